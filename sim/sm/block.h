@@ -47,23 +47,21 @@ typedef struct {
     WarpStream *stream;
     TimedInstr *const *instrs;
     Slot *slots;
-    Cycle charged_until;      /* every cycle before this has its state */
-    Cycle gate_closed_before; /* running totals when it became ready */
-    Cycle dispatch_closed_before;
+    Cycle charged_until; /* every cycle before this has its state */
+    Cycle earliest;      /* when nothing known so far stops the instruction */
+    uint32_t issues;
+    uint32_t code_line;
     uint32_t position; /* in the sub-core */
     bool exiting;
     bool is_blocked; /* by the instruction just issued, until another part releases it */
     bool fencing;
     Parked parked;
 
-    Cycle earliest;   /* when nothing known so far stops the instruction */
     Cycle fetch_from; /* nothing is fetched before this */
     Subcore *subcore;
     uint32_t serial; /* tells it from earlier warps in the same place */
-    uint32_t code_line;
-    uint32_t buffer_position;
     Stall parked_stall;
-    Cycle buffer_freed[MAX_BUFFER_ENTRIES];
+    Cycle latest_issues[MAX_BUFFER_ENTRIES];
 
     Block *block; /* NULL while the warp's place is free */
     uint32_t loads_in_flight;

@@ -24,8 +24,7 @@ OUT_OF_LINE bool fetch_line(Sm *sm, Warp *warp, Cycle now)
     if (ready == NEVER) {
         subcore->l0_stream_line = line + 1;
         if (code_cache_has(sm, line)) {
-            Cycle asked = max_u64(warp->fetch_from, warp->buffer_freed[warp->buffer_position]);
-            ready = timed_cache_add(&subcore->l0, line, asked + config->icache_l1_latency_cycles);
+            ready = timed_cache_add(&subcore->l0, line, fetch_start(warp, config) + config->icache_l1_latency_cycles);
         } else {
             code_cache_request_for_warp(sm, warp->block->launch, line, now);
             if (sm->code_stream_line - (line + 1) > config->icache_l1_prefetch_lines)

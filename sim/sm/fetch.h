@@ -13,18 +13,22 @@ static inline bool fetch_instruction(Sm *sm, Warp *warp, Cycle now)
     return warp->instr->pc / CODE_LINE_BYTES == warp->code_line || fetch_line(sm, warp, now);
 }
 
-/* When it is in the buffer. Its fetch began as soon as an entry was free for it. */
-static inline Cycle fetch_end(const Warp *warp, const GpuConfig *config)
+/* When the buffer had a free entry for it. */
+static inline Cycle fetch_start(const Warp *warp, const GpuConfig *config)
 {
-    return max_u64(warp->fetch_from, warp->buffer_freed[warp->buffer_position]) + config->icache_fetch_cycles;
+    return max_u64(warp->fetch_from,
+                   warp->latest_issues[(warp->issues - config->icache_buffer_entries) % MAX_BUFFER_ENTRIES]);
 }
 
-static inline void fetch_free_entry(Warp *warp, const GpuConfig *config, Cycle now)
+/* When it is in the buffer. */
+static inline Cycle fetch_end(const Warp *warp, const GpuConfig *config)
 {
-    uint32_t next = warp->buffer_position + 1;
-    warp->buffer_freed[warp->buffer_position] = now;
-    /* A mask, as the host would mispredict a branch. */
-    warp->buffer_position = next & -(uint32_t)(next != config->icache_buffer_entries);
+    return fetch_start(warp, config) + config->icache_fetch_cycles;
+}
+
+static inline void fetch_free_entry(Warp *warp, Cycle now)
+{
+    warp->latest_issues[warp->issues++ % MAX_BUFFER_ENTRIES] = now;
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include "sim/sm/coalescer.h"
 #include "sim/sm/dependences.h"
 #include "sim/sm/prefetch.h"
+#include "sim/sm/waiting.h"
 
 enum { REGISTER_BYTES = 4, L1_BANK_BYTES = 4, LEAST_LINES_TO_PREFETCH = 4 };
 
@@ -272,25 +273,25 @@ void lsu_close_if_saturated(Sm *sm, Cycle now)
         return;
     /* From the next cycle on, so that every sub-core gets a turn each time that there is room. */
     sm->saturated = true;
-    for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
-        subcore_close_gate(subcore, GATE_GLOBAL, now, NEVER);
-        subcore_close_gate(subcore, GATE_CONSTANT, now, NEVER);
-        subcore_close_gate(subcore, GATE_TEXTURE, now, NEVER);
-    }
+    sm_expect_arrival(sm, now + 1);
 }
 
-void lsu_reopen_if_relieved(Sm *sm, Cycle now)
+void lsu_update_gates(Sm *sm, Cycle now)
 {
-    if (!sm->saturated || l1_is_saturated(&sm->l1, sm->config))
+    if (!sm->saturated)
         return;
-    sm->saturated = false;
+    sm->saturated = l1_is_saturated(&sm->l1, sm->config);
+    if (sm->saturated && sm->has_closed_gates)
+        return;
+    sm->has_closed_gates = sm->saturated;
+    Cycle soonest = sm->saturated ? NEVER : now;
     for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
-        subcore->entrances[GATE_GLOBAL].gate.opens =
-            max_u64(now, subcore->global_queue.leaves[subcore->global_queue.oldest]);
-        subcore->entrances[GATE_CONSTANT].gate.opens =
-            max_u64(now, port_free_cycle(&subcore->entrances[GATE_CONSTANT].port));
-        subcore->entrances[GATE_TEXTURE].gate.opens = max_u64(now, port_free_cycle(&sm->texture_unit));
-        if (subcore->awaited_gates & (bit(GATE_GLOBAL) | bit(GATE_CONSTANT) | bit(GATE_TEXTURE)))
-            subcore->next_moment = subcore_moment(subcore, now);
+        Lineup *lineup = &subcore->lineup;
+        const Queue *queue = &subcore->global_queue;
+        waiting_count_until(sm, subcore, now);
+        lineup_set_gate(lineup, GATE_GLOBAL, max_u64(soonest, queue->leaves[queue->oldest]));
+        lineup_set_gate(lineup, GATE_CONSTANT, max_u64(soonest, port_free_cycle(&subcore->pipes[GATE_CONSTANT])));
+        lineup_set_gate(lineup, GATE_TEXTURE, max_u64(soonest, port_free_cycle(&sm->texture_unit)));
+        waiting_find_next(sm, subcore, lineup->plane_count, sm->observer);
     }
 }

@@ -10,6 +10,7 @@ void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now);
 
 /* While L1 has too many requests in flight, nothing that could add one may issue. */
 void lsu_close_if_saturated(Sm *sm, Cycle now);
-void lsu_reopen_if_relieved(Sm *sm, Cycle now);
+/* Call it after each cycle's replies. */
+void lsu_update_gates(Sm *sm, Cycle now);
 
 #endif

@@ -188,9 +188,20 @@ static IssueRoute route_of(const TimedInstr *instr, const GpuConfig *config)
         return ROUTE_LSU;
     if (instr->gate == GATE_CONSTANT || instr->gate == GATE_TEXTURE || instr->sass->mma.warpgroup)
         return ROUTE_OWN_UNIT;
-    if (is_shared_by_subcores(instr->gate, config))
-        return ROUTE_SHARED_PIPE;
-    return instr->pipe == PIPE_FMA && config->sm_fp32_split ? ROUTE_SPLIT_FMA : ROUTE_PIPE;
+    return is_shared_by_subcores(instr->gate, config) ? ROUTE_SHARED_PIPE : ROUTE_PIPE;
+}
+
+static Stall throttle_of(GateId gate)
+{
+    switch (gate) {
+    case GATE_XU:
+    case GATE_ADU:
+    case GATE_SHARED:
+    case GATE_CONSTANT: return STALL_MIO_THROTTLE;
+    case GATE_GLOBAL: return STALL_LG_THROTTLE;
+    case GATE_TEXTURE: return STALL_TEX_THROTTLE;
+    default: return STALL_MATH_PIPE_THROTTLE;
+    }
 }
 
 void pipes_bind(TimedInstr *instr, const GpuConfig *config)
@@ -203,6 +214,10 @@ void pipes_bind(TimedInstr *instr, const GpuConfig *config)
     instr->latency_cycles = unit.latency_cycles;
     instr->result_stall = unit.result_stall;
     instr->route = route_of(instr, config);
+    instr->throttle = (uint8_t)throttle_of(unit.gate);
+    bool is_split = unit.pipe == PIPE_FMA && config->sm_fp32_split;
+    instr->light_gate = (uint8_t)(is_split ? GATE_FMA : NO_HALF);
+    instr->heavy_gate = (uint16_t)(is_split ? GATE_FMA_HEAVY : unit.gate);
 }
 
 Ticks pipes_busy_time(const TimedInstr *instr, const GpuConfig *config)

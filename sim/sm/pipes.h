@@ -13,15 +13,21 @@ Ticks pipes_busy_time(const TimedInstr *instr, const GpuConfig *config);
 
 uint32_t pipes_sleep_cycles(const GpuConfig *config, uint64_t ns);
 
-/* FP32 prefers the light half, which leaves the heavy one to the instructions that need it. */
-static inline void pipes_enter_split_fma(Subcore *subcore, const TimedInstr *instr, Cycle now)
+/* FP32 prefers the light half, which leaves the heavy one to the instructions that need it. Any other pipe is
+ * taken for a heavy half, as the host would mispredict a branch. */
+static IN_LINE void pipes_enter_own(Subcore *subcore, const TimedInstr *instr, Cycle now, bool is_plain)
 {
-    Port *light = &subcore->entrances[GATE_FMA].port;
-    Port *heavy = &subcore->entrances[GATE_FMA_HEAVY].port;
-    port_reserve(instr->gate == GATE_FMA && port_free_cycle(light) <= now ? light : heavy, now,
-                 instr->interval);
-    subcore_close_gate(subcore, GATE_FMA_HEAVY, now, port_free_cycle(heavy));
-    subcore_close_gate(subcore, GATE_FMA, now, min_u64(port_free_cycle(light), port_free_cycle(heavy)));
+    Port *heavy = &subcore->pipes[instr->heavy_gate];
+    uint32_t is_free = -(uint32_t)(subcore->pipes[instr->gate].free_at < (now + 1) * TICKS_PER_CYCLE);
+    port_reserve(&subcore->pipes[instr->heavy_gate ^ ((instr->heavy_gate ^ instr->gate) & is_free)], now, instr->interval);
+    /* Only a second dispatch unit can tell a gate that opens in the next cycle from one that is open. */
+    if (is_plain)
+        lineup_delay_gate(&subcore->lineup, 1, instr->heavy_gate, max_u64(now, port_free_cycle(heavy)));
+    else
+        subcore_close_gate(subcore, (GateId)instr->heavy_gate, now, port_free_cycle(heavy));
+    Port either = {min_u64(subcore->pipes[instr->light_gate].free_at, heavy->free_at)};
+    if (RARELY(port_free_cycle(&either) > now + 1))
+        subcore_close_gate(subcore, GATE_FMA, now, port_free_cycle(&either));
 }
 
 /* These return when the instruction starts to execute. Each sub-core can have one instruction waiting for a
@@ -33,14 +39,11 @@ static inline Cycle pipes_enter_unit(Port *unit, Subcore *subcore, const TimedIn
     return start;
 }
 
-static inline Cycle pipes_enter(Sm *sm, Subcore *subcore, const TimedInstr *instr, Cycle now)
+static IN_LINE Cycle pipes_enter(Sm *sm, Subcore *subcore, const TimedInstr *instr, Cycle now, bool is_plain)
 {
     if (RARELY(instr->route == ROUTE_SHARED_PIPE))
         return pipes_enter_unit(&sm->fp64_unit, subcore, instr, now);
-    if (instr->route == ROUTE_SPLIT_FMA)
-        pipes_enter_split_fma(subcore, instr, now);
-    else
-        pipes_enter_unit(&subcore->entrances[instr->gate].port, subcore, instr, now);
+    pipes_enter_own(subcore, instr, now, is_plain);
     return now;
 }
 

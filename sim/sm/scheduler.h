@@ -4,8 +4,6 @@
 
 #include "sim/sm/sm.h"
 
-#define NO_WARP UINT32_MAX
-
 /* Whether the last warp to issue goes on for as long as it can. */
 static inline bool scheduler_is_greedy(const GpuConfig *config)
 {
@@ -13,14 +11,11 @@ static inline bool scheduler_is_greedy(const GpuConfig *config)
                                   config->sm_scheduler_policy == POLICY_GREEDY_OLDEST);
 }
 
-void scheduler_add_warp(Subcore *subcore, uint32_t position);
+void scheduler_add_warp(Subcore *subcore, const GpuConfig *config, uint32_t position);
 void scheduler_remove_warp(Subcore *subcore, uint32_t position);
 
-/* Chooses among `eligible`, which is not empty. Only two-level scheduling can return NO_WARP. */
-uint32_t scheduler_pick(Subcore *subcore, const GpuConfig *config, uint64_t eligible);
-/* The same, for a policy that is greedy. */
-uint32_t scheduler_pick_greedily(const Subcore *subcore, const GpuConfig *config, uint64_t eligible);
-/* The same, by the policy of a user of the library. */
-uint32_t scheduler_ask_user(const Sm *sm, const Subcore *subcore, uint64_t eligible, Cycle now);
+/* For a policy that is not greedy, as the lineup's ranks are all that those need. It chooses among `eligible`,
+ * which is not empty. Only two-level scheduling can return NO_WARP. */
+uint32_t scheduler_pick(const Sm *sm, Subcore *subcore, uint64_t eligible, Cycle now);
 
 #endif

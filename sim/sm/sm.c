@@ -6,6 +6,7 @@
 #include "sim/sm/lsu.h"
 #include "sim/sm/scheduler.h"
 #include "sim/sm/subcore.h"
+#include "sim/sm/waiting.h"
 #include "sim/sm/warp.h"
 
 Sm *sm_new(const GpuConfig *config, uint32_t index)
@@ -21,8 +22,12 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
     for (uint32_t i = 0; i < sm->subcore_count; i++) {
         Subcore *subcore = &sm->subcores[i];
         subcore->index = i;
-        subcore->next_moment = subcore->wheel.first_distant = NEVER;
-        subcore->warps = alloc_aligned(divide_up(config_max_warps(config), sm->subcore_count), sizeof(Warp));
+        subcore->turn = i + 1;
+        sm->by_turn[subcore->turn] = subcore;
+        subcore->next_moment = subcore->first_exit = NEVER;
+        uint32_t warps = divide_up(config_max_warps(config), sm->subcore_count);
+        subcore->warps = alloc_aligned(warps, sizeof(Warp));
+        lineup_init(&subcore->lineup, warps);
     }
     lsu_init(sm);
     l1_init(&sm->l1, config);
@@ -90,7 +95,8 @@ static Warp *claim_warp_place(Sm *sm)
     }
     uint32_t position = lowest_bit(~best->occupied);
     best->occupied |= bit(position);
-    scheduler_add_warp(best, position);
+    scheduler_add_warp(best, sm->config, position);
+    register_file_forget(&best->registers, register_file_pairs(sm->config), position);
     best->warps[position] = (Warp){.subcore = best, .position = position, .serial = ++sm->warps_started};
     return &best->warps[position];
 }
@@ -146,7 +152,7 @@ OUT_OF_LINE void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
 VECTORISED static void take_arrivals(Sm *sm, Cycle now)
 {
     l1_receive(sm, now);
-    lsu_reopen_if_relieved(sm, now);
+    lsu_update_gates(sm, now);
     while (sm->arriving && sm->arriving->start <= now) {
         Block *block = sm->arriving;
         sm->arriving = block->next;
@@ -157,23 +163,39 @@ VECTORISED static void take_arrivals(Sm *sm, Cycle now)
         min_u64(next, min_u64(l1_next_reply(&sm->l1), sm->arriving ? sm->arriving->start : NEVER));
 }
 
+static IN_LINE Moment first_moment(const Sm *sm, Cycle end, bool is_plain)
+{
+    Moment moment = min_u64(sm->next_arrival, end) * MOMENTS_PER_CYCLE;
+    for (uint32_t i = 0; i < (is_plain ? PLAIN_SUBCORES : sm->subcore_count); i++)
+        moment = min_u64(moment, sm->subcores[i].next_moment);
+    return moment;
+}
+
+/* Whose turn follows a sub-core's is worked out before that turn, so that the host can overlap the two. */
 static IN_LINE uint64_t advance(Sm *sm, Cycle end, bool is_plain)
 {
-    for (uint64_t steps = 0;; steps++) {
-        Moment moment = sm->next_arrival * MOMENTS_PER_CYCLE;
-        for (uint32_t i = 0; i < (is_plain ? PLAIN_SUBCORES : sm->subcore_count); i++)
-            moment = min_u64(moment, sm->subcores[i].next_moment);
-        Cycle now = moment / MOMENTS_PER_CYCLE;
-        if (RARELY(now >= end)) {
-            sm->next_cycle = now == NEVER / MOMENTS_PER_CYCLE ? NEVER : now;
-            return steps;
+    uint64_t steps = 0;
+    for (Moment moment = first_moment(sm, end, is_plain);; moment = sm->following) {
+        Subcore *subcore = sm->by_turn[moment % MOMENTS_PER_CYCLE];
+        if (RARELY(!subcore)) {
+            if (moment >= end * MOMENTS_PER_CYCLE)
+                break;
+            if (moment != LOOK_AGAIN)
+                take_arrivals(sm, sm->latest_cycle = moment / MOMENTS_PER_CYCLE);
+            sm->following = first_moment(sm, end, is_plain);
+            steps++;
+            continue;
         }
-        sm->latest_cycle = now;
-        if (moment % MOMENTS_PER_CYCLE)
-            subcore_step(sm, &sm->subcores[moment % MOMENTS_PER_CYCLE - 1], now, is_plain);
-        else
-            take_arrivals(sm, now);
+        subcore->next_moment = NEVER;
+        sm->following = first_moment(sm, end, is_plain);
+        do {
+            subcore_step(sm, subcore, sm->latest_cycle = moment / MOMENTS_PER_CYCLE, is_plain);
+            steps++;
+        } while ((moment = subcore->next_moment) < sm->following);
     }
+    Cycle next = first_moment(sm, NEVER, is_plain) / MOMENTS_PER_CYCLE;
+    sm->next_cycle = next == NEVER / MOMENTS_PER_CYCLE ? NEVER : next;
+    return steps;
 }
 
 VECTORISED static uint64_t advance_plain(Sm *sm, Cycle end)
@@ -195,12 +217,17 @@ void sm_stop(Sm *sm, Cycle end)
 {
     for (uint32_t i = 0; i < sm->subcore_count; i++) {
         Subcore *subcore = &sm->subcores[i];
+        waiting_count_until(sm, subcore, end);
+        uint64_t members = lineup_members(&subcore->lineup);
         for (uint64_t occupied = subcore->occupied; occupied;) {
             Warp *warp = &subcore->warps[take_lowest_bit(&occupied)];
-            if (subcore->ready & bit(warp->position))
-                subcore_charge_ready_cycles(sm, subcore, warp, end);
-            else if (warp->parked)
+            if (members & bit(warp->position) && warp->charged_until < end) {
+                waiting_charge(sm, warp->instr, lineup_delays(&subcore->lineup, warp->position),
+                               end - warp->charged_until);
+                warp->charged_until = end;
+            } else if (warp->parked) {
                 warp_stall_until(sm, warp, end, warp->parked_stall);
+            }
             /* A wait that had begun is counted whole. */
             sm_retire_warp(sm, warp, warp->charged_until);
         }

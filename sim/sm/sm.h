@@ -1,7 +1,7 @@
 /* A streaming multiprocessor. Its parts each have a file:
  *
  *     code_cache ─► fetch ─► warp, dependences ─► subcore, scheduler ─► register_file ─► pipes
- *          └──────► constant                          barrier            lsu ─► banks, coalescer ─► l1
+ *          └──────► constant   waiting, lineup        barrier            lsu ─► banks, coalescer ─► l1
  *                                                     warpgroup          texture ─────────────────►─┤
  *                                                     async ─► mbarrier, cluster, tma ────────────►─┘
  *
@@ -14,21 +14,11 @@
 #include "sim/sm/agenda.h"
 #include "sim/sm/events.h"
 #include "sim/sm/l1.h"
+#include "sim/sm/lineup.h"
+#include "sim/sm/register_file.h"
 #include "sim/sm/tma.h"
-#include "sim/sm/wheel.h"
 
-enum { MAX_COLLECTORS = 16, MAX_QUEUE_ENTRIES = 32 };
-
-typedef struct {
-    Cycle free;
-    uint32_t reuse[REUSE_SLOTS]; /* which warp and register each entry holds */
-} RegisterBank;
-
-typedef struct {
-    RegisterBank banks[MAX_REGISTER_BANKS];
-    Cycle collector_free[MAX_COLLECTORS];
-    uint32_t next_collector;
-} RegisterFile;
+enum { MAX_QUEUE_ENTRIES = 32 };
 
 /* When each of the latest instructions leaves the queue. */
 typedef struct {
@@ -60,39 +50,29 @@ typedef struct {
     uint32_t id;
 } CodeRequest;
 
-/* A pipe or a queue, and the ready warps whose instruction is for it. */
-typedef struct {
-    Gate gate;
-    uint64_t ready;
-    Port port;
-} Entrance;
-
 /* Orders all that happens in an SM: by cycle, and within one, arrivals and then each sub-core. */
 typedef uint64_t Moment;
-enum { MOMENTS_PER_CYCLE = 32 };
+enum { MOMENTS_PER_CYCLE = 32, LOOK_AGAIN = MOMENTS_PER_CYCLE - 1 };
 
 struct Subcore {
     _Alignas(CACHE_LINE_BYTES) Moment next_moment;
-    uint64_t ready; /* warps that wait only for a gate or for their turn */
-    uint64_t awaited_gates;
-    uint64_t greedy; /* the last warp to issue, unless it yielded */
+    Cycle horizon;    /* before this no warp retires, and the lineup's epoch lasts */
+    Cycle first_exit; /* NEVER if none */
     Warp *warps;
-    Gate dispatch; /* closed while operands are late */
-
+    Moment turn; /* in each cycle */
     uint32_t index;
     uint32_t last_position;
     uint64_t occupied;
-    uint64_t active; /* two-level scheduling */
+    uint64_t exiting; /* warps that know when they retire */
+    uint64_t active;  /* two-level scheduling */
     Port memory_port;
     /* Of the instruction just issued, for an observer. */
     Cycle result_ready;
     Cycle sources_read;
     uint64_t l0_stream_line; /* the next to prefetch */
-    uint32_t warp_count;
-    uint8_t by_age[MAX_SUBCORE_WARPS]; /* oldest first */
 
-    Wheel wheel;
-    Entrance entrances[GATE_COUNT];
+    Port pipes[GATE_COUNT + 1]; /* and NO_HALF */
+    Lineup lineup;
     RegisterFile registers;
     Queue shared_queue;
     Queue global_queue;
@@ -105,20 +85,22 @@ struct Subcore {
 
 static inline Moment subcore_moment(const Subcore *subcore, Cycle cycle)
 {
-    return cycle * MOMENTS_PER_CYCLE + subcore->index + 1;
+    return cycle * MOMENTS_PER_CYCLE + subcore->turn;
 }
 
 struct Sm {
     const GpuConfig *config;
     const Observer *observer; /* may be NULL */
     uint32_t index;
-    uint32_t thread; /* that is running it */
+    size_t thread; /* that is running it */
     Cycle latest_cycle;
     Cycle next_cycle;
+    Moment following; /* the first that is not the running sub-core's own, or LOOK_AGAIN if that has changed */
     Cycle next_arrival; /* of a reply, a block, or work for an asynchronous unit */
     uint32_t subcore_count;
     uint32_t warps_started;
     Subcore *subcores;
+    Subcore *by_turn[MOMENTS_PER_CYCLE]; /* in a cycle; NULL for arrivals */
 
     Block *arriving; /* in order of start */
     Block *last_arriving;
@@ -137,6 +119,7 @@ struct Sm {
     Ticks l1_pass_time;
     Ticks l1_request_time;
     bool saturated;
+    bool has_closed_gates; /* for that reason, a cycle later */
     L1 l1;
 
     TagArray code_tags; /* instructions and constants */
@@ -172,6 +155,7 @@ static inline void sm_expect_arrival(Sm *sm, Cycle cycle)
 {
     sm->next_arrival = min_u64(sm->next_arrival, cycle);
     sm->next_cycle = min_u64(sm->next_cycle, cycle);
+    sm->following = LOOK_AGAIN;
 }
 
 static inline InstrCounts *sm_counts(const Sm *sm, TimedInstr *instr)
@@ -196,7 +180,7 @@ void sm_retire_warp(Sm *sm, Warp *warp, Cycle now);
 
 static inline void subcore_close_gate(Subcore *subcore, GateId gate, Cycle now, Cycle until)
 {
-    gate_close(&subcore->entrances[gate].gate, max_u64(now + 1, subcore->dispatch.opens), until);
+    lineup_close_gate(&subcore->lineup, gate, now, until);
 }
 
 #endif

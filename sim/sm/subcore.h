@@ -1,4 +1,4 @@
-/* One cycle of a sub-core: wake warps, choose one, issue from it. */
+/* One cycle of a sub-core: choose a warp, and issue from it. */
 #ifndef SMSIM_SM_SUBCORE_H
 #define SMSIM_SM_SUBCORE_H
 
@@ -11,8 +11,5 @@ bool subcore_design_is_plain(const GpuConfig *config);
 
 /* Sets subcore->next_moment to when it can next do anything. */
 void subcore_step(Sm *sm, Subcore *subcore, Cycle now, bool is_plain);
-
-/* Shares out the cycles that a warp has been ready among its gate, dispatch and not being selected. */
-void subcore_charge_ready_cycles(const Sm *sm, const Subcore *subcore, Warp *warp, Cycle now);
 
 #endif

@@ -2,7 +2,9 @@
 
 #include "sim/base/alloc.h"
 #include "sim/base/tallies.h"
+#include "sim/sm/lineup.h"
 #include "sim/sm/pipes.h"
+#include "sim/sm/register_file.h"
 
 #include <string.h>
 
@@ -124,7 +126,7 @@ static void bind_control_bits(TimedProgram *timed, TimedInstr *instr, SlotDraft 
     draft->ends[3] = draft->count;
     instr->issue_gap_cycles = sass_control_issue_gap(control, config_sm_version(timed->config),
                                                      timed->config->latency_drain_cycles);
-    instr->yields = control.yield;
+    instr->yield = control.yield ? NO_WARP : 0;
     /* Whatever holds a counter has a variable latency. */
     if (instr->result_stall == STALL_WAIT && control.write_counter != SASS_NO_COUNTER)
         instr->result_stall = STALL_SHORT_SCOREBOARD;
@@ -177,6 +179,17 @@ static bool joins_group(const SassInstr *sass)
            sass->async == ASYNC_BULK_REDUCE;
 }
 
+/* A warp that issues one instruction a cycle cannot outrun a fetch that is as deep as it is long. */
+static void bind_shortcut(TimedInstr *instr, const GpuConfig *config)
+{
+    bool fetch_keeps_up =
+        config->sm_dispatch_units == 1 && config->icache_fetch_cycles <= config->icache_buffer_entries;
+    uint32_t line = instr->pc / CODE_LINE_BYTES;
+    instr->leads_to = fetch_keeps_up && !instr->may_hold ? line : UINT32_MAX;
+    instr->reached_from = !instr->checks_slots && instr->last_wait == NO_LAST_WAIT ? line : UINT32_MAX - 1;
+    instr->idle_cycles = max_u32(instr->issue_gap_cycles, 1) - 1;
+}
+
 static TimedInstr *bind(TimedProgram *timed, const SassInstr *sass)
 {
     TimedInstr instr = {
@@ -213,14 +226,19 @@ static TimedInstr *bind(TimedProgram *timed, const SassInstr *sass)
     instr.has_effects = draft.count > draft.ends[1] || instr.ring != NO_RING || instr.gate == GATE_ADU ||
                         instr.class == SASS_ASYNC_COMMIT || instr.result_stall == STALL_LONG_SCOREBOARD;
     instr.may_hold = instr.may_branch || instr.gate == GATE_ADU;
+    bind_shortcut(&instr, timed->config);
 
+    uint32_t pairs = register_file_pairs(timed->config);
     TimedInstr *bound =
-        alloc_in_own_lines(1, sizeof *bound + timed->threads * sizeof(InstrCounts) +
+        alloc_in_own_lines(1, sizeof *bound + timed->threads * sizeof(InstrCounts) + pairs * sizeof(BankReads) +
                                   instr.read_count * sizeof(RegisterRead) + draft.count * sizeof(uint16_t));
     *bound = instr;
-    RegisterRead *kept_reads =
-        memcpy(bound->counts + timed->threads, reads, instr.read_count * sizeof(RegisterRead));
+    BankReads *bank_reads = (BankReads *)(bound->counts + timed->threads);
+    RegisterRead *kept_reads = memcpy(bank_reads + pairs, reads, instr.read_count * sizeof(RegisterRead));
     bound->reads = kept_reads;
+    bound->bank_reads = bank_reads;
+    for (uint32_t pair = 0; pair < pairs; pair++)
+        bank_reads[pair] = register_file_bank_reads(bound, pair);
     uint16_t *slots = memcpy(kept_reads + instr.read_count, draft.slots, draft.count * sizeof(uint16_t));
     SlotList *lists[] = {&bound->needs, &bound->overwrites, &bound->writes, &bound->releases};
     for (uint32_t i = 0, start = 0; i < COUNT_OF(lists); start = draft.ends[i++])

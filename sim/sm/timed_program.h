@@ -23,7 +23,7 @@ enum {
     RING_COUNT,
     NO_RING = RING_COUNT
 };
-enum { NO_SLOT = UINT16_MAX, CODE_LINE_BYTES = 128 };
+enum { NO_HALF = GATE_COUNT, NO_SLOT = UINT16_MAX, CODE_LINE_BYTES = 128 };
 enum { NO_LAST_WAIT, WAIT_FOR_CONSTANT, WAIT_FOR_MBARRIER };
 
 typedef struct {
@@ -33,7 +33,7 @@ typedef struct {
 
 /* The last slot takes the operands that the reuse cache has no place for. */
 enum { MAX_REGISTER_BANKS = 16, REUSE_SLOTS = SASS_OPERAND_SLOTS + 1 };
-enum { NEVER_KEPT = SASS_RZ, NOTHING_KEPT, OPERAND_BITS = 9 };
+enum { NEVER_KEPT = SASS_RZ, NOTHING_KEPT };
 
 /* Of one register. A reuse entry holds one bank's part of an operand, so it is known by the operand's first.
  */
@@ -45,6 +45,17 @@ typedef struct {
     uint16_t kept;   /* the operand if it stays in the entry, or NOTHING_KEPT */
 } RegisterRead;
 
+/* The reuse entries of two banks, which the host tests at once. */
+typedef uint16_t ReuseEntries __attribute__((vector_size(2 * REUSE_SLOTS * sizeof(uint16_t))));
+
+/* All of an instruction's reads of those. */
+typedef struct {
+    ReuseEntries sought; /* by its first read of each */
+    ReuseEntries kept;   /* by its last */
+    ReuseEntries untouched;
+    uint64_t time_without_reuse[2];
+} BankReads;
+
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint64_t executed;
     uint64_t thread_executed;
@@ -55,45 +66,56 @@ typedef struct {
 /* The way from the dispatch unit to where an instruction executes. */
 typedef enum __attribute__((packed)) {
     ROUTE_PIPE,
-    ROUTE_SPLIT_FMA,
     ROUTE_SHARED_PIPE, /* one for all sub-cores */
     ROUTE_LSU,
     ROUTE_OWN_UNIT /* an LDC, a texture fetch or a wgmma */
 } IssueRoute;
 
+/* What every instruction needs comes first. */
 typedef struct {
-    SassClass class;
     GateId gate;
-    Pipe pipe;
-    Stall result_stall; /* what a consumer is charged while it waits; STALL_WAIT marks a fixed latency */
-    uint8_t holder;     /* the result stall and the pipe, as a slot records them */
-    uint32_t latency_cycles;
-    uint32_t issue_gap_cycles; /* 0: the next instruction may pair with this one */
+    /* Where FP32 is split, the gates of its light and its heavy half. Otherwise NO_HALF and `gate`. */
+    uint16_t heavy_gate;
+    uint8_t light_gate;
+    uint8_t throttle; /* the Stall for a closed gate */
     Ticks interval;
-    bool yields;
+    const BankReads *bank_reads;
+    uint32_t read_cycles;      /* in which its reads hold nothing up */
+    uint32_t issue_gap_cycles; /* 0: the next instruction may pair with this one */
+    uint32_t pc;
+    uint32_t next_pc;
+    /* If one instruction's `leads_to` is the next one's `reached_from`, the next waits only for the gap. They
+     * are its line of code, unless there is more to it. */
+    uint32_t leads_to;
+    uint32_t reached_from;
+    uint32_t idle_cycles; /* of the gap, after the cycle in which it issues */
+    uint16_t yield;       /* NO_WARP if the scheduler may not stay with its warp, else 0 */
+    IssueRoute route;
     uint8_t last_wait; /* after those for its slots */
     bool may_branch;
-    IssueRoute route;
     /* Most instructions have none of these three, and skip the work. */
     bool checks_slots;
     bool has_effects; /* on slots, barriers or other units */
     bool may_hold;    /* its warp, for longer than its issue gap */
-    uint8_t ring;     /* the ring whose open group this joins */
+
+    uint8_t holder; /* the result stall and the pipe, as a slot records them */
+    uint8_t ring;   /* the ring whose open group this joins */
     uint8_t waited_ring;
     uint8_t groups_left; /* how many of its latest groups may be unfinished */
-    uint16_t read_count;
-    uint32_t read_cycles; /* in which its reads hold nothing up */
-    const RegisterRead *reads;
     uint16_t guard_slot;
-    uint32_t pc;
-    uint32_t next_pc;
+    SassClass class;
+    Pipe pipe;
+    Stall result_stall; /* what a consumer is charged while it waits; STALL_WAIT marks a fixed latency */
+    uint32_t latency_cycles;
+    uint16_t read_count;
+    const RegisterRead *reads;
     SlotList needs;      /* must be free before issue */
     SlotList overwrites; /* likewise, unless in-order completion makes it safe */
     SlotList writes;     /* held until the result is ready */
     SlotList releases;   /* held until the sources are read */
     const SassInstr *sass;
 
-    InstrCounts counts[]; /* by thread, and then its reads and its slots */
+    InstrCounts counts[]; /* by thread, and then its reads by bank, its reads and its slots */
 } TimedInstr;
 
 typedef struct {

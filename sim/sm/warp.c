@@ -6,6 +6,7 @@
 #include "sim/sm/dependences.h"
 #include "sim/sm/fetch.h"
 #include "sim/sm/mbarrier.h"
+#include "sim/sm/waiting.h"
 
 OUT_OF_LINE void warp_send_event(const Sm *sm, const Warp *warp, Event event)
 {
@@ -83,13 +84,15 @@ static IN_LINE bool resolve(Sm *sm, Warp *warp, Cycle now)
     return wait_or_park(sm, warp, constant_operand_ready(sm, warp, now), STALL_IMC_MISS, PARKED_ON_CODE);
 }
 
-static inline void take_next_instruction(Warp *warp)
+static inline bool take_next_instruction(Warp *warp)
 {
     uint32_t index = 0;
-    if (warp_stream_peek(warp->stream, &index))
-        warp->instr = warp->instrs[index];
-    else
+    if (RARELY(!warp_stream_peek(warp->stream, &index))) {
         warp->exiting = true;
+        return false;
+    }
+    warp->instr = warp->instrs[index];
+    return true;
 }
 
 void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now)
@@ -108,14 +111,18 @@ void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now)
     take_next_instruction(warp);
     warp_observe(sm, warp, (Event){.kind = EVENT_WARP_START, .cycle = warp->start});
     if (resolve(sm, warp, now))
-        warp_sleep(warp, now);
+        waiting_add(sm, warp);
 }
 
-bool warp_advance(Sm *sm, Warp *warp, Cycle now)
+bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed)
 {
     const TimedInstr *issued = warp->instr;
-    fetch_free_entry(warp, sm->config, now);
-    take_next_instruction(warp);
+    fetch_free_entry(warp, now);
+    if (take_next_instruction(warp) && issued->leads_to == warp->instr->reached_from && !is_observed) {
+        sm_counts(sm, warp->instr)->stalls[STALL_WAIT] += issued->idle_cycles;
+        warp->earliest = warp->charged_until = now + 1 + issued->idle_cycles;
+        return true;
+    }
     warp->earliest = now + issued->issue_gap_cycles;
     warp_charge_until(sm, warp, warp->earliest, STALL_WAIT);
     if (RARELY(issued->may_hold)) {
@@ -139,5 +146,5 @@ OUT_OF_LINE void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cycle
     if (warp->parked_stall == STALL_NO_INSTRUCTION)
         warp->fetch_from = max_u64(warp->fetch_from, until);
     if (!park_if_held(warp) && resolve(sm, warp, now))
-        warp_sleep(warp, now);
+        waiting_add(sm, warp);
 }

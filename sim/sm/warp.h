@@ -41,19 +41,11 @@ static inline void warp_stall_until(const Sm *sm, Warp *warp, Cycle until, Stall
     warp_charge_until(sm, warp, until, stall);
 }
 
-/* Has the sub-core look at the warp again when its charged cycles end. */
-static inline void warp_sleep(Warp *warp, Cycle now)
-{
-    Subcore *subcore = warp->subcore;
-    wheel_add(&subcore->wheel, warp->position, warp->charged_until, now);
-    subcore->next_moment = min_u64(subcore->next_moment, subcore_moment(subcore, warp->charged_until));
-}
-
 void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now);
 
 /* Moves on from the instruction just issued. Returns false if the warp is parked; otherwise the caller must
  * issue it again or put it to sleep. */
-bool warp_advance(Sm *sm, Warp *warp, Cycle now);
+bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed);
 
 /* If the warp is parked for this reason, ends that wait at `until` and looks at its instruction again. */
 void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cycle now);

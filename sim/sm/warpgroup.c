@@ -21,7 +21,7 @@ static Ticks product_time(const Sm *sm, const TimedInstr *instr)
 void warpgroup_issue_product(Sm *sm, Warp *warp, Cycle now)
 {
     Subcore *subcore = warp->subcore;
-    Cycle start = port_reserve(&subcore->entrances[GATE_TENSOR].port, now + 1, product_time(sm, warp->instr));
+    Cycle start = port_reserve(&subcore->pipes[GATE_TENSOR], now + 1, product_time(sm, warp->instr));
     subcore_close_gate(
         subcore, GATE_TENSOR, now,
         queue_enter(&subcore->product_queue, sm->config->tensor_warpgroup_queue_entries, start));
