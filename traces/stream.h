@@ -36,7 +36,8 @@ typedef struct WarpStream {
     void (*issue)(struct WarpStream *stream, uint64_t cycle);
     /* If set: whether the step that was peeked, a try_wait on an mbarrier, would fail if it issued now. */
     bool (*would_wait)(struct WarpStream *stream);
-    uint32_t sm; /* where the warp runs; the model sets these */
+    uint64_t global_base; /* to add to its global addresses; see KernelReader */
+    uint32_t sm;          /* where the warp runs; the model sets these */
     uint32_t place;
 } WarpStream;
 
@@ -91,19 +92,32 @@ static inline uint64_t step_address(const WarpStep *step, uint32_t j)
     return step->form == ADDRESSES_LISTED ? step->addresses[j] : step->addresses[0] + j * step->addresses[1];
 }
 
-/* Consumes the step that was peeked. Its words stay valid until the next peek. */
-static inline const uint64_t *warp_stream_take_words(WarpStream *stream, uint64_t cycle)
+/* Consumes the step that was peeked. Its words stay valid until the next peek, and may be in `room`. */
+static inline const uint64_t *warp_stream_take(WarpStream *stream, uint64_t cycle,
+                                               uint64_t room[STEP_MAX_WORDS])
 {
     if (stream->issue)
         stream->issue(stream, cycle);
     const uint64_t *words = stream->cursor;
-    stream->cursor += step_words(*words);
-    return words;
+    uint32_t count = step_words(*words);
+    stream->cursor += count;
+    if (count == 1 || step_view(words).space != SPACE_GLOBAL || !stream->global_base)
+        return words;
+    room[0] = words[0];
+    if (step_form(*words) == ADDRESSES_STRIDED) {
+        room[1] = words[1] + stream->global_base;
+        room[2] = words[2];
+        return room;
+    }
+    for (uint32_t i = 1; i < count; i++)
+        room[i] = words[i] + stream->global_base;
+    return room;
 }
 
-static inline WarpStep warp_stream_take(WarpStream *stream, uint64_t cycle)
+static inline void warp_stream_skip(WarpStream *stream)
 {
-    return step_view(warp_stream_take_words(stream, cycle));
+    uint64_t room[STEP_MAX_WORDS];
+    warp_stream_take(stream, 0, room);
 }
 
 enum { MAX_BLOCK_WARPS = 64 };
@@ -127,6 +141,9 @@ typedef struct KernelReader {
     void (*close)(struct KernelReader *reader);
     /* Set if blocks have effects. It executes what is left of one, and returns how many steps that took. */
     uint64_t (*run_untimed)(TraceBlock *block, uint64_t cycle);
+    /* Set by a caller that reads addresses only through warp_stream_take. Streams may then have a global
+     * base. */
+    bool allows_bases;
     bool blocks_interact; /* or may; then none can be left out, or run on its own */
 } KernelReader;
 

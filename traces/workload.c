@@ -138,9 +138,11 @@ KernelReader *workload_open_for_timing(Workload *workload, const Kernel *kernel,
 {
     KernelReader *reader = kernel->open(kernel, workload, error);
     bool is_traced = !workload->records_waits && !kernel->repeats;
-    return reader && is_traced && kernel->sm_version >= SASS_HOPPER
-               ? mbarrier_replay_open(reader, kernel, &workload->warnings)
-               : reader;
+    if (reader && is_traced && kernel->sm_version >= SASS_HOPPER)
+        return mbarrier_replay_open(reader, kernel, &workload->warnings);
+    if (reader)
+        reader->allows_bases = true;
+    return reader;
 }
 
 bool workload_has_waits(Workload *workload)

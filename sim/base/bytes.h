@@ -71,6 +71,8 @@ typedef struct {
 
 static inline uint64_t take_number(ByteCursor *cursor)
 {
+    if (cursor->next < cursor->end && *cursor->next < 0x80)
+        return *cursor->next++;
     uint64_t value = 0;
     for (unsigned shift = 0; cursor->next < cursor->end && shift < 64; shift += 7) {
         uint8_t byte = *cursor->next++;

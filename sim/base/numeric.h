@@ -78,12 +78,50 @@ static inline uint32_t scramble(uint64_t value)
     return (uint32_t)(((value ^ (value >> 29)) * 0xbf58476d1ce4e5b9ULL) >> 32);
 }
 
-/* Deals consecutive items round `ways` buckets, starting each round at a hashed bucket. A contiguous range
- * fills the buckets evenly and power-of-two strides do not pile up, for any number of buckets. */
-static inline uint32_t interleave(uint64_t item, uint32_t ways)
+/* Divides numbers below 2^63 by multiplying (Granlund and Montgomery, PLDI 1994). */
+typedef struct {
+    uint64_t multiplier;
+    uint32_t shift;
+    uint32_t value;
+} Divisor;
+
+__extension__ typedef unsigned __int128 WideProduct;
+
+static inline Divisor divisor_of(uint32_t value)
 {
-    uint32_t bucket = (uint32_t)(item % ways) + (uint32_t)(((uint64_t)scramble(item / ways) * ways) >> 32);
-    return bucket >= ways ? bucket - ways : bucket;
+    uint32_t shift = value > 1 ? 32 - (uint32_t)__builtin_clz(value - 1) : 0;
+    return (Divisor){(uint64_t)((((WideProduct)1 << (63 + shift)) + value - 1) / value), shift, value};
+}
+
+static inline uint64_t divide(uint64_t number, Divisor by)
+{
+    return (uint64_t)((WideProduct)(number * 2) * by.multiplier >> 64) >> by.shift;
+}
+
+typedef struct {
+    uint64_t round;
+    uint32_t bucket;
+} Dealt;
+
+static inline uint32_t first_bucket_of(uint64_t round, uint32_t buckets)
+{
+    return (uint32_t)(((uint64_t)scramble(round) * buckets) >> 32);
+}
+
+/* Deals consecutive items round the buckets, starting each round at a hashed bucket. A contiguous range fills
+ * the buckets evenly and power-of-two strides do not pile up, for any number of buckets. */
+static inline Dealt interleave(uint64_t item, Divisor buckets)
+{
+    uint64_t round = divide(item, buckets);
+    uint32_t bucket = (uint32_t)(item - round * buckets.value) + first_bucket_of(round, buckets.value);
+    return (Dealt){round, bucket >= buckets.value ? bucket - buckets.value : bucket};
+}
+
+static inline uint64_t item_dealt(Dealt dealt, uint32_t buckets)
+{
+    uint32_t first = first_bucket_of(dealt.round, buckets);
+    return dealt.round * buckets +
+           (dealt.bucket >= first ? dealt.bucket - first : dealt.bucket + buckets - first);
 }
 
 static inline double ratio(double part, double whole)

@@ -11,6 +11,6 @@
 #endif
 #define OUT_OF_LINE __attribute__((noinline))
 #define IN_LINE inline __attribute__((always_inline))
-#define RARELY(condition) __builtin_expect(!!(condition), 0)
+#define RARELY(condition) (__builtin_expect(!!(condition), 0) != 0)
 
 #endif

@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_HEAP_BYTES = 16 << 20, LARGEST_HEAP_BLOCK_BYTES = 1 << 20 };
+enum { HUGE_HEAP_BYTES = 128 << 20, LARGEST_HEAP_BLOCK_BYTES = 1 << 20 };
 
 void heap_prefer_huge_pages(void)
 {

@@ -8,7 +8,10 @@ struct Message {
     enum { MESSAGE_REQUEST, MESSAGE_TO_CLUSTER, MESSAGE_BLOCK_DONE } kind;
     uint32_t offset; /* of its cycle in the window */
     union {
-        Request request;
+        struct {
+            Request request;
+            L2Location location;
+        };
         ClusterMessage to_cluster;
         Block *block;
     };
@@ -43,14 +46,17 @@ static Message *post(const Window *window, Outbox *outbox, Cycle cycle)
 }
 
 /* A request that has not left the SM by the window's end stays for a later one. */
-void exchange_collect(Window *window, Turn *turn, Sm *sm)
+void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm)
 {
     Outbox *outbox = &window->outboxes[turn->thread];
     turn->first_message = (uint32_t)outbox->count;
     L1 *l1 = &sm->l1;
     uint32_t sent = 0;
-    for (; sent < l1->outbox_count && l1->outbox[sent].cycle < window->end; sent++)
-        post(window, outbox, l1->outbox[sent].cycle)->request = l1->outbox[sent];
+    for (; sent < l1->outbox_count && l1->outbox[sent].cycle < window->end; sent++) {
+        Message *message = post(window, outbox, l1->outbox[sent].cycle);
+        message->request = l1->outbox[sent];
+        message->location = l2_locate(&gpu->interconnect.l2, l1->outbox[sent].access.line);
+    }
     l1->outbox_count -= sent;
     if (sent)
         memmove(l1->outbox, l1->outbox + sent, l1->outbox_count * sizeof(Request));
@@ -107,16 +113,16 @@ static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
         return;
     }
     const Request *request = &message->request;
-    Cycle reply = interconnect_send(&gpu->interconnect, sm, request);
+    Cycle reply = interconnect_send(&gpu->interconnect, sm, request, message->location);
     if (request->kind != ACCESS_LOAD)
         *request->last_store_done = max_u64(*request->last_store_done, reply);
     inbox_add_reply(&gpu->inboxes[sm], request->id, reply);
 }
 
-static void prefetch(Gpu *gpu, const Delivery *delivery)
+static IN_LINE void prefetch(Gpu *gpu, const Delivery *delivery)
 {
     if (delivery->message->kind == MESSAGE_REQUEST)
-        l2_prefetch(&gpu->interconnect.l2, delivery->message->request.access.line,
+        l2_prefetch(&gpu->interconnect.l2, delivery->message->location,
                     gpu->interconnect.routes[delivery->sm].partition);
 }
 

@@ -35,7 +35,7 @@ static uint64_t count_steps(TraceBlock *block, uint32_t warps)
     uint64_t steps = 0;
     for (uint32_t warp = 0, index = 0; warp < warps; warp++) {
         for (; warp_stream_peek(block->warps[warp], &index); steps++)
-            warp_stream_take(block->warps[warp], 0);
+            warp_stream_skip(block->warps[warp]);
     }
     return steps;
 }

@@ -63,7 +63,7 @@ static void take_turn(Loop *loop, Turn *turn, Inbox *inboxes, uint32_t thread)
     if (turns > FEW_SMS && loop->recent_steps > turns * SM_STEPS_WORTH_PREFETCHING)
         sm_prefetch(sm, loop->current->end);
     turn->steps = sm->next_cycle < loop->current->end ? sm_advance(sm, loop->current->end) : 0;
-    exchange_collect(loop->current, turn, sm);
+    exchange_collect(loop->gpu, loop->current, turn, sm);
 }
 
 /* Returns whether the SMs sent anything. */

@@ -28,6 +28,10 @@ void dram_init(Dram *dram, const GpuConfig *config)
     *dram = (Dram){
         .config = config,
         .channels = alloc_zeroed(config->dram_channels, sizeof(DramChannel)),
+        .channel_count = divisor_of(config->dram_channels),
+        .bank_count = divisor_of(config->dram_banks),
+        .stripe_shift = lowest_bit(config->dram_interleave_bytes / LINE_BYTES),
+        .row_shift = lowest_bit(config->dram_row_bytes / LINE_BYTES),
         .sector_time = ticks_of(config_cycles_of_ns(config, SECTOR_BYTES / bytes_per_ns)),
         .row_cycle_time = ticks_of(config_cycles_of_ns(config, config->dram_row_cycle_ns)),
         .write_burst_time = ticks_of(config_cycles_of_ns(config, config->dram_write_burst_ns)),
@@ -81,17 +85,14 @@ static Ticks bus_time(const Dram *dram, DramChannel *channel, Ticks transfer, bo
 /* Returns when the transfer starts. */
 static Cycle transfer(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival, bool is_write)
 {
-    const GpuConfig *config = dram->config;
-    uint32_t stripe_shift = lowest_bit(config->dram_interleave_bytes / LINE_BYTES);
-    uint64_t stripe = line >> stripe_shift;
-    DramChannel *channel = &dram->channels[interleave(stripe, config->dram_channels)];
-    uint64_t line_in_channel =
-        (stripe / config->dram_channels) << stripe_shift | (line & low_bits(stripe_shift));
-    uint64_t row = line_in_channel >> lowest_bit(config->dram_row_bytes / LINE_BYTES);
+    Dealt stripe = interleave(line >> dram->stripe_shift, dram->channel_count);
+    DramChannel *channel = &dram->channels[stripe.bucket];
+    uint64_t row =
+        (stripe.round << dram->stripe_shift | (line & (bit(dram->stripe_shift) - 1))) >> dram->row_shift;
 
     Ticks time = sector_count(sectors) * dram->sector_time;
     Cycle bus = port_reserve(&channel->bus, arrival, bus_time(dram, channel, time, is_write));
-    Bank *bank = &channel->banks[interleave(row, config->dram_banks)];
+    Bank *bank = &channel->banks[interleave(row, dram->bank_count).bucket];
     return max_u64(bus, open_row(dram, bank, row, arrival, bus - arrival));
 }
 

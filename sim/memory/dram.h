@@ -11,6 +11,10 @@ typedef struct DramChannel DramChannel;
 typedef struct {
     const GpuConfig *config;
     DramChannel *channels;
+    Divisor channel_count;
+    Divisor bank_count;
+    uint32_t stripe_shift; /* these two from lines */
+    uint32_t row_shift;
     Ticks sector_time;
     Ticks row_cycle_time;
     Ticks write_burst_time;

@@ -40,12 +40,12 @@ static Cycle cross(const Interconnect *interconnect, Port *tpc, Port *gpc, const
 
 /* Every port on the way is booked from the request's own cycle, and the slowest decides. That keeps each port
  * in order of time, and gives it its full bandwidth whatever the others do. */
-Cycle interconnect_send(Interconnect *interconnect, uint32_t sm, const Request *request)
+Cycle interconnect_send(Interconnect *interconnect, uint32_t sm, const Request *request, L2Location location)
 {
     if (request->resident)
         return request->cycle + interconnect->trip_cycles;
     const Route *route = &interconnect->routes[sm];
-    Cycle done = l2_access(&interconnect->l2, request, route->partition, request->cycle);
+    Cycle done = l2_access(&interconnect->l2, request, location, route->partition, request->cycle);
     if (request->kind != ACCESS_LOAD)
         done = max_u64(done, cross(interconnect, &route->tpc->to_l2, &route->gpc->to_l2, request));
     if (request->kind == ACCESS_LOAD || request->kind == ACCESS_ATOMIC)

@@ -32,6 +32,6 @@ void interconnect_free(Interconnect *interconnect);
 
 /* Takes requests in order of their cycle. Returns when the reply reaches the SM: at least trip_cycles later.
  */
-Cycle interconnect_send(Interconnect *interconnect, uint32_t sm, const Request *request);
+Cycle interconnect_send(Interconnect *interconnect, uint32_t sm, const Request *request, L2Location location);
 
 #endif

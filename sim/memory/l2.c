@@ -2,19 +2,17 @@
 
 #include "sim/base/alloc.h"
 
-#include <string.h>
-
 typedef struct {
     uint64_t ready : 48; /* of the latest fill */
     uint64_t valid : LINE_SECTORS;
     uint64_t filling : LINE_SECTORS; /* the valid sectors that `ready` applies to */
     uint64_t dirty : LINE_SECTORS;
+    uint64_t has_written_bytes : 1;
 } L2Line;
 
-/* Only a dirty line has this. */
+/* A write miss does not fetch. One that leaves a sector incomplete records its bytes. */
 typedef struct {
-    uint64_t line;
-    uint32_t bytes[LINE_SECTORS]; /* a write miss does not fetch; it records its bytes */
+    uint32_t bytes[LINE_SECTORS];
 } Written;
 
 struct L2Slice {
@@ -23,19 +21,21 @@ struct L2Slice {
     Written *written;
 };
 
-/* A line has the same slice and tag in every partition. */
-typedef struct {
-    uint32_t home;
-    uint32_t slice;
-    uint64_t tag;
-} Location;
+static uint32_t slice_lines(const GpuConfig *config)
+{
+    return config->l2_size_kib * (1024 / LINE_BYTES) / config->l2_slices;
+}
 
 void l2_init(L2 *l2, const GpuConfig *config)
 {
     *l2 = (L2){
         .config = config,
         .slices = alloc_zeroed(config->l2_slices, sizeof(L2Slice)),
-        .partition_slices = config->l2_slices / config->l2_partitions,
+        .partition_slices = divisor_of(config->l2_slices / config->l2_partitions),
+        .partitions = divisor_of(config->l2_partitions),
+        .sets = divisor_of(tags_sets(slice_lines(config), config->l2_ways)),
+        .stripe_shift = lowest_bit(config->l2_slice_interleave_bytes / LINE_BYTES),
+        .partition_shift = lowest_bit(config->l2_partition_interleave_bytes / LINE_BYTES),
         .links = alloc_zeroed(config->l2_partitions, sizeof(Port)),
         .sector_time =
             config_l2_ticks(config, SECTOR_BYTES / (config->l2_bytes_per_cycle / config->l2_slices)),
@@ -60,31 +60,34 @@ void l2_free(L2 *l2)
     dram_free(&l2->dram);
 }
 
-static Location locate(const L2 *l2, uint64_t line)
+L2Location l2_locate(const L2 *l2, uint64_t line)
 {
-    const GpuConfig *config = l2->config;
-    uint32_t stripe_shift = lowest_bit(config->l2_slice_interleave_bytes / LINE_BYTES);
-    uint64_t stripe = line >> stripe_shift;
-    Location location = {
-        .slice = interleave(stripe, l2->partition_slices),
-        .tag = (stripe / l2->partition_slices) << stripe_shift | (line & low_bits(stripe_shift)),
-    };
-    if (config->l2_partitions > 1)
-        location.home = interleave(line >> lowest_bit(config->l2_partition_interleave_bytes / LINE_BYTES),
-                                   config->l2_partitions);
+    Dealt stripe = interleave(line >> l2->stripe_shift, l2->partition_slices);
+    L2Location location = {.tag = stripe.round << l2->stripe_shift | (line & (bit(l2->stripe_shift) - 1)),
+                           .slice = (uint16_t)stripe.bucket};
+    location.set = interleave(location.tag, l2->sets).bucket;
+    if (l2->partitions.value > 1)
+        location.home = (uint16_t)interleave(line >> l2->partition_shift, l2->partitions).bucket;
     return location;
 }
 
-static L2Slice *slice_at(L2 *l2, uint32_t partition, Location location)
+static uint64_t line_with_tag(const L2 *l2, uint32_t slice, uint64_t tag)
 {
-    const GpuConfig *config = l2->config;
-    L2Slice *slice = &l2->slices[partition * l2->partition_slices + location.slice];
-    if (!slice->written) {
-        tags_init(&slice->tags, config->l2_size_kib * (1024 / LINE_BYTES) / config->l2_slices,
-                  config->l2_ways, sizeof(L2Line));
-        tags_use_policy(&slice->tags, &config->replacements[SMSIM_L2]);
-        slice->written = alloc_uninitialised(tags_capacity(&slice->tags), sizeof(Written));
-    }
+    uint64_t stripe = item_dealt((Dealt){tag >> l2->stripe_shift, slice}, l2->partition_slices.value);
+    return stripe << l2->stripe_shift | (tag & (bit(l2->stripe_shift) - 1));
+}
+
+OUT_OF_LINE static void open_slice(L2Slice *slice, const GpuConfig *config)
+{
+    tags_init(&slice->tags, slice_lines(config), config->l2_ways, sizeof(L2Line));
+    tags_use_policy(&slice->tags, &config->replacements[SMSIM_L2]);
+}
+
+static L2Slice *slice_at(L2 *l2, uint32_t partition, L2Location location)
+{
+    L2Slice *slice = &l2->slices[partition * l2->partition_slices.value + location.slice];
+    if (RARELY(!slice->tags.words))
+        open_slice(slice, l2->config);
     return slice;
 }
 
@@ -95,15 +98,16 @@ static L2Line *line_at(const L2Slice *slice, uint32_t position)
 
 /* Finds or makes the request's line. *cycle moves on while an evicted dirty line waits for room in DRAM's
  * queue. */
-static L2Line *claim_line(L2 *l2, L2Slice *slice, Location location, const Request *request, Cycle *cycle)
+static L2Line *claim_line(L2 *l2, L2Slice *slice, L2Location location, const Request *request, Cycle *cycle)
 {
-    TagLookup lookup = tags_find_or_add(&slice->tags, location.tag);
+    TagLookup lookup = tags_find_or_add(&slice->tags, location.set, location.tag);
     L2Line *line = line_at(slice, lookup.position);
     if (lookup.hit)
         return line;
     if (lookup.evicted && line->dirty) {
         request->counters->dram_write_bytes += (uint64_t)sector_count(line->dirty) * SECTOR_BYTES;
-        *cycle = dram_write(&l2->dram, slice->written[lookup.position].line, line->dirty, *cycle);
+        *cycle = dram_write(&l2->dram, line_with_tag(l2, location.slice, lookup.evicted_line), line->dirty,
+                            *cycle);
     }
     *line = (L2Line){0};
     return line;
@@ -135,13 +139,27 @@ static Cycle read_home(L2 *l2, L2Line *line, const Request *request, uint32_t se
     return when_ready(line, sectors, cycle);
 }
 
-static void write_bytes(L2Line *line, Written *written, const LineAccess *access)
+/* Returns the sectors that are now written whole. */
+OUT_OF_LINE static uint32_t record_bytes(L2Slice *slice, L2Line *line, const LineAccess *access)
 {
-    if (!line->dirty)
-        *written = (Written){.line = access->line};
+    const TagArray *tags = &slice->tags;
+    if (!slice->written)
+        slice->written = alloc_uninitialised(tags_entry_number(tags, tags_positions(tags)), sizeof(Written));
+    Written *written = &slice->written[tags_entry_number(tags, tags_position_of(tags, line))];
+    if (!line->has_written_bytes)
+        *written = (Written){{0}};
+    line->has_written_bytes = true;
     for (int i = 0; i < LINE_SECTORS; i++)
         written->bytes[i] |= access->bytes[i];
-    line->valid |= whole_sectors(written->bytes) & ALL_SECTORS;
+    return whole_sectors(written->bytes);
+}
+
+static void write_bytes(L2Slice *slice, L2Line *line, const LineAccess *access)
+{
+    uint32_t whole = whole_sectors(access->bytes);
+    if (access->sectors & ~(whole | line->valid))
+        whole = record_bytes(slice, line, access);
+    line->valid |= whole & ALL_SECTORS;
     line->dirty |= (uint32_t)access->sectors & ALL_SECTORS;
 }
 
@@ -154,7 +172,7 @@ static Cycle reserve_slice(L2 *l2, L2Slice *slice, bool is_load, Ticks time, uin
                    port_reserve(&l2->all_slices, arrival, sectors * l2->sector_time / l2->config->l2_slices));
 }
 
-static Cycle access_home(L2 *l2, const Request *request, Location location, uint32_t sectors, Cycle arrival)
+static Cycle access_home(L2 *l2, const Request *request, L2Location location, uint32_t sectors, Cycle arrival)
 {
     L2Slice *slice = slice_at(l2, location.home, location);
     bool atomic = request->kind == ACCESS_ATOMIC || request->kind == ACCESS_REDUCTION;
@@ -175,11 +193,11 @@ static Cycle access_home(L2 *l2, const Request *request, Location location, uint
     else
         cycle = max_u64(cycle, read_home(l2, line, request, sectors, arrival));
     if (request->kind != ACCESS_LOAD)
-        write_bytes(line, &slice->written[slice->tags.latest_position], &request->access);
+        write_bytes(slice, line, &request->access);
     return max_u64(cycle, dram_cycle);
 }
 
-static Cycle access_far_home(L2 *l2, const Request *request, Location location, uint32_t partition,
+static Cycle access_far_home(L2 *l2, const Request *request, L2Location location, uint32_t partition,
                              uint32_t sectors, Cycle arrival)
 {
     request->counters->l2_far_sectors[request->kind] += sector_count(sectors);
@@ -188,7 +206,7 @@ static Cycle access_far_home(L2 *l2, const Request *request, Location location, 
     return max_u64(crossed, access_home(l2, request, location, sectors, arrival)) + l2->link_cycles;
 }
 
-static Cycle read_through_copy(L2 *l2, const Request *request, Location location, uint32_t partition,
+static Cycle read_through_copy(L2 *l2, const Request *request, L2Location location, uint32_t partition,
                                Cycle arrival)
 {
     uint32_t sectors = request->access.sectors;
@@ -207,7 +225,8 @@ static Cycle read_through_copy(L2 *l2, const Request *request, Location location
 }
 
 /* Returns when there is room for it. */
-static Cycle leave_copy(L2 *l2, const Request *request, Location location, uint32_t partition, Cycle arrival)
+static Cycle leave_copy(L2 *l2, const Request *request, L2Location location, uint32_t partition,
+                        Cycle arrival)
 {
     L2Line *copy = claim_line(l2, slice_at(l2, partition, location), location, request, &arrival);
     copy->valid |= whole_sectors(request->access.bytes) & ALL_SECTORS;
@@ -215,13 +234,13 @@ static Cycle leave_copy(L2 *l2, const Request *request, Location location, uint3
 }
 
 /* A plain store updates the copy that it passes through. */
-static void drop_copies(L2 *l2, Location location, uint32_t sectors, uint32_t updated_partition)
+static void drop_copies(L2 *l2, L2Location location, uint32_t sectors, uint32_t updated_partition)
 {
     for (uint32_t partition = 0; partition < l2->config->l2_partitions; partition++) {
         if (partition == location.home || partition == updated_partition)
             continue;
         L2Slice *slice = slice_at(l2, partition, location);
-        uint32_t position = tags_find(&slice->tags, location.tag);
+        uint32_t position = tags_find(&slice->tags, location.set, location.tag);
         if (position != NO_POSITION)
             line_at(slice, position)->valid &= ~sectors & ALL_SECTORS;
     }
@@ -235,10 +254,9 @@ static Cycle read_others_line(L2 *l2, const Request *request, L2Slice *slice, Cy
     return reserve_slice(l2, slice, true, sectors * l2->sector_time, sectors, arrival);
 }
 
-Cycle l2_access(L2 *l2, const Request *request, uint32_t partition, Cycle arrival)
+Cycle l2_access(L2 *l2, const Request *request, L2Location location, uint32_t partition, Cycle arrival)
 {
     uint32_t sectors = request->access.sectors;
-    Location location = locate(l2, request->access.line);
     request->counters->l2_sectors[request->kind] += sector_count(sectors);
     if (l2->limits_misses && request->kind == ACCESS_LOAD &&
         (l2->misses_allowed += l2->misses_per_sector * sector_count(sectors)) < 0)
@@ -256,19 +274,15 @@ Cycle l2_access(L2 *l2, const Request *request, uint32_t partition, Cycle arriva
     return max_u64(copied, access_far_home(l2, request, location, partition, sectors, arrival));
 }
 
-static void prefetch_in(L2 *l2, uint32_t partition, Location location)
+static IN_LINE void prefetch_in(const L2 *l2, uint32_t partition, L2Location location)
 {
-    const L2Slice *slice = &l2->slices[partition * l2->partition_slices + location.slice];
-    if (!slice->written)
-        return;
-    Prefetch *oldest = &l2->prefetches[l2->prefetch_count++ % L2_PREFETCHES];
-    tags_prefetch_entry(oldest->tags, oldest->slot, oldest->tag);
-    *oldest = (Prefetch){&slice->tags, location.tag, tags_prefetch_set(&slice->tags, location.tag)};
+    const L2Slice *slice = &l2->slices[partition * l2->partition_slices.value + location.slice];
+    if (slice->tags.words)
+        tags_prefetch_set(&slice->tags, location.set);
 }
 
-void l2_prefetch(L2 *l2, uint64_t line, uint32_t partition)
+void l2_prefetch(const L2 *l2, L2Location location, uint32_t partition)
 {
-    Location location = locate(l2, line);
     prefetch_in(l2, location.home, location);
     if (partition != location.home)
         prefetch_in(l2, partition, location);
@@ -282,7 +296,6 @@ void l2_limit_misses(L2 *l2, double misses_per_sector)
 
 void l2_flush(L2 *l2)
 {
-    memset(l2->prefetches, 0, sizeof l2->prefetches);
     for (uint32_t i = 0; i < l2->config->l2_slices; i++)
         tags_clear(&l2->slices[i].tags);
 }
@@ -296,10 +309,10 @@ void l2_copy_from_host(L2 *l2, uint64_t address, uint64_t bytes)
     uint64_t count =
         min_u64(last - address / LINE_BYTES + 1, (uint64_t)l2->config->l2_size_kib * (1024 / LINE_BYTES));
     for (uint64_t line = last + 1 - count; line <= last; line++) {
-        Location location = locate(l2, line);
+        L2Location location = l2_locate(l2, line);
         drop_copies(l2, location, ALL_SECTORS, location.home);
         L2Slice *slice = slice_at(l2, location.home, location);
-        *line_at(slice, tags_find_or_add(&slice->tags, location.tag).position) =
+        *line_at(slice, tags_find_or_add(&slice->tags, location.set, location.tag).position) =
             (L2Line){.valid = ALL_SECTORS};
     }
 }

@@ -9,18 +9,22 @@
 
 typedef struct L2Slice L2Slice;
 
-enum { L2_PREFETCHES = 4 };
-
+/* A line has the same slice, set and tag in every partition. */
 typedef struct {
-    const TagArray *tags;
     uint64_t tag;
-    uint32_t slot;
-} Prefetch;
+    uint32_t set;
+    uint16_t slice;
+    uint16_t home;
+} L2Location;
 
 typedef struct {
     const GpuConfig *config;
     L2Slice *slices;
-    uint32_t partition_slices;
+    Divisor partition_slices;
+    Divisor partitions;
+    Divisor sets;          /* of a slice */
+    uint32_t stripe_shift; /* these two from lines */
+    uint32_t partition_shift;
     Port *links; /* into each partition */
     Port all_slices;
     Ticks sector_time; /* in one slice, at its share of the whole rate */
@@ -32,19 +36,20 @@ typedef struct {
     bool limits_misses;
     double misses_per_sector;
     double misses_allowed;
-    Prefetch prefetches[L2_PREFETCHES];
-    uint32_t prefetch_count;
     Dram dram;
 } L2;
 
 void l2_init(L2 *l2, const GpuConfig *config);
 void l2_free(L2 *l2);
 
+/* It reads nothing that a request changes. */
+L2Location l2_locate(const L2 *l2, uint64_t line);
+
 /* Serves a request from a GPC of `partition`, and returns when its reply starts back. */
-Cycle l2_access(L2 *l2, const Request *request, uint32_t partition, Cycle arrival);
+Cycle l2_access(L2 *l2, const Request *request, L2Location location, uint32_t partition, Cycle arrival);
 
 /* Readies the host's caches for a request that comes a dozen or so later. */
-void l2_prefetch(L2 *l2, uint64_t line, uint32_t partition);
+void l2_prefetch(const L2 *l2, L2Location location, uint32_t partition);
 
 /* For a few SMs that stand for many: beyond this share of the sectors read, a miss finds its data there, as
  * one of the others would have fetched it. */

@@ -26,7 +26,7 @@ typedef struct {
     Cycle *last_store_done;
     uint16_t id;          /* the SM's, returned with the reply */
     uint16_t fetch_bytes; /* a load's prefetch hint */
-    AccessKind kind;
+    AccessKind kind : 8;
     bool has_gpu_scope; /* a load that must see other SMs' stores */
     bool resident;      /* known to be in L2 */
 } Request;

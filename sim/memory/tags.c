@@ -9,11 +9,11 @@ enum { MAX_WAYS = 64, DATA_LINE_BYTES = 128 };
 
 #define EACH_BYTE 0x0101010101010101ULL
 #define TOP_BITS (0x80 * EACH_BYTE)
-#define NO_LINE UINT64_MAX
 enum { PADDING_AGE = 0x7f };
 
-/* A set's directory has two bytes for each way, eight ways to a word, so that a word is searched at once:
- *     [hashes of the lines, with the top bit set; 0 for an empty way][ages, 0 for the most recently used] */
+/* A set begins with two bytes for each way, eight ways to a word, so that a word is searched at once:
+ *     [hashes of the lines, with the top bit set; 0 for an empty way][ages, 0 for the most recently used]
+ * Then come its entries: a line, and its data. A position is an entry's first word. */
 typedef struct {
     uint64_t *hashes;
     uint64_t *ages;
@@ -22,20 +22,20 @@ typedef struct {
 
 OUT_OF_LINE void tags_init(TagArray *array, uint32_t lines, uint32_t ways, size_t data_bytes)
 {
+    uint32_t sets = tags_sets(lines, ways);
     ways = max_u32(1, min_u32(ways, lines));
-    uint32_t sets = max_u32(1, lines / ways);
+    uint32_t way_words = divide_up(ways, 8);
     uint32_t entry_words = 1 + divide_up((uint32_t)data_bytes, sizeof(uint64_t));
     *array = (TagArray){
+        .sets = divisor_of(sets),
+        .set_words = 2 * way_words + ways * entry_words,
         .entry_words = entry_words,
         .ways = ways,
-        .way_words = divide_up(ways, 8),
-        .latest_line = NO_LINE,
-        .sets = sets,
+        .way_words = way_words,
         .max_sets = sets,
-        .set_slots = alloc_zeroed(sets, sizeof(uint32_t)),
-        .directories = alloc_uninitialised(sets, 2 * sizeof(uint64_t) * divide_up(ways, 8)),
-        .entries = alloc_uninitialised((size_t)sets * ways, entry_words * sizeof(uint64_t)),
     };
+    array->words = alloc_aligned(tags_positions(array), sizeof(uint64_t));
+    array->set_ends = alloc_zeroed(sets, sizeof *array->set_ends);
 }
 
 void tags_use_policy(TagArray *array, const SmsimReplacement *policy)
@@ -43,34 +43,27 @@ void tags_use_policy(TagArray *array, const SmsimReplacement *policy)
     if (!policy->evict)
         return;
     array->policy = policy;
-    array->notes = alloc_uninitialised(tags_capacity(array), sizeof *array->notes);
+    array->notes = alloc_uninitialised(tags_entry_number(array, tags_positions(array)), sizeof *array->notes);
 }
 
 void tags_free(TagArray *array)
 {
     free(array->notes);
-    free(array->set_slots);
-    free(array->directories);
-    free(array->entries);
+    free(array->set_ends);
+    free(array->words);
 }
 
 void tags_clear(TagArray *array)
 {
-    if (array->used_sets)
-        memset(array->set_slots, 0, array->sets * sizeof(uint32_t));
-    array->used_sets = 0;
-    array->latest_line = NO_LINE;
+    if (array->used_words)
+        memset(array->set_ends, 0, array->sets.value * sizeof *array->set_ends);
+    array->used_words = 0;
 }
 
 void tags_resize(TagArray *array, uint32_t lines)
 {
     tags_clear(array);
-    array->sets = max_u32(1, min_u32(lines / array->ways, array->max_sets));
-}
-
-static inline uint64_t *line_at(const TagArray *array, uint32_t position)
-{
-    return array->entries + (size_t)position * array->entry_words;
+    array->sets = divisor_of(max_u32(1, min_u32(lines / array->ways, array->max_sets)));
 }
 
 static inline uint64_t hash_of(uint64_t line)
@@ -78,10 +71,15 @@ static inline uint64_t hash_of(uint64_t line)
     return (line * 0x9e3779b97f4a7c15ULL) >> 56 | 0x80;
 }
 
-static inline Set set_in_slot(const TagArray *array, uint32_t slot, uint32_t words)
+static inline Set set_at(const TagArray *array, uint32_t number, uint32_t words)
 {
-    uint64_t *directory = array->directories + (size_t)slot * 2 * words;
-    return (Set){directory, directory + words, slot * array->ways};
+    uint32_t start = array->set_ends[number] - array->set_words;
+    return (Set){array->words + start, array->words + start + words, start + 2 * words};
+}
+
+static inline uint32_t position_of(const TagArray *array, Set set, uint32_t way)
+{
+    return set.first_position + way * array->entry_words;
 }
 
 /* Marks the bytes that equal `value` by their top bits. Those above the first can be false. */
@@ -91,12 +89,17 @@ static inline uint64_t bytes_equal_to(uint64_t word, uint64_t value)
     return (difference - EACH_BYTE) & ~difference & TOP_BITS;
 }
 
-static inline uint32_t way_of_age(Set set, uint32_t age)
+static inline uint32_t way_of_age(Set set, uint32_t words, uint32_t age)
 {
-    uint32_t word = 0;
-    while (!bytes_equal_to(set.ages[word], age))
-        word++;
-    return 8 * word + lowest_bit(bytes_equal_to(set.ages[word], age)) / 8;
+    uint64_t matches = bytes_equal_to(set.ages[0], age);
+    uint32_t found = 0;
+    /* Only one word has it, and the host would mispredict which. */
+    for (uint32_t word = 1; word < words; word++) {
+        uint64_t here = bytes_equal_to(set.ages[word], age);
+        matches |= here;
+        found += here ? word : 0;
+    }
+    return 8 * found + lowest_bit(matches) / 8;
 }
 
 static inline uint64_t byte_of_way(const uint64_t *words, uint32_t way)
@@ -104,136 +107,118 @@ static inline uint64_t byte_of_way(const uint64_t *words, uint32_t way)
     return words[way / 8] >> way % 8 * 8 & 0xff;
 }
 
-static inline void make_newest(Set set, uint32_t words, uint32_t way)
+static inline void make_newest(Set set, uint32_t words, uint32_t way, uint64_t age)
 {
-    uint64_t age = byte_of_way(set.ages, way);
-    if (!age)
-        return;
     for (uint32_t word = 0; word < words; word++)
         set.ages[word] += (~((set.ages[word] | TOP_BITS) - age * EACH_BYTE) & TOP_BITS) >> 7;
     set.ages[way / 8] -= age << way % 8 * 8;
 }
 
 /* Empty ways are the oldest, so they are filled first. */
-OUT_OF_LINE static void open_set(TagArray *array, uint32_t *slot)
+static inline void open_set(TagArray *array, uint32_t number, uint32_t words)
 {
-    Set set = set_in_slot(array, array->used_sets, array->way_words);
-    *slot = ++array->used_sets;
-    for (uint32_t word = 0; word < array->way_words; word++) {
-        uint64_t ages = 0;
-        for (uint32_t way = 8 * word; way < 8 * word + 8; way++)
-            ages |= (uint64_t)(way < array->ways ? array->ways - 1 - way : PADDING_AGE) << way % 8 * 8;
+    array->set_ends[number] = array->used_words += array->set_words;
+    Set set = set_at(array, number, words);
+    for (uint32_t word = 0; word < words; word++) {
+        uint32_t left = array->ways - 8 * word;
+        uint64_t real = low_bits(8 * left), ages = (left - 1) * EACH_BYTE - (0x0706050403020100 & real);
         set.hashes[word] = 0;
-        set.ages[word] = ages;
+        set.ages[word] = (ages & real) | (PADDING_AGE * EACH_BYTE & ~real);
     }
+}
+
+static uint64_t *note_at(const TagArray *array, uint32_t position)
+{
+    return &array->notes[tags_entry_number(array, position)];
 }
 
 static SmsimLine line_for_policy(const TagArray *array, uint32_t position)
 {
-    return (SmsimLine){*line_at(array, position) * DATA_LINE_BYTES, array->notes[position]};
+    return (SmsimLine){array->words[position] * DATA_LINE_BYTES, *note_at(array, position)};
 }
 
 OUT_OF_LINE static void tell_policy(const TagArray *array, uint32_t position, bool is_hit)
 {
     if (!is_hit)
-        array->notes[position] = 0;
+        *note_at(array, position) = 0;
     SmsimLine line = line_for_policy(array, position);
     if (array->policy->touch)
         array->policy->touch(array->policy->context, &line, is_hit);
-    array->notes[position] = line.note;
+    *note_at(array, position) = line.note;
 }
 
-/* Returns the way to evict. */
-OUT_OF_LINE static uint32_t ask_policy(const TagArray *array, Set set)
+/* Returns the age of the way to evict. */
+OUT_OF_LINE static uint32_t ask_policy(const TagArray *array, uint32_t number)
 {
+    Set set = set_at(array, number, array->way_words);
     SmsimLine lines[MAX_WAYS];
-    uint32_t last = array->ways - 1;
-    for (uint32_t i = 0; i <= last; i++)
-        lines[i] = line_for_policy(array, set.first_position + way_of_age(set, last - i));
+    uint32_t positions[MAX_WAYS], last = array->ways - 1;
+    for (uint32_t i = 0; i <= last; i++) {
+        positions[i] = position_of(array, set, way_of_age(set, array->way_words, last - i));
+        lines[i] = line_for_policy(array, positions[i]);
+    }
     size_t victim = array->policy->evict(array->policy->context, lines, array->ways);
     for (uint32_t i = 0; i <= last; i++)
-        array->notes[set.first_position + way_of_age(set, last - i)] = lines[i].note;
-    return way_of_age(set, last - (uint32_t)min_u64(victim, last));
+        *note_at(array, positions[i]) = lines[i].note;
+    return last - (uint32_t)min_u64(victim, last);
 }
 
-static inline uint32_t note_use(TagArray *array, Set set, uint32_t words, uint32_t way, uint64_t line,
-                                bool is_hit)
-{
-    make_newest(set, words, way);
-    if (array->policy)
-        tell_policy(array, set.first_position + way, is_hit);
-    else
-        array->latest_line = line;
-    return array->latest_position = set.first_position + way;
-}
-
-static inline uint32_t find_in_set(TagArray *array, Set set, uint32_t words, uint64_t line)
+static IN_LINE uint32_t find_in_set(TagArray *array, Set set, uint32_t words, uint64_t line)
 {
     for (uint32_t word = 0; word < words; word++) {
         for (uint64_t matches = bytes_equal_to(set.hashes[word], hash_of(line)); matches;) {
-            uint32_t way = 8 * word + take_lowest_bit(&matches) / 8;
-            if (*line_at(array, set.first_position + way) == line)
-                return note_use(array, set, words, way, line, true);
+            uint32_t way = 8 * word + take_lowest_bit(&matches) / 8, position = position_of(array, set, way);
+            if (RARELY(array->words[position] != line))
+                continue;
+            make_newest(set, words, way, byte_of_way(set.ages, way));
+            if (RARELY(array->policy))
+                tell_policy(array, position, true);
+            return position;
         }
     }
     return NO_POSITION;
 }
 
-uint32_t tags_search(TagArray *array, uint64_t line)
+uint32_t tags_find(TagArray *array, uint32_t set, uint64_t line)
 {
-    uint32_t slot = array->set_slots[interleave(line, array->sets)], words = array->way_words;
-    if (!slot)
-        return NO_POSITION;
-    return words == 1 ? find_in_set(array, set_in_slot(array, slot - 1, 1), 1, line)
-                      : find_in_set(array, set_in_slot(array, slot - 1, words), words, line);
+    return array->set_ends[set]
+               ? find_in_set(array, set_at(array, set, array->way_words), array->way_words, line)
+               : NO_POSITION;
 }
 
-static inline __attribute__((always_inline)) TagLookup find_or_add_in_set(TagArray *array, uint32_t slot,
-                                                                          uint32_t words, uint64_t line)
+static IN_LINE TagLookup find_or_add_in_set(TagArray *array, uint32_t number, uint32_t words, uint64_t line)
 {
-    Set set = set_in_slot(array, slot, words);
+    if (RARELY(!array->set_ends[number]))
+        open_set(array, number, words);
+    Set set = set_at(array, number, words);
     uint32_t position = find_in_set(array, set, words, line);
     if (position != NO_POSITION)
-        return (TagLookup){position, true, false};
-    uint32_t way = way_of_age(set, array->ways - 1);
+        return (TagLookup){.position = position, .hit = true};
+    uint32_t age = array->ways - 1, way = way_of_age(set, words, age);
     bool full = byte_of_way(set.hashes, way) != 0;
-    way = full && array->policy ? ask_policy(array, set) : way;
+    if (RARELY(array->policy) && full)
+        way = way_of_age(set, words, age = ask_policy(array, number));
     set.hashes[way / 8] ^= (byte_of_way(set.hashes, way) ^ hash_of(line)) << way % 8 * 8;
-    *line_at(array, set.first_position + way) = line;
-    return (TagLookup){note_use(array, set, words, way, line, false), false, full};
+    make_newest(set, words, way, age);
+    position = position_of(array, set, way);
+    TagLookup lookup = {position, false, full, full ? array->words[position] : 0};
+    array->words[position] = line;
+    if (RARELY(array->policy))
+        tell_policy(array, position, false);
+    return lookup;
 }
 
-TagLookup tags_find_or_add(TagArray *array, uint64_t line)
+OUT_OF_LINE static TagLookup find_or_add_in_wide_set(TagArray *array, uint32_t set, uint64_t line)
 {
-    uint32_t *slot = &array->set_slots[interleave(line, array->sets)];
-    if (*slot == 0)
-        open_set(array, slot);
+    return find_or_add_in_set(array, set, array->way_words, line);
+}
+
+TagLookup tags_find_or_add(TagArray *array, uint32_t set, uint64_t line)
+{
     /* With a constant count, the loops over the words disappear. */
     switch (array->way_words) {
-    case 1: return find_or_add_in_set(array, *slot - 1, 1, line);
-    case 2: return find_or_add_in_set(array, *slot - 1, 2, line);
-    default: return find_or_add_in_set(array, *slot - 1, array->way_words, line);
+    case 1: return find_or_add_in_set(array, set, 1, line);
+    case 2: return find_or_add_in_set(array, set, 2, line);
+    default: return find_or_add_in_wide_set(array, set, line);
     }
-}
-
-uint32_t tags_prefetch_set(const TagArray *array, uint64_t line)
-{
-    uint32_t slot = array->set_slots[interleave(line, array->sets)];
-    if (slot)
-        __builtin_prefetch(set_in_slot(array, slot - 1, array->way_words).hashes);
-    return slot;
-}
-
-void tags_prefetch_entry(const TagArray *array, uint32_t slot, uint64_t line)
-{
-    if (!slot)
-        return;
-    Set set = set_in_slot(array, slot - 1, array->way_words);
-    uint32_t word = 0;
-    while (word < array->way_words && !bytes_equal_to(set.hashes[word], hash_of(line)))
-        word++;
-    uint32_t way = word < array->way_words
-                       ? 8 * word + lowest_bit(bytes_equal_to(set.hashes[word], hash_of(line))) / 8
-                       : way_of_age(set, array->ways - 1);
-    __builtin_prefetch(line_at(array, set.first_position + way));
 }

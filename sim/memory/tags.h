@@ -12,73 +12,79 @@
 #define NO_POSITION UINT32_MAX
 
 typedef struct {
-    uint64_t latest_line; /* to be used again, which changes nothing */
-    uint32_t latest_position;
+    uint64_t *words;    /* the sets; see tags.c */
+    uint32_t *set_ends; /* where each is stored; 0 while unused */
+    Divisor sets;
+    uint32_t set_words;
+    uint32_t entry_words;
     uint32_t ways;
     uint32_t way_words;
-    uint32_t entry_words;
-    uint32_t sets;
     uint32_t max_sets;
-    uint32_t used_sets;
-    uint32_t *set_slots;            /* 1 + where each set is stored; 0 while unused */
-    uint64_t *directories;          /* by slot; see tags.c */
-    uint64_t *entries;              /* by position: the line, and then its data */
+    uint32_t used_words;
     const SmsimReplacement *policy; /* NULL for LRU */
-    uint64_t *notes;                /* the policy's, by position */
+    uint64_t *notes;                /* the policy's, by entry */
 } TagArray;
 
 typedef struct {
     uint32_t position;
     bool hit;
     bool evicted; /* the position held another line */
+    uint64_t evicted_line;
 } TagLookup;
 
-/* Holds `lines` rounded down to whole sets, and at least one line. */
+/* An array holds `lines` rounded down to whole sets, and at least one line. */
+static inline uint32_t tags_sets(uint32_t lines, uint32_t ways)
+{
+    return max_u32(1, lines / ways);
+}
+
 void tags_init(TagArray *array, uint32_t lines, uint32_t ways, size_t data_bytes);
 /* Does nothing for a policy without `evict`. */
 void tags_use_policy(TagArray *array, const SmsimReplacement *policy);
 void tags_free(TagArray *array);
 
-static inline uint32_t tags_capacity(const TagArray *array)
+/* Every position is less. */
+static inline uint32_t tags_positions(const TagArray *array)
 {
-    return array->max_sets * array->ways;
+    return array->max_sets * array->set_words;
+}
+
+/* Numbers the entries more closely than positions do, for data that is kept apart. */
+static inline uint32_t tags_entry_number(const TagArray *array, uint32_t position)
+{
+    return position / array->entry_words;
 }
 
 /* It is not initialised for a new line. */
 static inline void *tags_data(const TagArray *array, uint32_t position)
 {
-    return array->entries + (size_t)position * array->entry_words + 1;
+    return array->words + position + 1;
 }
 
-/* A search takes two dependent loads, which mostly miss the host's caches. A caller that knows its next lines
- * can start the first, and some time later the second. The first returns what the second needs. */
-uint32_t tags_prefetch_set(const TagArray *array, uint64_t line);
-void tags_prefetch_entry(const TagArray *array, uint32_t slot, uint64_t line);
-
-static IN_LINE void tags_prefetch_sets(const TagArray *array)
+static inline uint32_t tags_position_of(const TagArray *array, const void *data)
 {
-    prefetch_bytes(array->set_slots, array->used_sets ? array->sets * sizeof *array->set_slots : 0);
-    prefetch_bytes(array->directories, sizeof(uint64_t) * 2 * array->way_words * array->used_sets);
+    return (uint32_t)((const uint64_t *)data - array->words - 1);
 }
 
-/* With the lines and their data: for a small cache. */
-static IN_LINE void tags_prefetch_all(const TagArray *array)
+static inline uint32_t tags_set_of(const TagArray *array, uint64_t line)
 {
-    tags_prefetch_sets(array);
-    prefetch_bytes(array->entries, sizeof(uint64_t) * array->entry_words * array->ways * array->used_sets);
+    return interleave(line, array->sets).bucket;
+}
+
+/* A set is mostly not in the host's caches. */
+static IN_LINE void tags_prefetch_set(const TagArray *array, uint32_t set)
+{
+    uint32_t end = array->set_ends[set];
+    if (end)
+        prefetch_bytes(array->words + end - array->set_words, array->set_words * sizeof(uint64_t));
 }
 
 void tags_clear(TagArray *array);
 /* Clears, and uses only this much of the initial capacity. */
 void tags_resize(TagArray *array, uint32_t lines);
 
-/* All count as a use. */
-uint32_t tags_search(TagArray *array, uint64_t line);
-TagLookup tags_find_or_add(TagArray *array, uint64_t line);
-
-static inline uint32_t tags_find(TagArray *array, uint64_t line)
-{
-    return line == array->latest_line ? array->latest_position : tags_search(array, line);
-}
+/* Both count as a use. `set` is the line's. */
+uint32_t tags_find(TagArray *array, uint32_t set, uint64_t line);
+TagLookup tags_find_or_add(TagArray *array, uint32_t set, uint64_t line);
 
 #endif

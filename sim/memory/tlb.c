@@ -24,7 +24,7 @@ Cycle tlb_delay(Tlb *tlb, uint64_t line, Cycle arrival)
 {
     uint64_t region = line >> tlb->line_shift;
     if (region != tlb->latest_region) {
-        TagLookup lookup = tags_find_or_add(&tlb->tags, region);
+        TagLookup lookup = tags_find_or_add(&tlb->tags, tags_set_of(&tlb->tags, region), region);
         Cycle *walked = tags_data(&tlb->tags, lookup.position);
         if (!lookup.hit)
             *walked = arrival + tlb->walk_cycles;

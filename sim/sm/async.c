@@ -25,7 +25,7 @@ void async_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
     }
 }
 
-OUT_OF_LINE Cycle async_advance(Sm *sm, Cycle now)
+OUT_OF_LINE void async_advance(Sm *sm, Cycle now)
 {
     while (agenda_next(&sm->agenda) <= now) {
         Due due = sm->agenda.items[--sm->agenda.count];
@@ -40,5 +40,4 @@ OUT_OF_LINE Cycle async_advance(Sm *sm, Cycle now)
         tma_step(sm, now);
     if (sm->first_poll_deadline <= now)
         mbarrier_end_long_waits(sm, now);
-    return min_u64(agenda_next(&sm->agenda), min_u64(sm->tma.next_cycle, sm->first_poll_deadline));
 }

@@ -5,7 +5,12 @@
 #include "sim/sm/sm.h"
 
 void async_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now);
-/* Does what is due, and returns when more is. */
-Cycle async_advance(Sm *sm, Cycle now);
+/* Does what is due. */
+void async_advance(Sm *sm, Cycle now);
+
+static inline Cycle async_next(const Sm *sm)
+{
+    return min_u64(agenda_next(&sm->agenda), min_u64(sm->tma.next_cycle, sm->first_poll_deadline));
+}
 
 #endif

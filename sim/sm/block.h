@@ -59,7 +59,9 @@ typedef struct {
 
     Cycle fetch_from; /* nothing is fetched before this */
     Subcore *subcore;
-    uint32_t serial; /* tells it from earlier warps in the same place */
+    uint64_t first_code_line; /* of its launch */
+    uint32_t last_code_line;  /* from that */
+    uint32_t serial;          /* tells it from earlier warps in the same place */
     Stall parked_stall;
     Cycle latest_issues[MAX_BUFFER_ENTRIES];
 

@@ -2,40 +2,31 @@
 
 #include "sim/sm/warp.h"
 
-static void timed_cache_init(TagArray *cache, uint32_t size_kib, uint32_t line_bytes, uint32_t ways)
+static void init_cache(TimedCache *cache, uint32_t size_kib, uint32_t line_bytes, const GpuConfig *config)
 {
-    tags_init(cache, size_kib * (1024 / line_bytes), ways, sizeof(Cycle));
-}
-
-Cycle timed_cache_add(TagArray *cache, uint64_t line, Cycle ready)
-{
-    TagLookup lookup = tags_find_or_add(cache, line);
-    Cycle *kept = tags_data(cache, lookup.position);
-    return *kept = lookup.hit ? *kept : ready;
+    timed_cache_init(cache, size_kib * (1024 / line_bytes), config->icache_ways);
 }
 
 void code_caches_init(Sm *sm)
 {
     const GpuConfig *config = sm->config;
-    tags_init(&sm->code_tags, config->icache_l1_size_kib * (1024 / CODE_LINE_BYTES), config->icache_ways, 0);
-    sm->code_requests = alloc_uninitialised(sm->l1.pending_pool.capacity, sizeof(CodeRequest));
-    timed_cache_init(&sm->load_constants, config->constant_size_kib, config->constant_line_bytes,
-                     config->icache_ways);
+    init_cache(&sm->code_lines, config->icache_l1_size_kib, CODE_LINE_BYTES, config);
+    init_cache(&sm->load_constants, config->constant_size_kib, config->constant_line_bytes, config);
     for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
-        timed_cache_init(&subcore->l0, config->icache_l0_size_kib, CODE_LINE_BYTES, config->icache_ways);
-        timed_cache_init(&subcore->operand_constants, config->constant_size_kib, config->constant_line_bytes,
-                         config->icache_ways);
+        init_cache(&subcore->l0, config->icache_l0_size_kib, CODE_LINE_BYTES, config);
+        init_cache(&subcore->operand_constants, config->constant_size_kib, config->constant_line_bytes,
+                   config);
     }
 }
 
 void code_caches_free(Sm *sm)
 {
-    tags_free(&sm->code_tags);
+    timed_cache_free(&sm->code_lines);
     free(sm->code_requests);
-    tags_free(&sm->load_constants);
+    timed_cache_free(&sm->load_constants);
     for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
-        tags_free(&subcore->l0);
-        tags_free(&subcore->operand_constants);
+        timed_cache_free(&subcore->l0);
+        timed_cache_free(&subcore->operand_constants);
     }
 }
 
@@ -50,6 +41,8 @@ uint32_t code_cache_request(Sm *sm, Launch *launch, uint64_t line, Cycle now)
         l1_send(l1, launch, &(LineAccess){.line = line, .sectors = ALL_SECTORS}, ACCESS_LOAD, now);
     l1->outbox[l1->outbox_count - 1].resident = launch->code_in_l2;
     l1->pendings[request].is_code = true;
+    sm->code_requests = alloc_reserve(sm->code_requests, &sm->code_request_capacity,
+                                      sm->code_request_count + 1, sizeof(CodeRequest));
     sm->code_requests[sm->code_request_count++] = (CodeRequest){line, request};
     return request;
 }
@@ -78,7 +71,7 @@ void code_cache_fill(Sm *sm, uint32_t request, Cycle now)
     uint32_t at = 0;
     while (sm->code_requests[at].id != request)
         at++;
-    tags_find_or_add(&sm->code_tags, sm->code_requests[at].line);
+    timed_cache_add(&sm->code_lines, sm->code_requests[at].line, now);
     sm->code_requests[at] = sm->code_requests[--sm->code_request_count];
 
     for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {

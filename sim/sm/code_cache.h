@@ -12,9 +12,9 @@ static inline uint64_t code_line_of(const Launch *launch, uint32_t pc)
     return bit(CODE_REGION_BIT) | (uint64_t)launch->number << LAUNCH_LINE_BITS | pc / CODE_LINE_BYTES;
 }
 
-static inline uint64_t constant_address_of(const Launch *launch, uint32_t address)
+static inline uint64_t constant_address_of(const Warp *warp, uint32_t address)
 {
-    return (code_line_of(launch, 0) | bit(LAUNCH_LINE_BITS - 1)) * LINE_BYTES + address;
+    return (warp->first_code_line | bit(LAUNCH_LINE_BITS - 1)) * LINE_BYTES + address;
 }
 
 static inline bool is_in_parameter_bank(uint64_t constant_address)
@@ -28,7 +28,7 @@ void code_caches_free(Sm *sm);
 
 static inline bool code_cache_has(Sm *sm, uint64_t line)
 {
-    return tags_find(&sm->code_tags, line) != NO_POSITION;
+    return timed_cache_find(&sm->code_lines, line) != NEVER;
 }
 
 /* Returns the request that brings the line, sending one if there is none. */
@@ -39,15 +39,5 @@ void code_cache_request_for_warp(Sm *sm, Launch *launch, uint64_t line, Cycle no
 /* Keeps the prefetcher ahead of `line`, up to `last`. */
 void code_cache_stream(Sm *sm, Launch *launch, uint64_t line, uint64_t last, Cycle now);
 void code_cache_fill(Sm *sm, uint32_t request, Cycle now);
-
-/* A timed cache is read-only, and a line's data is the cycle in which it is ready. NEVER if absent. */
-static inline Cycle timed_cache_find(TagArray *cache, uint64_t line)
-{
-    uint32_t position = tags_find(cache, line);
-    return position == NO_POSITION ? NEVER : *(const Cycle *)tags_data(cache, position);
-}
-
-/* Returns when the line is ready, which is earlier if it was there already. */
-Cycle timed_cache_add(TagArray *cache, uint64_t line, Cycle ready);
 
 #endif

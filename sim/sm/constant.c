@@ -1,13 +1,12 @@
 #include "sim/sm/constant.h"
 
-#include "sim/base/vectorised.h"
 #include "sim/sm/code_cache.h"
 #include "sim/sm/dependences.h"
 #include "sim/sm/lanes.h"
 #include "sim/sm/lsu.h"
 
 /* NEVER if the SM's code cache lacks it too. The launch puts the parameters' bank there. */
-static Cycle look_up(Sm *sm, TagArray *cache, uint64_t address, Cycle cycle)
+static Cycle look_up(Sm *sm, TimedCache *cache, uint64_t address, Cycle cycle)
 {
     uint64_t line = address >> lowest_bit(sm->config->constant_line_bytes);
     Cycle ready = timed_cache_find(cache, line);
@@ -16,13 +15,12 @@ static Cycle look_up(Sm *sm, TagArray *cache, uint64_t address, Cycle cycle)
     return timed_cache_add(cache, line, cycle + sm->config->constant_miss_cycles);
 }
 
-OUT_OF_LINE Cycle constant_operand_ready(Sm *sm, Warp *warp, Cycle now)
+Cycle constant_operand_ready(Sm *sm, Warp *warp, Cycle now)
 {
-    Launch *launch = warp->block->launch;
-    uint64_t address = constant_address_of(launch, warp->instr->sass->constant_address);
+    uint64_t address = constant_address_of(warp, warp->instr->constant_address);
     Cycle ready = look_up(sm, &warp->subcore->operand_constants, address, warp->charged_until);
     if (ready == NEVER)
-        code_cache_request_for_warp(sm, launch, address / LINE_BYTES, now);
+        code_cache_request_for_warp(sm, warp->block->launch, address / LINE_BYTES, now);
     return ready;
 }
 
@@ -32,7 +30,7 @@ static uint32_t distinct_lines(const Warp *warp, const WarpStep *step, uint32_t 
                                uint64_t *addresses)
 {
     if (step->form == ADDRESSES_NONE) {
-        addresses[0] = warp->instr->sass->constant_address;
+        addresses[0] = warp->instr->constant_address;
         return step->lanes != 0;
     }
     uint64_t storage[WARP_LANES];
@@ -62,7 +60,7 @@ void constant_issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 
     uint32_t load = l1_begin_load(&sm->l1, warp, start, warp->instr->latency_cycles);
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t address = constant_address_of(launch, (uint32_t)addresses[i]);
+        uint64_t address = constant_address_of(warp, (uint32_t)addresses[i]);
         Cycle ready = look_up(sm, &sm->load_constants, address, start);
         if (ready == NEVER)
             l1_wait_for(&sm->l1, load, code_cache_request(sm, launch, address / LINE_BYTES, now));

@@ -3,11 +3,10 @@
 #include "sim/base/vectorised.h"
 #include "sim/sm/code_cache.h"
 
-static void prefetch(Sm *sm, const Warp *warp, uint64_t line, Cycle now)
+OUT_OF_LINE static void prefetch(Sm *sm, const Warp *warp, uint64_t line, uint64_t last, Cycle now)
 {
     const GpuConfig *config = sm->config;
     Subcore *subcore = warp->subcore;
-    uint64_t last = code_line_of(warp->block->launch, warp->block->code_end_pc - 1);
     code_cache_stream(sm, warp->block->launch, line, last, now);
     last = min_u64(last, line + config->icache_l0_prefetch_lines);
     for (; subcore->l0_stream_line <= last && code_cache_has(sm, subcore->l0_stream_line);
@@ -15,24 +14,31 @@ static void prefetch(Sm *sm, const Warp *warp, uint64_t line, Cycle now)
         timed_cache_add(&subcore->l0, subcore->l0_stream_line, now + config->icache_l1_latency_cycles);
 }
 
-OUT_OF_LINE bool fetch_line(Sm *sm, Warp *warp, Cycle now)
+/* Returns when the line is in L0, or NEVER if it has to come from L2. */
+OUT_OF_LINE static Cycle miss(Sm *sm, const Warp *warp, uint64_t line, Cycle now)
 {
     const GpuConfig *config = sm->config;
+    warp->subcore->l0_stream_line = line + 1;
+    if (code_cache_has(sm, line))
+        return timed_cache_add(&warp->subcore->l0, line,
+                               fetch_start(warp, config) + config->icache_l1_latency_cycles);
+    code_cache_request_for_warp(sm, warp->block->launch, line, now);
+    if (sm->code_stream_line - (line + 1) > config->icache_l1_prefetch_lines)
+        sm->code_stream_line = line + 1;
+    return NEVER;
+}
+
+bool fetch_line(Sm *sm, Warp *warp, Cycle now)
+{
     Subcore *subcore = warp->subcore;
-    uint64_t line = code_line_of(warp->block->launch, warp->instr->pc);
+    uint64_t line = warp->first_code_line + warp->instr->pc / CODE_LINE_BYTES;
     Cycle ready = timed_cache_find(&subcore->l0, line);
-    if (ready == NEVER) {
-        subcore->l0_stream_line = line + 1;
-        if (code_cache_has(sm, line)) {
-            ready = timed_cache_add(&subcore->l0, line, fetch_start(warp, config) + config->icache_l1_latency_cycles);
-        } else {
-            code_cache_request_for_warp(sm, warp->block->launch, line, now);
-            if (sm->code_stream_line - (line + 1) > config->icache_l1_prefetch_lines)
-                sm->code_stream_line = line + 1;
-        }
-    }
-    if (subcore->l0_stream_line - (line + 1) <= config->icache_l0_prefetch_lines)
-        prefetch(sm, warp, line, now);
+    if (RARELY(ready == NEVER))
+        ready = miss(sm, warp, line, now);
+    uint64_t last = warp->first_code_line + warp->last_code_line;
+    if (RARELY((min_u64(subcore->l0_stream_line, sm->code_stream_line) <= last) &
+               (subcore->l0_stream_line - (line + 1) <= sm->config->icache_l0_prefetch_lines)))
+        prefetch(sm, warp, line, last, now);
     if (ready == NEVER)
         return false;
     warp->code_line = warp->instr->pc / CODE_LINE_BYTES;

@@ -7,33 +7,21 @@
 
 /* Loads that merge with a request in flight need no request of their own, so more of them may wait. */
 enum { WAITERS_PER_REQUEST = 8 };
+#define EACH_SECTOR 0x0001000100010001ULL
 
 void l1_init(L1 *l1, const GpuConfig *config)
 {
-    /* In the cycle that reaches the limit, every sub-core may still issue a memory instruction and an LDC. */
-    uint32_t overshoot = config->sm_schedulers * (MAX_INSTRUCTION_LINES + WARP_LANES);
-    uint32_t requests =
-        config->l1_max_pending_requests + overshoot + MAX_FETCH_REQUESTS + config->tma_max_pending_requests;
-    uint32_t waiters = config->l1_max_pending_requests * WAITERS_PER_REQUEST + overshoot * LINE_SECTORS;
     *l1 = (L1){
-        .load_pool = pool_new(waiters + 1),
-        .loads = alloc_uninitialised(waiters + 1, sizeof(Load)),
-        .waiter_pool = pool_new(waiters),
-        .waiters = alloc_uninitialised(waiters, sizeof(Waiter)),
-        .pending_pool = pool_new(requests),
-        .pendings = alloc_uninitialised(requests, sizeof(Pending)),
         .out_sector_time =
             config_l2_ticks(config, SECTOR_BYTES / config->interconnect_sm_write_bytes_per_cycle),
         .in_sector_time =
             config_l2_ticks(config, SECTOR_BYTES / config->interconnect_sm_read_bytes_per_cycle),
-        .outbox = alloc_uninitialised(requests, sizeof(Request)),
-        .replies = alloc_uninitialised(requests, sizeof(uint64_t)),
     };
     tags_init(&l1->tags, config->l1_size_kib * (1024 / LINE_BYTES), config->l1_ways, sizeof(L1Line));
     tags_use_policy(&l1->tags, &config->replacements[SMSIM_L1]);
     tags_init(&l1->read_only_tags, config->l1_read_only_kib * (1024 / LINE_BYTES), config->l1_ways,
               sizeof(L1Line));
-    l1->read_only_lines = tags_capacity(&l1->read_only_tags);
+    l1->read_only_positions = tags_positions(&l1->read_only_tags);
     l1->fetch_bytes = config->l1_fetch_bytes;
 }
 
@@ -47,11 +35,11 @@ void l1_free(L1 *l1)
 {
     tags_free(&l1->tags);
     tags_free(&l1->read_only_tags);
-    free(l1->load_pool.returned);
+    free(l1->load_pool.order);
     free(l1->loads);
-    free(l1->waiter_pool.returned);
+    free(l1->waiter_pool.order);
     free(l1->waiters);
-    free(l1->pending_pool.returned);
+    free(l1->pending_pool.order);
     free(l1->pendings);
     free(l1->outbox);
     free(l1->replies);
@@ -65,6 +53,8 @@ bool l1_is_saturated(const L1 *l1, const GpuConfig *config)
 
 uint32_t l1_begin_load(L1 *l1, Warp *warp, Cycle start, uint32_t latency_cycles)
 {
+    if (pool_is_full(&l1->load_pool))
+        l1->loads = pool_grow(&l1->load_pool, l1->loads, sizeof(Load));
     uint32_t load = pool_take(&l1->load_pool);
     l1->loads[load] = (Load){.warp = warp,
                              .instr = warp->instr,
@@ -95,14 +85,25 @@ void l1_wait_for(L1 *l1, uint32_t load, uint32_t request)
     Pending *pending = &l1->pendings[request];
     if (pending->first_waiter != NO_INDEX && l1->waiters[pending->first_waiter].load == load)
         return;
+    if (pool_is_full(&l1->waiter_pool))
+        l1->waiters = pool_grow(&l1->waiter_pool, l1->waiters, sizeof(Waiter));
     uint32_t waiter = pool_take(&l1->waiter_pool);
     l1->waiters[waiter] = (Waiter){(uint16_t)load, pending->first_waiter};
     pending->first_waiter = (uint16_t)waiter;
     l1->loads[load].replies_left++;
 }
 
+OUT_OF_LINE static void make_room_for_requests(L1 *l1)
+{
+    l1->pendings = pool_grow(&l1->pending_pool, l1->pendings, sizeof(Pending));
+    l1->outbox = alloc_resize(l1->outbox, l1->pending_pool.capacity, sizeof(Request));
+    l1->replies = alloc_resize(l1->replies, l1->pending_pool.capacity, sizeof *l1->replies);
+}
+
 uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind kind, Cycle cycle)
 {
+    if (pool_is_full(&l1->pending_pool))
+        make_room_for_requests(l1);
     uint32_t id = pool_take(&l1->pending_pool);
     l1->pendings[id] = (Pending){
         .first_waiter = NO_INDEX,
@@ -122,10 +123,23 @@ uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind ki
     return id;
 }
 
+/* A mask of these sectors' parts of `fills`. */
+static uint64_t fills_of(uint32_t sectors)
+{
+    return (sectors * 0x0000200040008001ULL & EACH_SECTOR) * UINT16_MAX;
+}
+
+static uint32_t sectors_filled_by(const L1Line *line, uint32_t request)
+{
+    uint64_t differences = line->fills ^ request * EACH_SECTOR, low = INT16_MAX * EACH_SECTOR;
+    uint64_t same = ~(((differences & low) + low) | differences | low);
+    return (uint32_t)(same * 0x0000200040008001ULL >> 60);
+}
+
 static L1Line *claim_line(L1 *l1, uint64_t line, Caching caching)
 {
     TagArray *tags = caching == IN_L1 ? &l1->tags : &l1->read_only_tags;
-    TagLookup lookup = tags_find_or_add(tags, line);
+    TagLookup lookup = tags_find_or_add(tags, tags_set_of(tags, line), line);
     L1Line *claimed = tags_data(tags, lookup.position);
     if (!lookup.hit)
         *claimed = (L1Line){0};
@@ -156,7 +170,7 @@ uint32_t l1_read(L1 *l1, uint32_t load, const LineAccess *access, Caching cachin
         l1->loads[load].data_cycle = max_u64(l1->loads[load].data_cycle, line->ready);
     uint32_t absent = access->sectors & ~(uint32_t)line->valid;
     for (uint64_t awaited = absent & line->awaited; awaited;)
-        l1_wait_for(l1, load, line->fills[take_lowest_bit(&awaited)]);
+        l1_wait_for(l1, load, (uint16_t)(line->fills >> take_lowest_bit(&awaited) * REQUEST_ID_BITS));
 
     uint32_t missing = absent & ~(uint32_t)line->awaited;
     if (missing) {
@@ -164,11 +178,11 @@ uint32_t l1_read(L1 *l1, uint32_t load, const LineAccess *access, Caching cachin
             missing =
                 widen_to_fetch_size(missing, l1->fetch_bytes) & ~(uint32_t)(line->valid | line->awaited);
         uint32_t request = request_sectors(l1, load, access->line, missing, cycle);
-        l1->pendings[request].position = caching == IN_L1 ? l1->read_only_lines + l1->tags.latest_position
-                                                          : l1->read_only_tags.latest_position;
+        l1->pendings[request].position = caching == IN_L1
+                                             ? l1->read_only_positions + tags_position_of(&l1->tags, line)
+                                             : tags_position_of(&l1->read_only_tags, line);
         line->awaited |= missing & ALL_SECTORS;
-        for (uint64_t sectors = missing; sectors;)
-            line->fills[take_lowest_bit(&sectors)] = (uint16_t)request;
+        line->fills ^= (line->fills ^ request * EACH_SECTOR) & fills_of(missing);
     }
     return sector_count(access->sectors & ~missing);
 }
@@ -176,7 +190,8 @@ uint32_t l1_read(L1 *l1, uint32_t load, const LineAccess *access, Caching cachin
 /* Stores write through, and leave whole sectors behind in L1. */
 uint32_t l1_write(L1 *l1, Warp *warp, const LineAccess *access, AccessKind kind, bool cached, Cycle cycle)
 {
-    Pending *pending = &l1->pendings[l1_send(l1, warp->block->launch, access, kind, cycle)];
+    uint32_t request = l1_send(l1, warp->block->launch, access, kind, cycle);
+    Pending *pending = &l1->pendings[request];
     pending->storing_warp = (uint16_t)(warp->subcore->index * MAX_SUBCORE_WARPS + warp->position);
     pending->position = warp->serial;
     warp->stores_in_flight++;
@@ -218,14 +233,11 @@ static uint32_t take_first_reply(L1 *l1)
 static void fill_line(Sm *sm, uint32_t position, uint32_t request, Cycle ready, Cycle now)
 {
     L1Line *line = l1_line_at(&sm->l1, position);
-    unsigned filled = 0;
-    for (unsigned sector = 0; sector < LINE_SECTORS; sector++)
-        filled |= (unsigned)(line->fills[sector] == request) << sector;
-    filled &= line->awaited;
+    uint32_t filled = sectors_filled_by(line, request) & line->awaited;
     if (!filled)
         return;
     /* The banks cannot be read while they are written. */
-    if (sm->config->l1_banked && position >= sm->l1.read_only_lines)
+    if (sm->config->l1_banked && position >= sm->l1.read_only_positions)
         port_reserve(&sm->l1_stage, now, sm->l1_pass_time * sector_count(filled) / LINE_SECTORS);
     line->awaited &= ~filled & ALL_SECTORS;
     line->valid |= filled & ALL_SECTORS;

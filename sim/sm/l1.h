@@ -43,13 +43,13 @@ typedef struct {
     uint64_t ready : 48;
     uint64_t valid : LINE_SECTORS;
     uint64_t awaited : LINE_SECTORS;
-    uint16_t fills[LINE_SECTORS]; /* the request that brings each awaited sector */
+    uint64_t fills; /* 16 bits for each awaited sector: the request that brings it */
 } L1Line;
 
 typedef struct {
     TagArray tags;
     TagArray read_only_tags; /* Kepler's; its lines have the first positions */
-    uint32_t read_only_lines;
+    uint32_t read_only_positions;
     uint32_t fetch_bytes;
 
     Pool load_pool;
@@ -89,8 +89,8 @@ uint32_t l1_write(L1 *l1, Warp *warp, const LineAccess *access, AccessKind kind,
 
 static inline L1Line *l1_line_at(const L1 *l1, uint32_t position)
 {
-    return position < l1->read_only_lines ? tags_data(&l1->read_only_tags, position)
-                                          : tags_data(&l1->tags, position - l1->read_only_lines);
+    return position < l1->read_only_positions ? tags_data(&l1->read_only_tags, position)
+                                              : tags_data(&l1->tags, position - l1->read_only_positions);
 }
 
 static inline uint64_t l1_reply(uint32_t request, Cycle cycle)

@@ -77,7 +77,8 @@ static uint64_t due_by(const Lineup *lineup, uint16_t offset, bool heeds_gates)
         uint16_t found = 0;
         EACH_WARP(i)
         {
-            found |= bits[i] & mask_if(max_u16(rows->from[i], rows->opens[i] & mask_if(heeds_gates)) <= offset);
+            found |=
+                bits[i] & mask_if(max_u16(rows->from[i], rows->opens[i] & mask_if(heeds_gates)) <= offset);
         }
         due |= (uint64_t)found << plane * ROW_WARPS;
     }

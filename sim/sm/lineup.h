@@ -3,8 +3,8 @@
  *     ready             dispatch opens        its gate opens             it issues
  *       ├────── held ───────┼───── throttled ──────┼──── not selected ───────┤
  *
- * Each of these is a row of 16-bit numbers, one for each of 16 warps, so that a loop over a row is a few of the
- * host's vector instructions and no branch. Times in a row are offsets from an epoch. */
+ * Each of these is a row of 16-bit numbers, one for each of 16 warps, so that a loop over a row is a few of
+ * the host's vector instructions and no branch. Times in a row are offsets from an epoch. */
 #ifndef SMSIM_SM_LINEUP_H
 #define SMSIM_SM_LINEUP_H
 
@@ -112,7 +112,8 @@ static inline Delays lineup_delays(const Lineup *lineup, uint32_t position)
 }
 
 /* For the warp that has issued; with NO_OFFSET it leaves. The rows are written whole, as the host stalls on
- * reading one that was just written in part. `planes` is the lineup's count, passed so that it can be a constant.
+ * reading one that was just written in part. `planes` is the lineup's count, passed so that it can be a
+ * constant.
  */
 static IN_LINE void lineup_rejoin(Lineup *lineup, uint32_t planes, uint32_t position, uint16_t gate,
                                   uint16_t from)
@@ -159,8 +160,8 @@ static inline void lineup_close_dispatch(Lineup *lineup, Cycle until)
     lineup->dispatch_offset = lineup_offset(lineup, lineup->dispatch_opens);
 }
 
-/* Counts the delays in every cycle before `end`, which is within the epoch or its end. Returns the warp that a
- * greedy scheduler takes in the last of them, or NO_WARP. */
+/* Counts the delays in every cycle before `end`, which is within the epoch or its end. Returns the warp that
+ * a greedy scheduler takes in the last of them, or NO_WARP. */
 static IN_LINE uint32_t lineup_advance(Lineup *lineup, uint32_t planes, Cycle end)
 {
     uint16_t until = (uint16_t)(end - lineup->epoch), dispatch = lineup->dispatch_offset, best = UINT16_MAX;
@@ -179,7 +180,8 @@ static IN_LINE uint32_t lineup_advance(Lineup *lineup, uint32_t planes, Cycle en
             best = min_u16(best, rank | (uint16_t)(i + p * ROW_WARPS) | mask_if(admitted == to));
         }
     }
-    return RARELY(best == UINT16_MAX) ? NO_WARP : (uint32_t)best % (planes == 1 ? ROW_WARPS : MAX_SUBCORE_WARPS);
+    return RARELY(best == UINT16_MAX) ? NO_WARP
+                                      : (uint32_t)best % (planes == 1 ? ROW_WARPS : MAX_SUBCORE_WARPS);
 }
 
 /* When a warp can next issue, as an offset; or, without `heeds_gates`, when one is ready. */

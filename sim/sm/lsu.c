@@ -176,13 +176,10 @@ static void coalesce(const Sm *sm, const Warp *warp, const WarpStep *step, Coale
     }
 }
 
-static void prefetch_tags(const TagArray *tags, const Coalesced *lines)
+static IN_LINE void prefetch_tags(const TagArray *tags, const Coalesced *lines)
 {
-    uint32_t slots[MAX_INSTRUCTION_LINES];
     for (uint32_t i = 0; i < lines->count; i++)
-        slots[i] = tags_prefetch_set(tags, lines->lines[i].line);
-    for (uint32_t i = 0; i < lines->count; i++)
-        tags_prefetch_entry(tags, slots[i], lines->lines[i].line);
+        tags_prefetch_set(tags, tags_set_of(tags, lines->lines[i].line));
 }
 
 static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
@@ -290,7 +287,8 @@ void lsu_update_gates(Sm *sm, Cycle now)
         const Queue *queue = &subcore->global_queue;
         waiting_count_until(sm, subcore, now);
         lineup_set_gate(lineup, GATE_GLOBAL, max_u64(soonest, queue->leaves[queue->oldest]));
-        lineup_set_gate(lineup, GATE_CONSTANT, max_u64(soonest, port_free_cycle(&subcore->pipes[GATE_CONSTANT])));
+        lineup_set_gate(lineup, GATE_CONSTANT,
+                        max_u64(soonest, port_free_cycle(&subcore->pipes[GATE_CONSTANT])));
         lineup_set_gate(lineup, GATE_TEXTURE, max_u64(soonest, port_free_cycle(&sm->texture_unit)));
         waiting_find_next(sm, subcore, lineup->plane_count, sm->observer);
     }

@@ -19,7 +19,8 @@ static IN_LINE void pipes_enter_own(Subcore *subcore, const TimedInstr *instr, C
 {
     Port *heavy = &subcore->pipes[instr->heavy_gate];
     uint32_t is_free = -(uint32_t)(subcore->pipes[instr->gate].free_at < (now + 1) * TICKS_PER_CYCLE);
-    port_reserve(&subcore->pipes[instr->heavy_gate ^ ((instr->heavy_gate ^ instr->gate) & is_free)], now, instr->interval);
+    port_reserve(&subcore->pipes[instr->heavy_gate ^ ((instr->heavy_gate ^ instr->gate) & is_free)], now,
+                 instr->interval);
     /* Only a second dispatch unit can tell a gate that opens in the next cycle from one that is open. */
     if (is_plain)
         lineup_delay_gate(&subcore->lineup, 1, instr->heavy_gate, max_u64(now, port_free_cycle(heavy)));

@@ -1,35 +1,36 @@
-/* Hands out the indices of a fixed array, lowest and most recently used first. */
+/* Hands out the indices of an array, lowest and most recently used first. */
 #ifndef SMSIM_SM_POOL_H
 #define SMSIM_SM_POOL_H
 
 #include "sim/base/alloc.h"
+#include "sim/base/vectorised.h"
 
-#include <assert.h>
+#include <stdbool.h>
 #include <stdint.h>
 
+/* Zero-initialise it, and free `order`. */
 typedef struct {
-    uint32_t *returned;
-    uint32_t returned_count;
+    uint16_t *order; /* from `used` on, the free indices in the order of taking */
     uint32_t used;
     uint32_t capacity;
 } Pool;
 
-static inline Pool pool_new(uint32_t capacity)
+/* Returns the array, resized to the new capacity. */
+void *pool_grow(Pool *pool, void *array, size_t item_bytes);
+
+static inline bool pool_is_full(const Pool *pool)
 {
-    return (Pool){.returned = alloc_uninitialised(capacity, sizeof(uint32_t)), .capacity = capacity};
+    return RARELY(pool->used == pool->capacity);
 }
 
 static inline uint32_t pool_take(Pool *pool)
 {
-    assert(pool->used < pool->capacity);
-    pool->used++;
-    return pool->returned_count ? pool->returned[--pool->returned_count] : pool->used - 1;
+    return pool->order[pool->used++];
 }
 
 static inline void pool_return(Pool *pool, uint32_t index)
 {
-    pool->used--;
-    pool->returned[pool->returned_count++] = index;
+    pool->order[--pool->used] = (uint16_t)index;
 }
 
 #endif

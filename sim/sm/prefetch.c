@@ -35,12 +35,6 @@ void sm_prefetch(const Sm *sm, Cycle end)
             prefetch_bytes(warps[count], offsetof(Warp, memory_started));
         }
     }
-    for (const Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
-        tags_prefetch_all(&subcore->l0);
-        tags_prefetch_all(&subcore->operand_constants);
-    }
-    tags_prefetch_all(&sm->load_constants);
-    tags_prefetch_sets(&sm->l1.tags);
     for (uint32_t i = 0; i < count; i++) {
         __builtin_prefetch(warps[i]->stream);
         __builtin_prefetch(warps[i]->slots);

@@ -1,7 +1,8 @@
 #include "sim/sm/register_file.h"
 
 enum { NO_ENTRY = UINT16_MAX };
-_Static_assert(REUSE_SLOTS * ENTRY_BITS == 64 && MAX_SUBCORE_WARPS << OPERAND_BITS < NO_ENTRY, "a bank's entries");
+_Static_assert(REUSE_SLOTS *ENTRY_BITS == 64 && MAX_SUBCORE_WARPS << OPERAND_BITS < NO_ENTRY,
+               "a bank's entries");
 
 BankReads register_file_bank_reads(const TimedInstr *instr, uint32_t pair)
 {

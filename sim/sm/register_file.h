@@ -8,8 +8,8 @@
 
 enum { MAX_COLLECTORS = 16 };
 
-/* A reuse entry is a warp's position and then an operand. A bank's time is in sixteenths of a cycle, so that the
- * bits of the entries that hit are the time that they save. */
+/* A reuse entry is a warp's position and then an operand. A bank's time is in sixteenths of a cycle, so that
+ * the bits of the entries that hit are the time that they save. */
 enum { OPERAND_BITS = 9, ENTRY_BITS = 16, BANK_TIME_PER_CYCLE = ENTRY_BITS };
 
 typedef struct {

@@ -14,8 +14,8 @@ static inline bool scheduler_is_greedy(const GpuConfig *config)
 void scheduler_add_warp(Subcore *subcore, const GpuConfig *config, uint32_t position);
 void scheduler_remove_warp(Subcore *subcore, uint32_t position);
 
-/* For a policy that is not greedy, as the lineup's ranks are all that those need. It chooses among `eligible`,
- * which is not empty. Only two-level scheduling can return NO_WARP. */
+/* For a policy that is not greedy, as the lineup's ranks are all that those need. It chooses among
+ * `eligible`, which is not empty. Only two-level scheduling can return NO_WARP. */
 uint32_t scheduler_pick(const Sm *sm, Subcore *subcore, uint64_t eligible, Cycle now);
 
 #endif

@@ -158,9 +158,10 @@ VECTORISED static void take_arrivals(Sm *sm, Cycle now)
         sm->arriving = block->next;
         start_block(sm, block, now);
     }
-    Cycle next = async_advance(sm, now);
+    if (RARELY(async_next(sm) <= now))
+        async_advance(sm, now);
     sm->next_arrival =
-        min_u64(next, min_u64(l1_next_reply(&sm->l1), sm->arriving ? sm->arriving->start : NEVER));
+        min_u64(async_next(sm), min_u64(l1_next_reply(&sm->l1), sm->arriving ? sm->arriving->start : NEVER));
 }
 
 static IN_LINE Moment first_moment(const Sm *sm, Cycle end, bool is_plain)

@@ -16,6 +16,7 @@
 #include "sim/sm/l1.h"
 #include "sim/sm/lineup.h"
 #include "sim/sm/register_file.h"
+#include "sim/sm/timed_cache.h"
 #include "sim/sm/tma.h"
 
 enum { MAX_QUEUE_ENTRIES = 32 };
@@ -77,8 +78,8 @@ struct Subcore {
     Queue shared_queue;
     Queue global_queue;
 
-    TagArray l0;
-    TagArray operand_constants;
+    TimedCache l0;
+    TimedCache operand_constants;
     uint64_t awaiting_code;
     Queue product_queue;
 };
@@ -95,7 +96,8 @@ struct Sm {
     size_t thread; /* that is running it */
     Cycle latest_cycle;
     Cycle next_cycle;
-    Moment following; /* the first that is not the running sub-core's own, or LOOK_AGAIN if that has changed */
+    Moment
+        following; /* the first that is not the running sub-core's own, or LOOK_AGAIN if that has changed */
     Cycle next_arrival; /* of a reply, a block, or work for an asynchronous unit */
     uint32_t subcore_count;
     uint32_t warps_started;
@@ -122,11 +124,12 @@ struct Sm {
     bool has_closed_gates; /* for that reason, a cycle later */
     L1 l1;
 
-    TagArray code_tags; /* instructions and constants */
+    TimedCache code_lines; /* instructions and constants */
     CodeRequest *code_requests;
     uint32_t code_request_count;
+    size_t code_request_capacity;
     uint64_t code_stream_line;
-    TagArray load_constants;
+    TimedCache load_constants;
 
     Agenda agenda;
     Tma tma;

@@ -16,8 +16,9 @@
 bool subcore_design_is_plain(const GpuConfig *config)
 {
     return config->sm_schedulers == PLAIN_SUBCORES &&
-           config_max_warps(config) <= PLAIN_SUBCORES * ROW_WARPS && register_file_pairs(config) == 1 && scheduler_is_greedy(config) &&
-           config->sm_dispatch_units == 1 && config->sm_issue_cycles == 1 && !config->sm_operand_collectors;
+           config_max_warps(config) <= PLAIN_SUBCORES * ROW_WARPS && register_file_pairs(config) == 1 &&
+           scheduler_is_greedy(config) && config->sm_dispatch_units == 1 && config->sm_issue_cycles == 1 &&
+           !config->sm_operand_collectors;
 }
 
 static inline uint32_t planes_of(const Subcore *subcore, bool is_plain)
@@ -106,7 +107,8 @@ static IN_LINE Cycle execute(Sm *sm, Subcore *subcore, Warp *warp, const uint64_
         (instr->route == ROUTE_LSU ? lsu_issue : dispatch_to_own_unit)(sm, warp, &step, now);
         return now;
     }
-    *late = register_file_read(&subcore->registers, is_plain ? 1 : register_file_pairs(sm->config), instr, warp->position, now);
+    *late = register_file_read(&subcore->registers, is_plain ? 1 : register_file_pairs(sm->config), instr,
+                               warp->position, now);
     Cycle held = !is_plain && sm->config->sm_operand_collectors
                      ? register_file_collect(&subcore->registers, sm->config, *late, now)
                      : *late;
@@ -131,8 +133,7 @@ static __attribute__((noinline, cold)) void execute_observed(Sm *sm, Subcore *su
     const Queue *queue = instr->gate == GATE_SHARED ? &subcore->shared_queue : &subcore->global_queue;
     Execution execution = {
         .step = step_view(words),
-        .gate =
-            subcore->pipes[GATE_FMA_HEAVY].free_at == heavy_before ? instr->gate : GATE_FMA_HEAVY,
+        .gate = subcore->pipes[GATE_FMA_HEAVY].free_at == heavy_before ? instr->gate : GATE_FMA_HEAVY,
         .start = instr->pipe == PIPE_LSU ? queue_newest(queue, sm->config->lsu_queue_entries) - 1 : start,
         .sources_read = subcore->sources_read,
         .operands_late_cycles = (uint32_t)late,
@@ -148,7 +149,8 @@ static __attribute__((noinline, cold)) void execute_observed(Sm *sm, Subcore *su
 
 static IN_LINE void dispatch(Sm *sm, Subcore *subcore, Warp *warp, Cycle now, bool is_plain)
 {
-    const uint64_t *words = warp_stream_take_words(warp->stream, now);
+    uint64_t room[STEP_MAX_WORDS];
+    const uint64_t *words = warp_stream_take(warp->stream, now, room);
     InstrCounts *counts = sm_counts(sm, warp->instr);
     counts->executed++;
     counts->thread_executed += bit_count(step_lanes(*words));

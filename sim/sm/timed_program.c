@@ -203,6 +203,7 @@ static TimedInstr *bind(TimedProgram *timed, const SassInstr *sass)
         .groups_left =
             (uint8_t)(sass->class == SASS_COUNTER_WAIT ? min_u32(sass->immediate, RING_SLOTS - 2) : 0),
         .guard_slot = NO_SLOT,
+        .constant_address = sass->constant_address,
         .pc = sass->pc,
         .next_pc = sass->next_pc,
         .sass = sass,
@@ -229,9 +230,9 @@ static TimedInstr *bind(TimedProgram *timed, const SassInstr *sass)
     bind_shortcut(&instr, timed->config);
 
     uint32_t pairs = register_file_pairs(timed->config);
-    TimedInstr *bound =
-        alloc_in_own_lines(1, sizeof *bound + timed->threads * sizeof(InstrCounts) + pairs * sizeof(BankReads) +
-                                  instr.read_count * sizeof(RegisterRead) + draft.count * sizeof(uint16_t));
+    TimedInstr *bound = alloc_in_own_lines(
+        1, sizeof *bound + timed->threads * sizeof(InstrCounts) + pairs * sizeof(BankReads) +
+               instr.read_count * sizeof(RegisterRead) + draft.count * sizeof(uint16_t));
     *bound = instr;
     BankReads *bank_reads = (BankReads *)(bound->counts + timed->threads);
     RegisterRead *kept_reads = memcpy(bank_reads + pairs, reads, instr.read_count * sizeof(RegisterRead));

@@ -103,6 +103,7 @@ typedef struct {
     uint8_t waited_ring;
     uint8_t groups_left; /* how many of its latest groups may be unfinished */
     uint16_t guard_slot;
+    uint32_t constant_address;
     SassClass class;
     Pipe pipe;
     Stall result_stall; /* what a consumer is charged while it waits; STALL_WAIT marks a fixed latency */

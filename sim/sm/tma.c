@@ -24,7 +24,7 @@ struct Transfer {
 void tma_free(Tma *tma)
 {
     free(tma->transfers);
-    free(tma->pool.returned);
+    free(tma->pool.order);
 }
 
 static void schedule(Sm *sm, Cycle earliest)
@@ -42,11 +42,8 @@ void tma_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     const GpuConfig *config = sm->config;
     Tma *tma = &sm->tma;
-    if (!tma->transfers) {
-        tma->pool =
-            pool_new(config->tma_queue_entries + config_max_warps(config) + config->tma_max_pending_requests);
-        tma->transfers = alloc_uninitialised(tma->pool.capacity, sizeof(Transfer));
-    }
+    if (pool_is_full(&tma->pool))
+        tma->transfers = pool_grow(&tma->pool, tma->transfers, sizeof(Transfer));
     uint32_t index = pool_take(&tma->pool);
     Transfer *transfer = &tma->transfers[index];
     *transfer = (Transfer){.warp = warp,
@@ -134,8 +131,9 @@ static void request_line(Sm *sm, uint32_t index, Cycle now)
                       : async == ASYNC_BULK_REDUCE ? ACCESS_REDUCTION
                                                    : ACCESS_LOAD;
     LineAccess access = take_line(transfer);
-    Pending *request = &sm->l1.pendings[l1_send(&sm->l1, transfer->warp->block->launch, &access, kind,
-                                                kind == ACCESS_LOAD ? now : pass_through_shared(sm, now))];
+    uint32_t id = l1_send(&sm->l1, transfer->warp->block->launch, &access, kind,
+                          kind == ACCESS_LOAD ? now : pass_through_shared(sm, now));
+    Pending *request = &sm->l1.pendings[id];
     request->is_transfer = true;
     /* A store's group ends when it has read shared memory, which is all that most programs wait for. */
     request->position = kind == ACCESS_LOAD ? index : NO_POSITION;

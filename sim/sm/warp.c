@@ -2,6 +2,7 @@
 
 #include "sim/base/vectorised.h"
 #include "sim/sm/barrier.h"
+#include "sim/sm/code_cache.h"
 #include "sim/sm/constant.h"
 #include "sim/sm/dependences.h"
 #include "sim/sm/fetch.h"
@@ -105,6 +106,8 @@ void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now)
     warp->instrs = block->instrs;
     warp->slots = block->slots + (size_t)index * block->warp_slots;
     warp->code_line = UINT32_MAX;
+    warp->first_code_line = code_line_of(block->launch, 0);
+    warp->last_code_line = (block->code_end_pc - 1) / CODE_LINE_BYTES;
     warp->registers = block->launch->registers;
     warp->start = now + (Cycle)index * sm->config->block_warp_launch_cycles;
     warp->charged_until = warp->earliest = warp->fetch_from = warp->start;

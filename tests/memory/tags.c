@@ -15,7 +15,7 @@ Test(tags, one_set_behaves_as_a_list_in_order_of_use)
             uint32_t age = 0;
             while (age < held && by_use[age] != line)
                 age++;
-            TagLookup lookup = tags_find_or_add(&tags, line);
+            TagLookup lookup = tags_find_or_add(&tags, tags_set_of(&tags, line), line);
             cr_assert(lookup.hit == (age < held) && lookup.evicted == (age == ways), "%u ways", ways);
             memmove(by_use + 1, by_use, age * sizeof line);
             by_use[0] = line;
@@ -31,9 +31,9 @@ Test(tags, a_contiguous_range_as_large_as_the_cache_stays_until_cleared)
     tags_init(&tags, 37 * 8, 8, 0);
     for (int pass = 0; pass < 2; pass++) {
         for (uint64_t line = 0; line < 37ULL * 8; line++)
-            assert_equal(tags_find_or_add(&tags, line).hit, pass);
+            assert_equal(tags_find_or_add(&tags, tags_set_of(&tags, line), line).hit, pass);
     }
     tags_clear(&tags);
-    assert_equal(tags_find(&tags, 0), NO_POSITION);
+    assert_equal(tags_find(&tags, tags_set_of(&tags, 0), 0), NO_POSITION);
     tags_free(&tags);
 }

@@ -189,8 +189,11 @@ KernelReader *live_open_kernel(const Kernel *kernel, Workload *workload, SmsimEr
     (void)error;
     const LiveLaunch *source = kernel->source;
     LiveReader *reader = alloc_zeroed(1, sizeof *reader);
-    reader->reader = (KernelReader){&source->request.program->sass, next_block, close_reader, run_alone,
-                                    source->request.program->depends_on_timing};
+    reader->reader = (KernelReader){.program = &source->request.program->sass,
+                                    .next_block = next_block,
+                                    .close = close_reader,
+                                    .run_untimed = run_alone,
+                                    .blocks_interact = source->request.program->depends_on_timing};
     reader->kernel = kernel;
     reader->device = source->device;
     reader->launch = exec_launch_new(source->device, &source->request);

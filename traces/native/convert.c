@@ -5,7 +5,7 @@ static void copy_block(KernelWriter *writer, const Kernel *kernel, TraceBlock *b
     BlockWriter *out = block_writer_begin(writer, block->id);
     for (uint32_t warp = 0, index = 0; warp < kernel_block_warps(kernel); warp++) {
         for (WarpStream *stream = block->warps[warp]; warp_stream_peek(stream, &index);
-             warp_stream_take(stream, 0))
+             warp_stream_skip(stream))
             warp_writer_add(block_writer_warp(out, warp), stream->cursor, NULL);
     }
     block_writer_end(out);

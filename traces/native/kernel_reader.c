@@ -7,17 +7,24 @@
 struct NativeBlock {
     TraceBlock block;
     NativeReader *reader;
-    uint8_t *first_chunks;
+    NativeWarp *decoders;     /* of the warps that are not common, and then their first chunks */
     TraceBlock *later_chunks; /* NULL if there are none */
     bool is_damaged;
     Map shared_signals;
-    NativeWarp warps[];
+    WarpStream common[];
 };
 
 typedef struct {
     size_t start;
     size_t size;
 } Stretch;
+
+typedef struct {
+    uint64_t anchor;
+    Stretch first_chunk;
+    uint32_t number;
+    bool has_later_chunks;
+} StoredSteps;
 
 static inline bool has_more(NativeWarp *warp)
 {
@@ -68,7 +75,7 @@ static void release(TraceBlock *base)
                        block->reader->error);
     if (block->later_chunks)
         block->later_chunks->release(block->later_chunks);
-    free(block->first_chunks);
+    free(block->decoders);
     map_free(&block->shared_signals);
     free(block);
 }
@@ -103,14 +110,57 @@ static bool keep_later_chunk(NativeReader *reader, NativeBlock *block, uint32_t 
 {
     if (!block->later_chunks)
         block->later_chunks = block_store_new_block(&reader->store, reader->id);
-    block->warps[number].later_chunks = block->later_chunks->warps[number];
     return chunk_keep(&reader->store, block->later_chunks, number, reader->in.next, size);
 }
 
-/* Returns where its first chunk is kept, given the previous warp's. */
-static Stretch read_warp(NativeReader *reader, NativeBlock *block, uint32_t number, Stretch previous)
+/* `previous` is where the previous warp's first chunk is kept. */
+static StoredSteps read_warp(NativeReader *reader, NativeBlock *block, uint32_t number, Stretch previous)
 {
-    NativeWarp *warp = &block->warps[number];
+    StoredSteps steps = {.anchor = reader->anchor += take_signed(more_input(reader)), .number = number};
+    for (uint32_t size; (size = take_count(more_input(reader))) != 0; reader->in.next += size) {
+        steps.has_later_chunks = steps.first_chunk.size != 0;
+        if (size > MAX_CHUNK_BYTES ||
+            (steps.has_later_chunks && !keep_later_chunk(reader, block, number, size)))
+            reader->in.failed = true;
+        else if (!steps.has_later_chunks)
+            steps.first_chunk = keep_first_chunk(reader, size, previous);
+    }
+    return steps;
+}
+
+static ByteCursor cursor_over(const uint8_t *chunks, Stretch stretch)
+{
+    return (ByteCursor){chunks + stretch.start, chunks + stretch.start + stretch.size, false};
+}
+
+static bool has_ended(WarpStream *stream)
+{
+    (void)stream;
+    return false;
+}
+
+static bool start_if_common(NativeReader *reader, NativeBlock *block, const StoredSteps *steps)
+{
+    if (!reader->reader.allows_bases || reader->sites.count || steps->has_later_chunks ||
+        !steps->first_chunk.size)
+        return false;
+    const CommonWarp *common =
+        common_steps_find(&reader->common, cursor_over(reader->first_chunks.data, steps->first_chunk),
+                          &reader->shapes, reader->reader.program->count);
+    if (!common)
+        return false;
+    WarpStream *stream = block->block.warps[steps->number] = &block->common[steps->number];
+    *stream = (WarpStream){.cursor = common->words,
+                           .end = common->words + common->word_count,
+                           .refill = has_ended,
+                           .global_base = steps->anchor};
+    return true;
+}
+
+static void start_decoder(NativeWarp *warp, NativeBlock *block, const StoredSteps *steps,
+                          const uint8_t *chunks)
+{
+    NativeReader *reader = block->reader;
     if (reader->sites.count)
         memset(warp, 0, sizeof *warp);
     else
@@ -118,35 +168,35 @@ static Stretch read_warp(NativeReader *reader, NativeBlock *block, uint32_t numb
     warp->stream.refill = refill;
     warp->reader = reader;
     warp->block = block;
-    warp->coder.global = reader->anchor += take_signed(more_input(reader));
+    warp->coder.global = steps->anchor;
+    warp->chunk = cursor_over(chunks, steps->first_chunk);
+    if (steps->has_later_chunks && block->later_chunks)
+        warp->later_chunks = block->later_chunks->warps[steps->number];
     if (reader->sites.count)
         native_replay_waits(warp, &block->shared_signals);
-    block->block.warps[number] = &warp->stream;
-    Stretch first = {0};
-    for (uint32_t size; (size = take_count(more_input(reader))) != 0; reader->in.next += size) {
-        if (size > MAX_CHUNK_BYTES || (first.size && !keep_later_chunk(reader, block, number, size)))
-            reader->in.failed = true;
-        else if (!first.size)
-            first = keep_first_chunk(reader, size, previous);
-    }
-    return first;
+    block->block.warps[steps->number] = &warp->stream;
 }
 
 static void read_warps(NativeReader *reader, NativeBlock *block)
 {
-    Stretch firsts[MAX_BLOCK_WARPS], previous = {0};
+    StoredSteps own[MAX_BLOCK_WARPS];
+    uint32_t count = 0;
+    Stretch previous = {0};
     Bytes *kept = &reader->first_chunks;
-    uint32_t warps = reader->store.block_warps;
     kept->size = 0;
-    for (uint32_t i = 0; i < warps; i++)
-        previous = firsts[i] = read_warp(reader, block, i, previous);
-    if (!kept->size)
-        return;
-    block->first_chunks = memcpy(alloc_uninitialised(kept->size, 1), kept->data, kept->size);
-    for (uint32_t i = 0; i < warps; i++) {
-        const uint8_t *start = block->first_chunks + firsts[i].start;
-        block->warps[i].chunk = (ByteCursor){start, start + firsts[i].size, false};
+    for (uint32_t i = 0; i < reader->store.block_warps; i++) {
+        own[count] = read_warp(reader, block, i, previous);
+        previous = own[count].first_chunk;
+        count += !start_if_common(reader, block, &own[count]);
     }
+    if (!count)
+        return;
+    block->decoders = alloc_uninitialised(1, count * sizeof(NativeWarp) + kept->size);
+    uint8_t *chunks = (uint8_t *)(block->decoders + count);
+    if (kept->size)
+        memcpy(chunks, kept->data, kept->size);
+    for (uint32_t i = 0; i < count; i++)
+        start_decoder(&block->decoders[i], block, &own[i], chunks);
 }
 
 static bool next_block(KernelReader *base, TraceBlock **out)
@@ -159,9 +209,9 @@ static bool next_block(KernelReader *base, TraceBlock **out)
     for (int i = 0; i < 3; i++)
         reader->id[i] += (uint32_t)take_signed(more_input(reader));
     NativeBlock *block =
-        alloc_uninitialised(1, sizeof *block + reader->store.block_warps * sizeof(NativeWarp));
+        alloc_uninitialised(1, sizeof *block + reader->store.block_warps * sizeof(WarpStream));
     block->reader = reader;
-    block->first_chunks = NULL;
+    block->decoders = NULL;
     block->later_chunks = NULL;
     block->is_damaged = false;
     block->shared_signals = (Map){0};
@@ -183,6 +233,7 @@ static void close_reader(KernelReader *base)
     NativeReader *reader = (NativeReader *)base;
     block_store_free(&reader->store);
     shape_table_free(&reader->shapes);
+    common_steps_free(&reader->common);
     wait_sites_free(&reader->sites);
     map_free(&reader->global_signals);
     map_free(&reader->global_writers);

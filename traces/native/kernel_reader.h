@@ -3,6 +3,7 @@
 #define SMSIM_NATIVE_KERNEL_READER_H
 
 #include "traces/block_store.h"
+#include "traces/native/common_steps.h"
 #include "traces/native/native_file.h"
 #include "traces/native/step_codec.h"
 #include "traces/native/waits.h"
@@ -16,6 +17,7 @@ typedef struct {
     SmsimError *error;
     BlockStore store;
     ShapeTable shapes;
+    CommonSteps common;
 
     Bytes contents;
     ByteCursor frame_extents;
