@@ -73,13 +73,13 @@ struct Subcore {
     uint64_t l0_stream_line; /* the next to prefetch */
 
     Port pipes[GATE_COUNT + 1]; /* and NO_HALF */
+    TimedCache l0;
+    TimedCache operand_constants;
     Lineup lineup;
     RegisterFile registers;
     Queue shared_queue;
     Queue global_queue;
 
-    TimedCache l0;
-    TimedCache operand_constants;
     uint64_t awaiting_code;
     Queue product_queue;
 };
