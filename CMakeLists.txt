@@ -20,6 +20,8 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 # Fused multiply-adds would make cycle counts depend on the host's instruction set.
 add_compile_options(-g -ffp-contract=off -fno-semantic-interposition)
+# Pairing up scalar code makes the issue loop longer. Loops are still vectorised.
+add_compile_options(-fno-tree-slp-vectorize)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 if(SMSIM_WERROR)
   add_compile_options(-Werror)
@@ -58,7 +60,7 @@ file(GLOB standin_sources CONFIGURE_DEPENDS sim/cuda/standin/*.c)
 file(GLOB opcode_sources CONFIGURE_DEPENDS isa/exec/ops/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources} ${standin_sources})
 # Without errno and floating-point traps to keep, the loops over lanes vectorise.
-set_source_files_properties(${opcode_sources} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(${opcode_sources} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ftree-slp-vectorize")
 
 file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH data_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/smsim")

@@ -15,4 +15,8 @@ Team *team_start(uint32_t members, TeamWork work, void *context);
 void team_run_round(Team *team);
 void team_stop(Team *team);
 
+/* For a thread that waits for another, and has looked `spins` times. The longer it waits, the more it gives
+ * way. */
+void team_relax(uint32_t spins);
+
 #endif

@@ -61,10 +61,10 @@ static void add_particulars(json_t *row, const TimedInstr *instr, StringSet *sou
         json_set_count(row, "multiplies", sass->mma.multiplies);
     if (sass_accesses_memory(sass)) {
         json_set_count(row, "lane_bytes", sass->memory.lane_bytes);
-        json_set_count(row, "passes", instr->counts->traffic.passes);
-        json_set_count(row, "conflicts", instr->counts->traffic.conflicts);
-        json_set_count(row, "sectors", instr->counts->traffic.sectors);
-        json_set_count(row, "excess_sectors", instr->counts->traffic.excess_sectors);
+        json_set_count(row, "passes", instr->counts[0]->traffic.passes);
+        json_set_count(row, "conflicts", instr->counts[0]->traffic.conflicts);
+        json_set_count(row, "sectors", instr->counts[0]->traffic.sectors);
+        json_set_count(row, "excess_sectors", instr->counts[0]->traffic.excess_sectors);
     }
 }
 
@@ -74,8 +74,8 @@ static json_t *row_json(const TimedProgram *program, const TimedInstr *instr, St
     json_t *stalls = json_array();
     uint64_t warp_cycles = 0;
     for (int stall = 0; stall < STALL_COUNT; stall++) {
-        json_array_append_new(stalls, json_integer((json_int_t)instr->counts->stalls[stall]));
-        warp_cycles += instr->counts->stalls[stall];
+        json_array_append_new(stalls, json_integer((json_int_t)instr->counts[0]->stalls[stall]));
+        warp_cycles += instr->counts[0]->stalls[stall];
     }
     json_t *row = json_pack("{so ss ss so so so so so so*}", "text", json_printable(sass->text), "kind",
                             kind_of(sass), "gate", gate_name(instr->gate), "interval",
@@ -84,8 +84,8 @@ static json_t *row_json(const TimedProgram *program, const TimedInstr *instr, St
                             registers_json(sass->sources, sass->source_count), "banks", banks_json(instr),
                             "control", control_json(program, sass->control));
     json_set_count(row, "pc", instr->pc);
-    json_set_count(row, "executed", instr->counts->executed);
-    json_set_count(row, "lanes", instr->counts->thread_executed);
+    json_set_count(row, "executed", instr->counts[0]->executed);
+    json_set_count(row, "lanes", instr->counts[0]->thread_executed);
     json_set_count(row, "warp_cycles", warp_cycles);
     add_particulars(row, instr, source_paths);
     return row;

@@ -45,7 +45,7 @@ static uint32_t result_behind(Code code, uint32_t waiter, Stall stall)
 
 static uint32_t find_producer(Code code, uint32_t waiter, Stall stall)
 {
-    if (!code.instrs[waiter]->counts->stalls[stall])
+    if (!code.instrs[waiter]->counts[0]->stalls[stall])
         return waiter;
     if (stall == STALL_LONG_SCOREBOARD || stall == STALL_SHORT_SCOREBOARD)
         return result_behind(code, waiter, stall);

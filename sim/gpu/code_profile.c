@@ -65,14 +65,14 @@ void code_profile_keep(KernelResult *result, const TimedProgram *program, bool a
             .source_line = instr->sass->source_line,
             .source_file = (char *)path_base_name(instr->sass->source_file ? instr->sass->source_file : ""),
             .text = instr->sass->text,
-            .executed = instr->counts->executed,
+            .executed = instr->counts[0]->executed,
             .class = instr->class,
             .pipe = instr->pipe,
-            .pipe_busy = instr->counts->executed * pipes_busy_time(instr, program->config),
-            .traffic = instr->counts->traffic};
+            .pipe_busy = instr->counts[0]->executed * pipes_busy_time(instr, program->config),
+            .traffic = instr->counts[0]->traffic};
         for (int stall = 0; stall < STALL_COUNT; stall++) {
-            rows[i].stalls[stall] = instr->counts->stalls[stall];
-            rows[i].warp_cycles += instr->counts->stalls[stall];
+            rows[i].stalls[stall] = instr->counts[0]->stalls[stall];
+            rows[i].warp_cycles += instr->counts[0]->stalls[stall];
         }
     }
     keep_lines(result, rows, program->count);

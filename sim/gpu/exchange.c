@@ -24,7 +24,7 @@ struct Delivery {
 
 void window_init(Window *window, uint32_t sms, uint32_t threads)
 {
-    *window = (Window){.turns = alloc_uninitialised(sms, sizeof(Turn)),
+    *window = (Window){.turns = alloc_aligned(sms, sizeof(Turn)),
                        .outboxes = alloc_in_own_lines(threads, sizeof(Outbox))};
 }
 
@@ -55,7 +55,7 @@ void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm)
     for (; sent < l1->outbox_count && l1->outbox[sent].cycle < window->end; sent++) {
         Message *message = post(window, outbox, l1->outbox[sent].cycle);
         message->request = l1->outbox[sent];
-        message->location = l2_locate(&gpu->interconnect.l2, l1->outbox[sent].access.line);
+        message->location = l2_locate(&gpu->l2_layout, l1->outbox[sent].access.line);
     }
     l1->outbox_count -= sent;
     if (sent)
@@ -103,6 +103,14 @@ static uint32_t sort_messages(Gpu *gpu, const Window *window)
     return count;
 }
 
+/* The SMs' threads work it out, but sampling can exchange L2 for a smaller one at any time. */
+static L2Location location_of(const Gpu *gpu, const Message *message)
+{
+    return RARELY(gpu->options->sample)
+               ? l2_locate(&gpu->interconnect.l2.layout, message->request.access.line)
+               : message->location;
+}
+
 static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
 {
     if (message->kind != MESSAGE_REQUEST) {
@@ -113,7 +121,7 @@ static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
         return;
     }
     const Request *request = &message->request;
-    Cycle reply = interconnect_send(&gpu->interconnect, sm, request, message->location);
+    Cycle reply = interconnect_send(&gpu->interconnect, sm, request, location_of(gpu, message));
     if (request->kind != ACCESS_LOAD)
         *request->last_store_done = max_u64(*request->last_store_done, reply);
     inbox_add_reply(&gpu->inboxes[sm], request->id, reply);
@@ -122,7 +130,7 @@ static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
 static IN_LINE void prefetch(Gpu *gpu, const Delivery *delivery)
 {
     if (delivery->message->kind == MESSAGE_REQUEST)
-        l2_prefetch(&gpu->interconnect.l2, delivery->message->location,
+        l2_prefetch(&gpu->interconnect.l2, location_of(gpu, delivery->message),
                     gpu->interconnect.routes[delivery->sm].partition);
 }
 

@@ -17,7 +17,7 @@ typedef struct {
 
 /* An SM's turn in a window. */
 typedef struct {
-    uint32_t sm;
+    _Alignas(CACHE_LINE_BYTES) uint32_t sm;
     uint32_t thread;
     uint32_t first_message;
     uint32_t messages;
@@ -31,6 +31,7 @@ typedef struct {
     Turn *turns; /* in order of SM */
     uint32_t turn_count;
     Outbox *outboxes; /* by thread */
+    bool prefetches;  /* each SM's state */
 } Window;
 
 void window_init(Window *window, uint32_t sms, uint32_t threads);

@@ -126,6 +126,7 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++)
         gpu.sm_next_cycles[sm] = NEVER;
     interconnect_init(&gpu.interconnect, config);
+    gpu.l2_layout = gpu.interconnect.l2.layout;
 
     Cycle end = front_end_init(&gpu) ? windows_run(&gpu, probe.window_cycles) : 0;
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++) {

@@ -43,11 +43,12 @@ typedef struct {
 
     Sm **sms;              /* each made when it gets its first block */
     Cycle *sm_next_cycles; /* when each next runs or has a request leaving */
-    Inbox *inboxes;
     uint32_t threads;
+    L2Layout l2_layout;
 
     /* The rest is the exchange's, and apart from what other threads read. */
     _Alignas(CACHE_LINE_BYTES) Interconnect interconnect;
+    Inbox *inboxes;
     FrontEnd front_end;
     bool interrupted;
     Delivery *deliveries;

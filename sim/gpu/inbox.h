@@ -5,8 +5,8 @@
 #include "sim/sm/sm.h"
 
 typedef struct {
-    Cycle earliest;    /* NEVER if empty */
-    uint64_t *replies; /* as l1_reply makes them */
+    _Alignas(CACHE_LINE_BYTES) Cycle earliest; /* NEVER if empty */
+    uint64_t *replies;                         /* as l1_reply makes them */
     size_t reply_count;
     size_t reply_capacity;
     Block *blocks; /* in order of start */

@@ -88,7 +88,7 @@ uint64_t kernel_run_instructions(const KernelRun *run)
 {
     uint64_t instructions = 0;
     for (uint32_t i = 0; i < run->launch.program.count; i++)
-        instructions += run->launch.program.instrs[i]->counts->executed;
+        instructions += run->launch.program.instrs[i]->counts[0]->executed;
     return instructions;
 }
 

@@ -1,11 +1,5 @@
 /* The main loop. Nothing from outside an SM reaches it sooner than a known delay, so SMs run a window of
- * cycles each on its own, and then the exchange catches up.
- *
- * With several threads the windows are half as long, so that one's exchange can run beside the next one's
- * SMs:
- *
- *     SMs        [ window 1 ][ window 2 ][ window 3 ]
- *     exchange               [ window 1 ][ window 2 ]      whose replies are for window 3 or later */
+ * cycles each on its own, and then the exchange catches up. relay.h does the same on several threads. */
 #ifndef SMSIM_GPU_WINDOWS_H
 #define SMSIM_GPU_WINDOWS_H
 

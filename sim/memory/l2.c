@@ -31,11 +31,11 @@ void l2_init(L2 *l2, const GpuConfig *config)
     *l2 = (L2){
         .config = config,
         .slices = alloc_zeroed(config->l2_slices, sizeof(L2Slice)),
-        .partition_slices = divisor_of(config->l2_slices / config->l2_partitions),
-        .partitions = divisor_of(config->l2_partitions),
-        .sets = divisor_of(tags_sets(slice_lines(config), config->l2_ways)),
-        .stripe_shift = lowest_bit(config->l2_slice_interleave_bytes / LINE_BYTES),
-        .partition_shift = lowest_bit(config->l2_partition_interleave_bytes / LINE_BYTES),
+        .layout = {.partition_slices = divisor_of(config->l2_slices / config->l2_partitions),
+                   .partitions = divisor_of(config->l2_partitions),
+                   .sets = divisor_of(tags_sets(slice_lines(config), config->l2_ways)),
+                   .stripe_shift = lowest_bit(config->l2_slice_interleave_bytes / LINE_BYTES),
+                   .partition_shift = lowest_bit(config->l2_partition_interleave_bytes / LINE_BYTES)},
         .links = alloc_zeroed(config->l2_partitions, sizeof(Port)),
         .sector_time =
             config_l2_ticks(config, SECTOR_BYTES / (config->l2_bytes_per_cycle / config->l2_slices)),
@@ -60,21 +60,22 @@ void l2_free(L2 *l2)
     dram_free(&l2->dram);
 }
 
-L2Location l2_locate(const L2 *l2, uint64_t line)
+L2Location l2_locate(const L2Layout *layout, uint64_t line)
 {
-    Dealt stripe = interleave(line >> l2->stripe_shift, l2->partition_slices);
-    L2Location location = {.tag = stripe.round << l2->stripe_shift | (line & (bit(l2->stripe_shift) - 1)),
+    Dealt stripe = interleave(line >> layout->stripe_shift, layout->partition_slices);
+    L2Location location = {.tag = stripe.round << layout->stripe_shift |
+                                  (line & (bit(layout->stripe_shift) - 1)),
                            .slice = (uint16_t)stripe.bucket};
-    location.set = interleave(location.tag, l2->sets).bucket;
-    if (l2->partitions.value > 1)
-        location.home = (uint16_t)interleave(line >> l2->partition_shift, l2->partitions).bucket;
+    location.set = interleave(location.tag, layout->sets).bucket;
+    if (layout->partitions.value > 1)
+        location.home = (uint16_t)interleave(line >> layout->partition_shift, layout->partitions).bucket;
     return location;
 }
 
-static uint64_t line_with_tag(const L2 *l2, uint32_t slice, uint64_t tag)
+static uint64_t line_with_tag(const L2Layout *layout, uint32_t slice, uint64_t tag)
 {
-    uint64_t stripe = item_dealt((Dealt){tag >> l2->stripe_shift, slice}, l2->partition_slices.value);
-    return stripe << l2->stripe_shift | (tag & (bit(l2->stripe_shift) - 1));
+    uint64_t stripe = item_dealt((Dealt){tag >> layout->stripe_shift, slice}, layout->partition_slices.value);
+    return stripe << layout->stripe_shift | (tag & (bit(layout->stripe_shift) - 1));
 }
 
 OUT_OF_LINE static void open_slice(L2Slice *slice, const GpuConfig *config)
@@ -85,7 +86,7 @@ OUT_OF_LINE static void open_slice(L2Slice *slice, const GpuConfig *config)
 
 static L2Slice *slice_at(L2 *l2, uint32_t partition, L2Location location)
 {
-    L2Slice *slice = &l2->slices[partition * l2->partition_slices.value + location.slice];
+    L2Slice *slice = &l2->slices[partition * l2->layout.partition_slices.value + location.slice];
     if (RARELY(!slice->tags.words))
         open_slice(slice, l2->config);
     return slice;
@@ -106,8 +107,8 @@ static L2Line *claim_line(L2 *l2, L2Slice *slice, L2Location location, const Req
         return line;
     if (lookup.evicted && line->dirty) {
         request->counters->dram_write_bytes += (uint64_t)sector_count(line->dirty) * SECTOR_BYTES;
-        *cycle = dram_write(&l2->dram, line_with_tag(l2, location.slice, lookup.evicted_line), line->dirty,
-                            *cycle);
+        *cycle = dram_write(&l2->dram, line_with_tag(&l2->layout, location.slice, lookup.evicted_line),
+                            line->dirty, *cycle);
     }
     *line = (L2Line){0};
     return line;
@@ -276,7 +277,7 @@ Cycle l2_access(L2 *l2, const Request *request, L2Location location, uint32_t pa
 
 static IN_LINE void prefetch_in(const L2 *l2, uint32_t partition, L2Location location)
 {
-    const L2Slice *slice = &l2->slices[partition * l2->partition_slices.value + location.slice];
+    const L2Slice *slice = &l2->slices[partition * l2->layout.partition_slices.value + location.slice];
     if (slice->tags.words)
         tags_prefetch_set(&slice->tags, location.set);
 }
@@ -300,6 +301,30 @@ void l2_flush(L2 *l2)
         tags_clear(&l2->slices[i].tags);
 }
 
+static void fill_from_host(L2 *l2, uint64_t line)
+{
+    L2Location location = l2_locate(&l2->layout, line);
+    drop_copies(l2, location, ALL_SECTORS, location.home);
+    L2Slice *slice = slice_at(l2, location.home, location);
+    *line_at(slice, tags_find_or_add(&slice->tags, location.set, location.tag).position) =
+        (L2Line){.valid = ALL_SECTORS};
+}
+
+/* Slice by slice, as one slice's tags fit the host's cache. Each set still gets its lines in order. */
+VECTORISED static void fill_lines(L2 *l2, uint64_t first, uint64_t last)
+{
+    uint32_t shift = l2->layout.stripe_shift;
+    Divisor slices = l2->layout.partition_slices;
+    uint64_t first_round = divide(first >> shift, slices), last_round = divide(last >> shift, slices);
+    for (uint32_t slice = 0; slice < slices.value; slice++) {
+        for (uint64_t round = first_round; round <= last_round; round++) {
+            uint64_t start = item_dealt((Dealt){round, slice}, slices.value) << shift;
+            for (uint64_t line = max_u64(start, first); line < min_u64(start + bit(shift), last + 1); line++)
+                fill_from_host(l2, line);
+        }
+    }
+}
+
 void l2_copy_from_host(L2 *l2, uint64_t address, uint64_t bytes)
 {
     if (!l2->config->l2_filled_by_copies || bytes == 0)
@@ -308,11 +333,5 @@ void l2_copy_from_host(L2 *l2, uint64_t address, uint64_t bytes)
     /* Only the end of a large copy survives it. */
     uint64_t count =
         min_u64(last - address / LINE_BYTES + 1, (uint64_t)l2->config->l2_size_kib * (1024 / LINE_BYTES));
-    for (uint64_t line = last + 1 - count; line <= last; line++) {
-        L2Location location = l2_locate(l2, line);
-        drop_copies(l2, location, ALL_SECTORS, location.home);
-        L2Slice *slice = slice_at(l2, location.home, location);
-        *line_at(slice, tags_find_or_add(&slice->tags, location.set, location.tag).position) =
-            (L2Line){.valid = ALL_SECTORS};
-    }
+    fill_lines(l2, last + 1 - count, last);
 }

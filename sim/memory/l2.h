@@ -18,13 +18,19 @@ typedef struct {
 } L2Location;
 
 typedef struct {
-    const GpuConfig *config;
-    L2Slice *slices;
     Divisor partition_slices;
     Divisor partitions;
     Divisor sets;          /* of a slice */
     uint32_t stripe_shift; /* these two from lines */
     uint32_t partition_shift;
+} L2Layout;
+
+L2Location l2_locate(const L2Layout *layout, uint64_t line);
+
+typedef struct {
+    const GpuConfig *config;
+    L2Slice *slices;
+    L2Layout layout;
     Port *links; /* into each partition */
     Port all_slices;
     Ticks sector_time; /* in one slice, at its share of the whole rate */
@@ -41,9 +47,6 @@ typedef struct {
 
 void l2_init(L2 *l2, const GpuConfig *config);
 void l2_free(L2 *l2);
-
-/* It reads nothing that a request changes. */
-L2Location l2_locate(const L2 *l2, uint64_t line);
 
 /* Serves a request from a GPC of `partition`, and returns when its reply starts back. */
 Cycle l2_access(L2 *l2, const Request *request, L2Location location, uint32_t partition, Cycle arrival);

@@ -33,7 +33,8 @@ typedef struct {
 
 static inline uint32_t sector_count(uint32_t sectors)
 {
-    return (uint32_t)(0x4332322132212110ULL >> (sectors * 4)) & 7;
+    static const uint8_t counts[ALL_SECTORS + 1] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    return counts[sectors];
 }
 
 static inline uint32_t whole_sectors(const uint32_t bytes[LINE_SECTORS])

@@ -4,10 +4,12 @@
 
 #include "sim/sm/l1.h"
 
+enum { COALESCER_HASHES = 256 };
+
 typedef struct {
-    LineAccess lines[MAX_INSTRUCTION_LINES]; /* in order of first use */
+    LineAccess lines[MAX_INSTRUCTION_LINES + 1]; /* one to spare */ /* in order of first use */
     uint32_t count;
-    uint64_t seen; /* a hash of the lines so far, which spares most searches */
+    uint8_t by_hash[COALESCER_HASHES]; /* a line with that hash, plus one */
 } Coalesced;
 
 /* The step has addresses and at least one lane. */
@@ -19,5 +21,8 @@ void coalesce_atomic(Coalesced *out, const WarpStep *step, uint32_t lane_bytes);
 bool coalesce_ideally(Coalesced *lines, uint64_t element, uint32_t sectors);
 /* Local memory is interleaved: one line holds the same word of all 32 lanes' stacks. */
 void coalesce_local(Coalesced *out, const WarpStep *step, uint32_t lane_bytes, uint64_t warp_number);
+
+/* The most lines that have bytes in any one 4-byte column. */
+uint32_t coalesced_deepest_column(const Coalesced *lines);
 
 #endif

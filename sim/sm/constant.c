@@ -1,5 +1,6 @@
 #include "sim/sm/constant.h"
 
+#include "sim/base/vectorised.h"
 #include "sim/sm/code_cache.h"
 #include "sim/sm/dependences.h"
 #include "sim/sm/lanes.h"
@@ -33,6 +34,10 @@ static uint32_t distinct_lines(const Warp *warp, const WarpStep *step, uint32_t 
         addresses[0] = warp->instr->constant_address;
         return step->lanes != 0;
     }
+    if (is_uniform(step)) {
+        addresses[0] = step->addresses[0];
+        return step->lanes != 0;
+    }
     uint64_t storage[WARP_LANES];
     const uint64_t *lanes = active_addresses(step, storage);
     uint32_t count = 0;
@@ -46,7 +51,7 @@ static uint32_t distinct_lines(const Warp *warp, const WarpStep *step, uint32_t 
     return count;
 }
 
-void constant_issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+VECTORISED static void issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     Launch *launch = warp->block->launch;
     uint64_t addresses[WARP_LANES];
@@ -70,4 +75,9 @@ void constant_issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
     dependences_hold_sources(warp, start + sm->config->lsu_release_cycles);
     l1_end_load(&sm->l1, load);
     lsu_close_if_saturated(sm, now);
+}
+
+OUT_OF_LINE void constant_issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    issue_load(sm, warp, step, now);
 }

@@ -26,4 +26,16 @@ static inline bool is_uniform(const WarpStep *step)
            (step->form == ADDRESSES_STRIDED && step->addresses[1] == 0);
 }
 
+/* Whether no lane's bytes cross into another word. This may miss a case. */
+static inline bool stay_in_words(const WarpStep *step, uint32_t lane_bytes, uint32_t word_bytes)
+{
+    if (step->form != ADDRESSES_LISTED)
+        return step->addresses[1] % word_bytes == 0 &&
+               step->addresses[0] % word_bytes + lane_bytes <= word_bytes;
+    uint64_t offsets = 0;
+    for (size_t i = 0, count = bit_count(step->lanes); i < count; i++)
+        offsets |= step->addresses[i];
+    return offsets % word_bytes + lane_bytes <= word_bytes;
+}
+
 #endif

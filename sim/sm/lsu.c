@@ -5,6 +5,7 @@
 #include "sim/sm/cluster.h"
 #include "sim/sm/coalescer.h"
 #include "sim/sm/dependences.h"
+#include "sim/sm/lanes.h"
 #include "sim/sm/prefetch.h"
 #include "sim/sm/waiting.h"
 
@@ -19,7 +20,6 @@ typedef struct {
 
 void lsu_init(Sm *sm)
 {
-    sm->address_time = ticks_of(sm->config->lsu_address_cycles);
     sm->shared_pass_time = ticks_of(sm->config->shared_pass_cycles);
     sm->l1_request_time = ticks_of(sm->config->l1_request_cycles);
     sm->l1_pass_time = ticks_of(sm->config->l1_pass_cycles);
@@ -44,6 +44,19 @@ static uint32_t register_bytes(const TimedInstr *instr)
                                           : max_u32(memory->lane_bytes, REGISTER_BYTES));
 }
 
+void lsu_bind(TimedInstr *instr, const GpuConfig *config)
+{
+    Ticks register_time =
+        (Ticks)register_bytes(instr) * TICKS_PER_CYCLE / config->lsu_register_bytes_per_cycle;
+    bool sends_data = kind_of(instr) != ACCESS_LOAD;
+    instr->lsu = (LsuUse){
+        .port_time = max_u64(ticks_of(config->lsu_address_cycles), register_time),
+        .release_cycles =
+            config->lsu_release_cycles + (sends_data ? (uint32_t)(register_time / TICKS_PER_CYCLE) : 0),
+        .kind = kind_of(instr),
+    };
+}
+
 static void enqueue(Subcore *subcore, GateId gate, const GpuConfig *config, Cycle leaves, Cycle now)
 {
     Queue *queue = gate == GATE_SHARED ? &subcore->shared_queue : &subcore->global_queue;
@@ -57,8 +70,6 @@ static Passage pass_through(Sm *sm, Warp *warp, bool shared, uint32_t passes, Ti
     const GpuConfig *config = sm->config;
     const TimedInstr *instr = warp->instr;
     Subcore *subcore = warp->subcore;
-    Ticks register_time =
-        (Ticks)register_bytes(instr) * TICKS_PER_CYCLE / config->lsu_register_bytes_per_cycle;
     Port *stage = shared ? sm_shared_stage(sm) : &sm->l1_stage;
 
     Passage passage = {
@@ -67,13 +78,10 @@ static Passage pass_through(Sm *sm, Warp *warp, bool shared, uint32_t passes, Ti
             passes > 1 ? (passes - 1) * config->lsu_pass_latency_cycles + config->lsu_replay_cycles : 0,
     };
     passage.start =
-        max_u64(passage.stage,
-                max_u64(port_reserve(&sm->lsu_port, now, instr->interval),
-                        port_reserve(&subcore->memory_port, now, max_u64(sm->address_time, register_time))));
+        max_u64(passage.stage, max_u64(port_reserve(&sm->lsu_port, now, instr->interval),
+                                       port_reserve(&subcore->memory_port, now, instr->lsu.port_time)));
     enqueue(subcore, instr->gate, config, passage.start + 1, now);
-    bool sends_data = kind_of(instr) != ACCESS_LOAD;
-    dependences_hold_sources(warp, passage.start + config->lsu_release_cycles +
-                                       (sends_data ? register_time / TICKS_PER_CYCLE : 0));
+    dependences_hold_sources(warp, passage.start + instr->lsu.release_cycles);
     warp->memory_started = max_u64(warp->memory_started, passage.start + passage.extra_latency_cycles);
     return passage;
 }
@@ -106,7 +114,7 @@ static void access_shared(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
     traffic->conflicts += cost.passes - cost.ideal_passes;
 
     Counters *counters = sm_counters(sm, warp->block);
-    AccessKind kind = kind_of(warp->instr);
+    AccessKind kind = warp->instr->lsu.kind;
     counters->shared_passes[kind] += cost.passes;
     counters->shared_conflicts[kind] += cost.passes - cost.ideal_passes;
     Passage passage = pass_through_shared(
@@ -144,9 +152,13 @@ static uint32_t l1_passes(const Sm *sm, const Warp *warp, const WarpStep *step, 
     uint32_t lane_bytes = instr->sass->memory.lane_bytes;
     if (step->space == SPACE_LOCAL)
         return lines->count;
+    if (lines->count == 1 && lane_bytes <= L1_BANK_BYTES)
+        return 1;
     uint32_t tag_passes = divide_up(lines->count, sm->config->l1_tags_per_pass);
     if (!sm->config->l1_banked)
         return tag_passes;
+    if (stay_in_words(step, lane_bytes, L1_BANK_BYTES))
+        return max_u32(coalesced_deepest_column(lines), tag_passes);
     BankLayout layout = {LINE_BYTES / L1_BANK_BYTES, L1_BANK_BYTES, false};
     uint32_t passes =
         banks_cost(layout, step, lane_bytes, instr->class == SASS_LOAD ? BANKS_LOAD : BANKS_STORE).passes;
@@ -182,12 +194,12 @@ static IN_LINE void prefetch_tags(const TagArray *tags, const Coalesced *lines)
         tags_prefetch_set(tags, tags_set_of(tags, lines->lines[i].line));
 }
 
-static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+VECTORISED static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     const GpuConfig *config = sm->config;
     const SassMemory *memory = &warp->instr->sass->memory;
     Launch *launch = warp->block->launch;
-    AccessKind kind = kind_of(warp->instr);
+    AccessKind kind = warp->instr->lsu.kind;
     Coalesced lines;
     coalesce(sm, warp, step, &lines);
     uint32_t filled_sectors = divide_up(bit_count(step->lanes) * memory->lane_bytes, SECTOR_BYTES);
@@ -213,33 +225,30 @@ static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
     counters->requests++;
     if (cached && config->gpu_sms > FEW_SMS && lines.count >= LEAST_LINES_TO_PREFETCH)
         prefetch_tags(&sm->l1.tags, &lines);
-    L1Counters before = *counters;
+    Caching caching = read_only ? IN_READ_ONLY_CACHE : cached ? IN_L1 : NOT_CACHED;
+    uint32_t sectors = 0, hits = 0;
     for (const LineAccess *line = lines.lines; line < lines.lines + lines.count; line++) {
-        counters->sectors += sector_count(line->sectors);
+        sectors += sector_count(line->sectors);
         if (kind == ACCESS_LOAD)
-            counters->hit_sectors += l1_read(&sm->l1, load, line,
-                                             read_only ? IN_READ_ONLY_CACHE
-                                             : cached  ? IN_L1
-                                                       : NOT_CACHED,
-                                             passage.stage);
+            hits += l1_read(&sm->l1, load, line, caching, passage.stage);
         else if (kind == ACCESS_ATOMIC)
             l1_wait_for(&sm->l1, load, l1_send(&sm->l1, launch, line, kind, passage.stage));
         else
-            counters->hit_sectors +=
-                l1_write(&sm->l1, warp, line, kind, cached && kind == ACCESS_STORE, passage.stage);
+            hits += l1_write(&sm->l1, warp, line, kind, cached && kind == ACCESS_STORE, passage.stage);
     }
+    counters->sectors += sectors;
+    counters->hit_sectors += hits;
     Traffic *traffic = &sm_counts(sm, warp->instr)->traffic;
-    uint64_t sectors = counters->sectors - before.sectors;
     traffic->passes += passes;
     traffic->sectors += sectors;
-    traffic->excess_sectors += sectors - min_u64(sectors, filled_sectors);
-    traffic->l2_sectors += sectors - (kind == ACCESS_LOAD ? counters->hit_sectors - before.hit_sectors : 0);
+    traffic->excess_sectors += sectors - min_u32(sectors, filled_sectors);
+    traffic->l2_sectors += sectors - (kind == ACCESS_LOAD ? hits : 0);
     if (returns_data)
         l1_end_load(&sm->l1, load);
     lsu_close_if_saturated(sm, now);
 }
 
-VECTORISED static void issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+VECTORISED static void access_other(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     if (step->lanes == 0) {
         Passage passage = pass_through_shared(sm, warp, 0, now);
@@ -251,17 +260,18 @@ VECTORISED static void issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now
                               ? pass_through(sm, warp, true, 1, warp->instr->interval, now)
                               : pass_through_shared(sm, warp, passes, now);
         dependences_hold_result(warp, passage.start + warp->instr->latency_cycles);
-    } else if (step->space == SPACE_SHARED) {
-        if (!warp->block->cluster || !access_other_blocks(sm, warp, step, now))
-            access_shared(sm, warp, step, now);
-    } else {
-        access_l1(sm, warp, step, now);
+    } else if (!warp->block->cluster || !access_other_blocks(sm, warp, step, now)) {
+        access_shared(sm, warp, step, now);
     }
 }
 
 OUT_OF_LINE void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
-    issue(sm, warp, step, now);
+    if (step->lanes && step->form != ADDRESSES_NONE && warp->instr->class != SASS_SHUFFLE &&
+        step->space != SPACE_SHARED)
+        access_l1(sm, warp, step, now);
+    else
+        access_other(sm, warp, step, now);
 }
 
 void lsu_close_if_saturated(Sm *sm, Cycle now)

@@ -5,6 +5,7 @@
 #include "sim/sm/sm.h"
 
 void lsu_init(Sm *sm);
+void lsu_bind(TimedInstr *instr, const GpuConfig *config);
 /* Issues warp->instr: a load, store, atomic, asynchronous copy or shuffle. */
 void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now);
 

@@ -65,7 +65,8 @@ VECTORISED static void prefetch_all(const Sm *sm, Cycle end)
     for (const Subcore *subcore = sm->subcores; subcore < subcores_end; subcore++) {
         prefetch_lines(&subcore->l0);
         prefetch_lines(&subcore->operand_constants);
-        for (uint64_t due = lineup_members(&subcore->lineup) | subcore->exiting; due && warps.count < MOST_WARPS;)
+        for (uint64_t due = lineup_members(&subcore->lineup) | subcore->exiting;
+             due && warps.count < MOST_WARPS;)
             add_warp(&warps, &subcore->warps[take_lowest_bit(&due)]);
     }
     prefetch_lines(&sm->load_constants);
@@ -78,7 +79,7 @@ VECTORISED static void prefetch_all(const Sm *sm, Cycle end)
         __builtin_prefetch(warps.items[i]->stream->cursor);
 }
 
-void sm_prefetch(const Sm *sm, Cycle end)
+OUT_OF_LINE void sm_prefetch(const Sm *sm, Cycle end)
 {
     prefetch_all(sm, end);
 }

@@ -110,6 +110,7 @@ static void start_block(Sm *sm, Block *block, Cycle now)
     }
     sm->latest_launch = block->launch->number;
 
+    prefetch_bytes(block->slots, (size_t)block->launch->block_warps * block->warp_slots * sizeof(Slot));
     const Block *sibling = resident_block_of(sm, block->launch);
     block->busy_since = sibling ? sibling->busy_since : now;
     block->next = sm->resident;
@@ -209,7 +210,7 @@ VECTORISED static uint64_t advance_any(Sm *sm, Cycle end)
     return advance(sm, end, false);
 }
 
-uint64_t sm_advance(Sm *sm, Cycle end)
+OUT_OF_LINE uint64_t sm_advance(Sm *sm, Cycle end)
 {
     return sm->has_plain_design && !sm->observer ? advance_plain(sm, end) : advance_any(sm, end);
 }

@@ -93,7 +93,7 @@ struct Sm {
     const GpuConfig *config;
     const Observer *observer; /* may be NULL */
     uint32_t index;
-    size_t thread; /* that is running it */
+    uint32_t thread; /* that is running it */
     Cycle latest_cycle;
     Cycle next_cycle;
     Moment
@@ -116,7 +116,6 @@ struct Sm {
     Port lsu_port;
     Port shared_stage;
     Port l1_stage;
-    Ticks address_time;
     Ticks shared_pass_time;
     Ticks l1_pass_time;
     Ticks l1_request_time;
@@ -161,9 +160,9 @@ static inline void sm_expect_arrival(Sm *sm, Cycle cycle)
     sm->following = LOOK_AGAIN;
 }
 
-static inline InstrCounts *sm_counts(const Sm *sm, TimedInstr *instr)
+static inline InstrCounts *sm_counts(const Sm *sm, const TimedInstr *instr)
 {
-    return &instr->counts[sm->thread];
+    return instr->counts[sm->thread];
 }
 
 static inline Counters *sm_counters(const Sm *sm, const Block *block)

@@ -179,7 +179,6 @@ static IN_LINE bool issue(Sm *sm, Subcore *subcore, Warp *warp, Cycle now, bool 
 {
     if (!is_plain)
         subcore->last_position = warp->position;
-    sm_counts(sm, warp->instr)->stalls[STALL_SELECTED]++;
     warp->charged_until = now + 1;
     if (!is_plain && sm->observer)
         warp_observe_state(sm, warp, now, now + 1, STALL_SELECTED);
@@ -206,6 +205,7 @@ void subcore_step(Sm *sm, Subcore *subcore, Cycle now, bool is_plain)
     uint32_t position = choose_warp(sm, subcore, now, is_plain);
     if (!RARELY(position == NO_WARP)) {
         Warp *warp = &subcore->warps[position];
+        sm_counts(sm, warp->instr)->stalls[STALL_SELECTED]++;
         waiting_charge(sm, warp->instr, lineup_delays(lineup, position), now - warp->charged_until);
         uint16_t ready = NO_OFFSET;
         if (issue(sm, subcore, warp, now, is_plain)) {

@@ -3,6 +3,7 @@
 #include "sim/base/alloc.h"
 #include "sim/base/tallies.h"
 #include "sim/sm/lineup.h"
+#include "sim/sm/lsu.h"
 #include "sim/sm/pipes.h"
 #include "sim/sm/register_file.h"
 
@@ -209,6 +210,7 @@ static TimedInstr *bind(TimedProgram *timed, const SassInstr *sass)
         .sass = sass,
     };
     pipes_bind(&instr, timed->config);
+    lsu_bind(&instr, timed->config);
     RegisterRead reads[SASS_MAX_SOURCES * UINT8_MAX];
     bind_register_reads(timed, &instr, reads);
     SlotDraft draft;
@@ -230,11 +232,12 @@ static TimedInstr *bind(TimedProgram *timed, const SassInstr *sass)
     bind_shortcut(&instr, timed->config);
 
     uint32_t pairs = register_file_pairs(timed->config);
+    uint32_t count_slots = round_up(timed->threads, 2); /* which aligns what follows */
     TimedInstr *bound = alloc_in_own_lines(
-        1, sizeof *bound + timed->threads * sizeof(InstrCounts) + pairs * sizeof(BankReads) +
+        1, sizeof *bound + count_slots * sizeof(InstrCounts *) + pairs * sizeof(BankReads) +
                instr.read_count * sizeof(RegisterRead) + draft.count * sizeof(uint16_t));
     *bound = instr;
-    BankReads *bank_reads = (BankReads *)(bound->counts + timed->threads);
+    BankReads *bank_reads = (BankReads *)(bound->counts + count_slots);
     RegisterRead *kept_reads = memcpy(bank_reads + pairs, reads, instr.read_count * sizeof(RegisterRead));
     bound->reads = kept_reads;
     bound->bank_reads = bank_reads;
@@ -268,6 +271,17 @@ void timed_program_init(TimedProgram *timed, const SassProgram *program, const G
     }
 }
 
+static void give_counts(TimedProgram *timed, uint32_t first, uint32_t thread)
+{
+    timed->count_arrays = alloc_reserve(timed->count_arrays, &timed->count_array_capacity,
+                                        timed->count_array_count + 1, sizeof(InstrCounts *));
+    /* An unused one at each end keeps the arrays apart. */
+    InstrCounts *counts = alloc_in_own_lines(timed->count - first + 2, sizeof *counts);
+    timed->count_arrays[timed->count_array_count++] = counts;
+    for (uint32_t i = first; i < timed->count; i++)
+        timed->instrs[i]->counts[thread] = ++counts;
+}
+
 void timed_program_update(TimedProgram *timed)
 {
     if (timed->program->count > timed->capacity) {
@@ -278,36 +292,39 @@ void timed_program_update(TimedProgram *timed)
         timed->outgrown[timed->outgrown_count++] = timed->instrs;
         timed->instrs = larger;
     }
+    uint32_t first = timed->count;
     for (; timed->count < timed->program->count; timed->count++)
         timed->instrs[timed->count] = bind(timed, timed->program->instrs[timed->count]);
+    for (uint32_t thread = 0; first < timed->count && thread < timed->threads; thread++)
+        give_counts(timed, first, thread);
 }
 
 void timed_program_merge_counts(TimedProgram *timed)
 {
     for (uint32_t i = 0; i < timed->count; i++) {
         for (uint32_t thread = 1; thread < timed->threads; thread++)
-            tallies_add(timed->instrs[i]->counts, &timed->instrs[i]->counts[thread], sizeof(InstrCounts));
+            tallies_add(timed->instrs[i]->counts[0], timed->instrs[i]->counts[thread], sizeof(InstrCounts));
     }
 }
 
 void timed_program_scale_counts(TimedProgram *timed, double factor)
 {
     for (uint32_t i = 0; i < timed->count; i++)
-        tallies_scale(timed->instrs[i]->counts, factor, sizeof(InstrCounts));
+        tallies_scale(timed->instrs[i]->counts[0], factor, sizeof(InstrCounts));
 }
 
 void timed_program_add_counts(const TimedProgram *timed, Counters *counters)
 {
     for (uint32_t i = 0; i < timed->count; i++) {
         const TimedInstr *instr = timed->instrs[i];
-        counters->warp_instructions += instr->counts->executed;
-        counters->thread_instructions += instr->counts->thread_executed;
+        counters->warp_instructions += instr->counts[0]->executed;
+        counters->thread_instructions += instr->counts[0]->thread_executed;
         for (int stall = 0; stall < STALL_COUNT; stall++)
-            counters->stalls[stall] += instr->counts->stalls[stall];
+            counters->stalls[stall] += instr->counts[0]->stalls[stall];
         if (instr->pipe != PIPE_NONE) {
-            counters->pipe_instructions[instr->pipe] += instr->counts->executed;
+            counters->pipe_instructions[instr->pipe] += instr->counts[0]->executed;
             counters->pipe_busy[instr->pipe] +=
-                instr->counts->executed * pipes_busy_time(instr, timed->config);
+                instr->counts[0]->executed * pipes_busy_time(instr, timed->config);
         }
     }
 }
@@ -318,6 +335,9 @@ void timed_program_free(TimedProgram *timed)
         free(timed->instrs[i]);
     for (uint32_t i = 0; i < timed->outgrown_count; i++)
         free(timed->outgrown[i]);
+    for (size_t i = 0; i < timed->count_array_count; i++)
+        free(timed->count_arrays[i]);
+    free(timed->count_arrays);
     free(timed->instrs);
     *timed = (TimedProgram){0};
 }

@@ -71,6 +71,13 @@ typedef enum __attribute__((packed)) {
     ROUTE_OWN_UNIT /* an LDC, a texture fetch or a wgmma */
 } IssueRoute;
 
+/* How an instruction uses the load/store unit. */
+typedef struct {
+    Ticks port_time;         /* of its sub-core's */
+    uint32_t release_cycles; /* from its start until its sources are read */
+    AccessKind kind;
+} LsuUse;
+
 /* What every instruction needs comes first. */
 typedef struct {
     GateId gate;
@@ -115,8 +122,10 @@ typedef struct {
     SlotList writes;     /* held until the result is ready */
     SlotList releases;   /* held until the sources are read */
     const SassInstr *sass;
+    LsuUse lsu;
 
-    InstrCounts counts[]; /* by thread, and then its reads by bank, its reads and its slots */
+    _Alignas(BankReads)
+        InstrCounts *counts[]; /* by thread, and then its reads by bank, its reads and its slots */
 } TimedInstr;
 
 typedef struct {
@@ -130,6 +139,10 @@ typedef struct {
     TimedInstr **outgrown[STEP_INDEX_BITS];
     uint32_t outgrown_count;
     uint32_t threads;
+    /* A thread's counts lie together, as the host's prefetchers would take a neighbour's from its core. */
+    InstrCounts **count_arrays;
+    size_t count_array_count;
+    size_t count_array_capacity;
 
     /* Slots are numbered in order of first use, so that a warp's state stays small. 0 means not yet numbered.
      */

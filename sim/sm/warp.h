@@ -19,8 +19,9 @@ void warp_observe_state(const Sm *sm, const Warp *warp, Cycle from, Cycle until,
 static inline void warp_observe_result(const Sm *sm, const Warp *warp, const TimedInstr *instr, Cycle issued,
                                        Cycle ready)
 {
-    warp_observe(sm, warp,
-                 (Event){.kind = EVENT_RESULT, .cycle = issued, .end_cycle = ready, .instr = instr});
+    if (RARELY(sm->observer))
+        warp_send_event(sm, warp,
+                        (Event){.kind = EVENT_RESULT, .cycle = issued, .end_cycle = ready, .instr = instr});
 }
 
 static inline void warp_charge_until(const Sm *sm, Warp *warp, Cycle until, Stall stall)
@@ -28,7 +29,7 @@ static inline void warp_charge_until(const Sm *sm, Warp *warp, Cycle until, Stal
     if (until <= warp->charged_until)
         return;
     sm_counts(sm, warp->instr)->stalls[stall] += until - warp->charged_until;
-    if (sm->observer)
+    if (RARELY(sm->observer))
         warp_observe_state(sm, warp, warp->charged_until, until, stall);
     warp->charged_until = until;
 }

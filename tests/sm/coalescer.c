@@ -51,3 +51,23 @@ Test(coalescer, the_same_local_word_of_every_lane_is_one_line)
                    0);
     assert_equal(lines.count, 32);
 }
+
+Test(coalescer, the_deepest_column_is_the_most_words_in_one_bank)
+{
+    Random random = {6};
+    for (int round = 0; round < 1000; round++) {
+        uint64_t lane_bytes = 1U << round % 3, addresses[WARP_LANES];
+        bool is_wanted[SPAN_BYTES / 4] = {0};
+        uint32_t words_in_bank[32] = {0}, most = 0;
+        WarpStep step = {(uint32_t)random_bits(&random) | 1, ADDRESSES_LISTED, SPACE_GLOBAL, addresses};
+        for (uint32_t i = 0; i < bit_count(step.lanes); i++) {
+            addresses[i] = random_below(&random, 64) * (lane_bytes << round % 6);
+            words_in_bank[addresses[i] / 4 % 32] += !is_wanted[addresses[i] / 4];
+            is_wanted[addresses[i] / 4] = true;
+            most = max_u32(most, words_in_bank[addresses[i] / 4 % 32]);
+        }
+        Coalesced lines;
+        coalesce_global(&lines, &step, (uint32_t)lane_bytes);
+        assert_equal(coalesced_deepest_column(&lines), most);
+    }
+}

@@ -82,6 +82,19 @@ Test(scheduler, more_warps_hide_latency)
     assert_between(cycles_per_repeat(chain, (Run){.gpu = "v100", .warps = 8}), 4, 4, "two warps a scheduler");
 }
 
+/* The lineup counts in 16 bits, which these waits outlast several times. */
+Test(scheduler, a_very_long_wait_for_a_pipe_is_charged_whole)
+{
+    enum { INTERVAL_CYCLES = 3200, WARPS = 16, EACH = 4 };
+    Run run = {"a100", "sm.schedulers=1 sm.scheduler_policy=gto sm.int32_lanes=1 sm.shift_rate=0.01",
+               .warps = WARPS};
+    const Counters *counters = &simulate_text(FOUR("SHF.L.U32", "R2, R5, RZ"), run)->kernels[0].counters;
+    /* Warp w issues its last after 4w + 3 others. */
+    double waited = INTERVAL_CYCLES * (EACH * WARPS * (WARPS - 1) / 2.0 + (EACH - 1) * WARPS);
+    assert_between((double)counters->stalls[STALL_MATH_PIPE_THROTTLE] / waited, 0.999, 1.001, "of the waits");
+    cr_assert_lt(counters->stalls[STALL_NOT_SELECTED], (uint64_t)WARPS * WARPS * EACH);
+}
+
 Test(fetch, code_that_outgrows_its_caches_starves_the_warp)
 {
     const char *code = repeated("FADD R0, R1, R2\nIADD3 R3, R4, R5, RZ\n", 1024);

@@ -31,6 +31,27 @@ Test(native, random_kernels_convert_without_loss)
     assert_converts_without_loss(SOURCE_DIR "/traces/samples/transpose.sass", (Run){0});
 }
 
+/* Some warps load what others stored, so an address that lacked its warp's base would change the hits. */
+Test(native, warps_that_are_encoded_alike_keep_their_own_addresses)
+{
+    Text text = {0};
+    text_append(&text, "-kernel name = alike\n-grid dim = (12,1,1)\n-block dim = (96,1,1)\n-nregs = 16\n"
+                       "-binary version = 70\n-accelsim tracer version = 3\n");
+    for (unsigned warp = 0; warp < 36; warp++) {
+        unsigned base = 0x100000 + 0x160 * warp;
+        if (warp % 3 == 0)
+            text_append(&text, "#BEGIN_TB\nthread block = %u,0,0\n", warp / 3);
+        text_append(
+            &text,
+            "warp = %u\ninsts = 4\n0000 ffffffff 0 STG.E 2 R2 R4 4 1 0x%x 4\n"
+            "0010 ffffffff 1 R5 LDS 1 R2 4 1 0x0 8\n0020 00000007 1 R6 LDG.E 1 R2 4 0 0x%x 0x%x 0x%x\n"
+            "0030 ffffffff 1 R7 LDG.E 1 R2 4 1 0x%x %u\n%s",
+            warp % 3, base, base + 0x160, base + 0x9000, base + 0x164, base - 0x2c0,
+            warp % 7 ? 4 : 8 + 4 * warp, warp % 3 == 2 ? "#END_TB\n" : "");
+    }
+    assert_converts_without_loss(write_file("input", keep(text.data)), (Run){.gpu = "v100"});
+}
+
 Test(native, real_traces_convert_without_loss)
 {
     static const char *const sets[] = {"traces/sm70-bfs",        "traces/sm61-matmul", "traces/sm90-btree",
