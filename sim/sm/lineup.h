@@ -92,31 +92,18 @@ static inline bool lineup_is_in_epoch(const Lineup *lineup, Cycle cycle)
     return cycle - lineup->epoch < AFTER_EPOCH;
 }
 
-/* For a warp that is ready from `ready` on: when nothing that is known so far holds it back. */
-static inline Cycle lineup_chance(const Lineup *lineup, GateId gate, Cycle ready)
-{
-    return max_u64(max_u64(ready, lineup->gate_opens[gate]), lineup->dispatch_opens);
-}
-
-static inline void lineup_join(Lineup *lineup, uint32_t position, GateId gate, Cycle ready)
-{
-    LINEUP_AT(lineup, from, position) = lineup_offset(lineup, ready);
-    LINEUP_AT(lineup, opens, position) = lineup->gate_offsets[gate];
-    LINEUP_AT(lineup, gates, position) = (uint16_t)gate;
-}
-
 /* Those counted since the warp joined. */
 static inline Delays lineup_delays(const Lineup *lineup, uint32_t position)
 {
     return (Delays){LINEUP_AT(lineup, held, position), LINEUP_AT(lineup, throttled, position)};
 }
 
-/* For the warp that has issued; with NO_OFFSET it leaves. The rows are written whole, as the host stalls on
+/* The warp is ready at `from`; with NO_OFFSET it leaves. The rows are written whole, as the host stalls on
  * reading one that was just written in part. `planes` is the lineup's count, passed so that it can be a
  * constant.
  */
-static IN_LINE void lineup_rejoin(Lineup *lineup, uint32_t planes, uint32_t position, uint16_t gate,
-                                  uint16_t from)
+static IN_LINE void lineup_join(Lineup *lineup, uint32_t planes, uint32_t position, uint16_t gate,
+                                uint16_t from)
 {
     uint16_t opens = lineup->gate_offsets[gate];
     for (uint32_t p = 0; p < planes; p++) {
@@ -160,12 +147,10 @@ static inline void lineup_close_dispatch(Lineup *lineup, Cycle until)
     lineup->dispatch_offset = lineup_offset(lineup, lineup->dispatch_opens);
 }
 
-/* Counts the delays in every cycle before `end`, which is within the epoch or its end. Returns the warp that
- * a greedy scheduler takes in the last of them, or NO_WARP. */
-static IN_LINE uint32_t lineup_advance(Lineup *lineup, uint32_t planes, Cycle end)
+/* Counts the delays in every cycle before `end`, which is within the epoch. */
+static IN_LINE void lineup_advance(Lineup *lineup, uint32_t planes, Cycle end)
 {
-    uint16_t until = (uint16_t)(end - lineup->epoch), dispatch = lineup->dispatch_offset, best = UINT16_MAX;
-    uint16_t greedy = lineup->greedy;
+    uint16_t until = (uint16_t)(end - lineup->epoch), dispatch = lineup->dispatch_offset;
     for (uint32_t p = 0; p < planes; p++) {
         Plane *plane = &lineup->planes[p];
         EACH_WARP(i)
@@ -176,12 +161,25 @@ static IN_LINE uint32_t lineup_advance(Lineup *lineup, uint32_t planes, Cycle en
             plane->from[i] = to;
             plane->held[i] += (uint16_t)(released - from);
             plane->throttled[i] += (uint16_t)(admitted - released);
-            uint16_t rank = plane->ranks[i] & (uint16_t)~mask_if(i == (uint16_t)(greedy - p * ROW_WARPS));
-            best = min_u16(best, rank | (uint16_t)(i + p * ROW_WARPS) | mask_if(admitted == to));
         }
     }
-    return RARELY(best == UINT16_MAX) ? NO_WARP
-                                      : (uint32_t)best % (planes == 1 ? ROW_WARPS : MAX_SUBCORE_WARPS);
+}
+
+/* The warp that a greedy scheduler takes, of those that can issue at this offset and no sooner. */
+static IN_LINE uint32_t lineup_choose(const Lineup *lineup, uint32_t planes, uint16_t offset)
+{
+    uint16_t best = UINT16_MAX;
+    for (uint32_t p = 0; p < planes; p++) {
+        const Plane *plane = &lineup->planes[p];
+        EACH_WARP(i)
+        {
+            uint16_t chance = max_u16(plane->from[i], max_u16(plane->opens[i], lineup->dispatch_offset));
+            uint16_t position = (uint16_t)(i + p * ROW_WARPS);
+            uint16_t rank = plane->ranks[i] & (uint16_t)~mask_if(position == lineup->greedy);
+            best = min_u16(best, rank | position | (uint16_t)~mask_if(chance == offset));
+        }
+    }
+    return best == UINT16_MAX ? NO_WARP : (uint32_t)best % MAX_SUBCORE_WARPS;
 }
 
 /* When a warp can next issue, as an offset; or, without `heeds_gates`, when one is ready. */

@@ -63,6 +63,7 @@ struct Subcore {
     Moment turn; /* in each cycle */
     uint32_t index;
     uint32_t last_position;
+    uint32_t next_choice; /* a greedy scheduler's, at the next moment if that is before the horizon */
     uint64_t occupied;
     uint64_t exiting; /* warps that know when they retire */
     uint64_t active;  /* two-level scheduling */

@@ -30,14 +30,13 @@ static inline uint32_t planes_of(const Subcore *subcore, bool is_plain)
 static IN_LINE uint32_t choose_warp(const Sm *sm, Subcore *subcore, Cycle now, bool is_plain)
 {
     Lineup *lineup = &subcore->lineup;
-    if (is_plain)
-        return lineup_advance(lineup, 1, now + 1);
-    bool is_greedy = scheduler_is_greedy(sm->config);
-    uint64_t eligible = is_greedy ? 0 : lineup_eligible(lineup, now);
-    uint64_t ready = sm->observer ? lineup_ready(lineup, now) : 0;
-    uint32_t chosen = eligible ? scheduler_pick(sm, subcore, eligible, now) : NO_WARP;
-    uint32_t greedy_choice = lineup_advance(lineup, lineup->plane_count, now + 1);
-    chosen = is_greedy ? greedy_choice : chosen;
+    uint64_t ready = !is_plain && sm->observer ? lineup_ready(lineup, now) : 0;
+    uint32_t chosen = subcore->next_choice;
+    if (!is_plain && !scheduler_is_greedy(sm->config)) {
+        uint64_t eligible = lineup_eligible(lineup, now);
+        chosen = eligible ? scheduler_pick(sm, subcore, eligible, now) : NO_WARP;
+    }
+    lineup_advance(lineup, planes_of(subcore, is_plain), now + 1);
     if (ready)
         waiting_observe(sm, subcore, chosen == NO_WARP ? ready : ready & ~bit(chosen), now);
     return chosen;
@@ -200,10 +199,13 @@ void subcore_step(Sm *sm, Subcore *subcore, Cycle now, bool is_plain)
     Lineup *lineup = &subcore->lineup;
     uint32_t planes = planes_of(subcore, is_plain);
     bool is_observed = !is_plain && sm->observer;
-    if (RARELY(now >= subcore->horizon))
+    if (RARELY(now >= subcore->horizon)) {
         waiting_pass_horizon(sm, subcore, now);
+        subcore->next_choice = lineup_choose(lineup, planes, lineup_offset(lineup, now));
+    }
     uint32_t position = choose_warp(sm, subcore, now, is_plain);
     if (!RARELY(position == NO_WARP)) {
+        position %= is_plain ? ROW_WARPS : MAX_SUBCORE_WARPS;
         Warp *warp = &subcore->warps[position];
         sm_counts(sm, warp->instr)->stalls[STALL_SELECTED]++;
         waiting_charge(sm, warp->instr, lineup_delays(lineup, position), now - warp->charged_until);
@@ -214,7 +216,7 @@ void subcore_step(Sm *sm, Subcore *subcore, Cycle now, bool is_plain)
             else
                 ready = lineup_offset(lineup, warp->charged_until);
         }
-        lineup_rejoin(lineup, planes, position, (uint16_t)warp->instr->gate, ready);
+        lineup_join(lineup, planes, position, (uint16_t)warp->instr->gate, ready);
     }
     waiting_find_next(sm, subcore, planes, is_observed);
 }

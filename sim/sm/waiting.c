@@ -18,7 +18,8 @@ static void end_epoch(const Sm *sm, Subcore *subcore, Cycle cycle)
     lineup_move_epoch(lineup, max_u64(end, min_u64(first_ready, cycle - 1)));
     while (members) {
         const Warp *warp = &subcore->warps[take_lowest_bit(&members)];
-        lineup_join(lineup, warp->position, warp->instr->gate, max_u64(warp->charged_until, lineup->epoch));
+        lineup_join(lineup, lineup->plane_count, warp->position, (uint16_t)warp->instr->gate,
+                    lineup_offset(lineup, max_u64(warp->charged_until, lineup->epoch)));
     }
 }
 
@@ -72,7 +73,8 @@ OUT_OF_LINE Cycle waiting_next_past_horizon(const Sm *sm, const Subcore *subcore
     for (uint64_t members = lineup_members(lineup); members;) {
         const Warp *warp = &subcore->warps[take_lowest_bit(&members)];
         Cycle ready = max_u64(warp->charged_until, lineup->epoch + LINEUP_AT(lineup, from, warp->position));
-        next = min_u64(next, sm->observer ? ready : lineup_chance(lineup, warp->instr->gate, ready));
+        Cycle opens = max_u64(lineup->gate_opens[warp->instr->gate], lineup->dispatch_opens);
+        next = min_u64(next, sm->observer ? ready : max_u64(ready, opens));
     }
     return next;
 }

@@ -18,6 +18,7 @@ static IN_LINE void waiting_find_next(const Sm *sm, Subcore *subcore, uint32_t p
 {
     uint16_t offset = lineup_next_offset(&subcore->lineup, planes, !is_observed);
     Cycle next = subcore->lineup.epoch + offset;
+    subcore->next_choice = lineup_choose(&subcore->lineup, planes, offset);
     if (RARELY(next >= subcore->horizon))
         next = offset == NO_OFFSET ? subcore->first_exit : waiting_next_past_horizon(sm, subcore, offset);
     subcore->next_moment = subcore_moment(subcore, next);
@@ -27,14 +28,12 @@ static IN_LINE void waiting_find_next(const Sm *sm, Subcore *subcore, uint32_t p
 static inline void waiting_add(Sm *sm, const Warp *warp)
 {
     Subcore *subcore = warp->subcore;
-    Cycle next = warp->charged_until;
-    if (warp->exiting) {
+    if (warp->exiting)
         waiting_add_exit(subcore, warp);
-    } else {
-        lineup_join(&subcore->lineup, warp->position, warp->instr->gate, next);
-        next = sm->observer ? next : lineup_chance(&subcore->lineup, warp->instr->gate, next);
-    }
-    subcore->next_moment = min_u64(subcore->next_moment, subcore_moment(subcore, next));
+    else
+        lineup_join(&subcore->lineup, subcore->lineup.plane_count, warp->position,
+                    (uint16_t)warp->instr->gate, lineup_offset(&subcore->lineup, warp->charged_until));
+    waiting_find_next(sm, subcore, subcore->lineup.plane_count, sm->observer);
     sm->following = LOOK_AGAIN;
 }
 

@@ -140,14 +140,18 @@ bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed)
     return resolve(sm, warp, now);
 }
 
-OUT_OF_LINE void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cycle now)
+VECTORISED static void wake(Sm *sm, Warp *warp, Cycle until, Cycle now)
 {
-    if (warp->parked != reason)
-        return;
     warp->parked = PARKED_NOT;
     warp_stall_until(sm, warp, until, warp->parked_stall);
     if (warp->parked_stall == STALL_NO_INSTRUCTION)
         warp->fetch_from = max_u64(warp->fetch_from, until);
     if (!park_if_held(warp) && resolve(sm, warp, now))
         waiting_add(sm, warp);
+}
+
+OUT_OF_LINE void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cycle now)
+{
+    if (warp->parked == reason)
+        wake(sm, warp, until, now);
 }
