@@ -44,7 +44,7 @@ typedef struct {
 } Delays;
 
 /* Left whole, the loop becomes one pass of vector instructions. */
-#define EACH_WARP(i) _Pragma("GCC unroll 1") for (uint16_t i = 0; i < ROW_WARPS; i++)
+#define EACH_WARP(i) _Pragma("GCC unroll 1") for (uint16_t i = 0; i < (uint16_t)ROW_WARPS; i++)
 #define LINEUP_AT(lineup, row, position) (lineup)->planes[(position) / ROW_WARPS].row[(position) % ROW_WARPS]
 
 void lineup_init(Lineup *lineup, uint32_t warps);
