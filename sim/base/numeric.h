@@ -117,6 +117,13 @@ static inline Dealt interleave(uint64_t item, Divisor buckets)
     return (Dealt){round, bucket >= buckets.value ? bucket - buckets.value : bucket};
 }
 
+/* Deals stripes of 2^shift items. The round is then an item's place in its bucket. */
+static inline Dealt interleave_stripes(uint64_t item, uint32_t shift, Divisor buckets)
+{
+    Dealt stripe = interleave(item >> shift, buckets);
+    return (Dealt){stripe.round << shift | (item & (bit(shift) - 1)), stripe.bucket};
+}
+
 static inline uint64_t item_dealt(Dealt dealt, uint32_t buckets)
 {
     uint32_t first = first_bucket_of(dealt.round, buckets);

@@ -85,10 +85,9 @@ static Ticks bus_time(const Dram *dram, DramChannel *channel, Ticks transfer, bo
 /* Returns when the transfer starts. */
 static Cycle transfer(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival, bool is_write)
 {
-    Dealt stripe = interleave(line >> dram->stripe_shift, dram->channel_count);
-    DramChannel *channel = &dram->channels[stripe.bucket];
-    uint64_t row =
-        (stripe.round << dram->stripe_shift | (line & (bit(dram->stripe_shift) - 1))) >> dram->row_shift;
+    Dealt place = interleave_stripes(line, dram->stripe_shift, dram->channel_count);
+    DramChannel *channel = &dram->channels[place.bucket];
+    uint64_t row = place.round >> dram->row_shift;
 
     Ticks time = sector_count(sectors) * dram->sector_time;
     Cycle bus = port_reserve(&channel->bus, arrival, bus_time(dram, channel, time, is_write));

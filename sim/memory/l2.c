@@ -62,10 +62,8 @@ void l2_free(L2 *l2)
 
 L2Location l2_locate(const L2Layout *layout, uint64_t line)
 {
-    Dealt stripe = interleave(line >> layout->stripe_shift, layout->partition_slices);
-    L2Location location = {.tag = stripe.round << layout->stripe_shift |
-                                  (line & (bit(layout->stripe_shift) - 1)),
-                           .slice = (uint16_t)stripe.bucket};
+    Dealt place = interleave_stripes(line, layout->stripe_shift, layout->partition_slices);
+    L2Location location = {.tag = place.round, .slice = (uint16_t)place.bucket};
     location.set = interleave(location.tag, layout->sets).bucket;
     if (layout->partitions.value > 1)
         location.home = (uint16_t)interleave(line >> layout->partition_shift, layout->partitions).bucket;

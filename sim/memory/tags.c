@@ -63,7 +63,7 @@ void tags_clear(TagArray *array)
 void tags_resize(TagArray *array, uint32_t lines)
 {
     tags_clear(array);
-    array->sets = divisor_of(max_u32(1, min_u32(lines / array->ways, array->max_sets)));
+    array->sets = divisor_of(min_u32(tags_sets(lines, array->ways), array->max_sets));
 }
 
 static inline uint64_t hash_of(uint64_t line)

@@ -7,7 +7,7 @@
 enum { COALESCER_HASHES = 256 };
 
 typedef struct {
-    LineAccess lines[MAX_INSTRUCTION_LINES + 1]; /* one to spare */ /* in order of first use */
+    LineAccess lines[MAX_INSTRUCTION_LINES + 1]; /* in order of first use, and one to spare */
     uint32_t count;
     uint8_t by_hash[COALESCER_HASHES]; /* a line with that hash, plus one */
 } Coalesced;

@@ -7,9 +7,9 @@
 
 enum { LAUNCH_LINE_BITS = 26, CODE_REGION_BIT = 56, CONSTANT_BANK_BITS = 16 };
 
-static inline uint64_t code_line_of(const Launch *launch, uint32_t pc)
+static inline uint64_t first_code_line_of(const Launch *launch)
 {
-    return bit(CODE_REGION_BIT) | (uint64_t)launch->number << LAUNCH_LINE_BITS | pc / CODE_LINE_BYTES;
+    return bit(CODE_REGION_BIT) | (uint64_t)launch->number << LAUNCH_LINE_BITS;
 }
 
 static inline uint64_t constant_address_of(const Warp *warp, uint32_t address)

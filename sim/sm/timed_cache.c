@@ -1,6 +1,7 @@
 #include "sim/sm/timed_cache.h"
 
 #include "sim/base/vectorised.h"
+#include "sim/memory/tags.h"
 
 static TimedLine *append_line(TimedCache *cache)
 {
@@ -12,7 +13,7 @@ static TimedLine *append_line(TimedCache *cache)
 void timed_cache_init(TimedCache *cache, uint32_t lines, uint32_t ways)
 {
     ways = max_u32(1, min_u32(ways, lines));
-    *cache = (TimedCache){.ways = ways, .sets = divisor_of(max_u32(1, lines / ways))};
+    *cache = (TimedCache){.ways = ways, .sets = divisor_of(tags_sets(lines, ways))};
     cache->first_in_set = alloc_zeroed(cache->sets.value, sizeof *cache->first_in_set);
     *append_line(cache) = (TimedLine){.line = UINT64_MAX, .last_use = UINT64_MAX};
 }

@@ -106,7 +106,7 @@ void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now)
     warp->instrs = block->instrs;
     warp->slots = block->slots + (size_t)index * block->warp_slots;
     warp->code_line = UINT32_MAX;
-    warp->first_code_line = code_line_of(block->launch, 0);
+    warp->first_code_line = first_code_line_of(block->launch);
     warp->last_code_line = (block->code_end_pc - 1) / CODE_LINE_BYTES;
     warp->registers = block->launch->registers;
     warp->start = now + (Cycle)index * sm->config->block_warp_launch_cycles;

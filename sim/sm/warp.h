@@ -45,7 +45,7 @@ static inline void warp_stall_until(const Sm *sm, Warp *warp, Cycle until, Stall
 void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now);
 
 /* Moves on from the instruction just issued. Returns false if the warp is parked; otherwise the caller must
- * issue it again or put it to sleep. */
+ * issue it again or have it wait. */
 bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed);
 
 /* If the warp is parked for this reason, ends that wait at `until` and looks at its instruction again. */
