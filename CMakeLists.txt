@@ -53,9 +53,9 @@ function(embed_files output script)
 endfunction()
 embed_files(builtin_configs.c cmake/EmbedConfigs.cmake configs/*.ini)
 embed_files(stand_in_sources.c cmake/EmbedStandIns.cmake kernels/stand_ins/*)
-embed_files(web_files.c cmake/EmbedWeb.cmake web/*.js web/*.css web/*.html)
+embed_files(web_files.c cmake/EmbedWeb.cmake sim/report/web/*.js sim/report/web/*.css sim/report/web/*.html)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS isa/*.c sim/*.c traces/*.c)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c isa/*.c sim/*.c traces/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 file(GLOB opcode_sources CONFIGURE_DEPENDS isa/exec/ops/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/sim/(cli|cuda/(driver|runtime|libraries|loader))/")
@@ -64,7 +64,7 @@ set_source_files_properties(${opcode_sources} PROPERTIES COMPILE_OPTIONS "-fno-m
 
 file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH data_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/smsim")
-set_source_files_properties(sim/base/installation.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(base/installation.c PROPERTIES COMPILE_DEFINITIONS
   "LIBRARIES_FROM_PROGRAM=\"${libraries_from_program}\";DATA_FROM_PROGRAM=\"${data_from_program}\"")
 
 # For the program and the tests, which reach behind smsim.h.

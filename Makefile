@@ -5,7 +5,7 @@ FUZZ_SECONDS ?= 600
 TRACES ?= ../shared/traces
 BUILD_PACKAGES = gcc g++ cmake pkg-config zlib1g-dev liblzma-dev liblz4-dev libzstd-dev libelf-dev libjansson-dev libinih-dev libicu-dev libopenblas0
 TEST_PACKAGES = libcriterion-dev xz-utils slurmctld slurmd slurm-client munge libnss-wrapper iproute2
-SOURCES = $(shell find examples isa sim traces tests kernels validate -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+SOURCES = $(shell find base examples isa sim traces tests kernels validate -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 MAKEFLAGS += --no-print-directory
 
 .PHONY: product smsim install package reference test-install test-docs cuda demo test test-slow test-program test-page node-tools sanitized-programs sanitize fuzz races lint format bench clean

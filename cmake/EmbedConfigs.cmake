@@ -16,5 +16,5 @@ foreach(path IN LISTS paths)
   string(APPEND rows "    {\"${name}\", \"${path}\", ${is_product}, ${symbol}},\n")
 endforeach()
 list(LENGTH paths count)
-file(WRITE "${OUTPUT}" "#include \"sim/config/builtin.h\"\n${arrays}"
+file(WRITE "${OUTPUT}" "#include \"sim/model/config/builtin.h\"\n${arrays}"
   "const BuiltinConfig builtin_configs[] = {\n${rows}};\nconst size_t builtin_config_count = ${count};\n")

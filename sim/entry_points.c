@@ -1,6 +1,6 @@
 /* The library's calls that take options. A caller says how large its SmsimOptions is, so that the structure
  * can grow: the fields that it does not know keep their defaults. */
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 #include "sim/replay.h"
 
 static SmsimOptions complete(const SmsimOptions *options, size_t size)

@@ -1,6 +1,6 @@
 #include "sim/replay.h"
 
-#include "sim/base/files.h"
+#include "base/files.h"
 #include "sim/cuda/device/compile.h"
 #include "sim/cuda/device/facts.h"
 

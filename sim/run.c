@@ -1,13 +1,13 @@
 /* Puts an input, a configuration and the model together. */
 #include "sim/run.h"
 
-#include "sim/base/clock.h"
-#include "sim/base/files.h"
-#include "sim/base/process.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/process.h"
 #include "sim/cuda/device/facts.h"
 #include "sim/cuda/device/linkage.h"
 #include "sim/cuda/stand_ins/timer.h"
-#include "sim/gpu/occupancy.h"
+#include "sim/model/gpu/occupancy.h"
 #include "traces/input/input_kind.h"
 #include "traces/input/open.h"
 #include "traces/live/reruns.h"

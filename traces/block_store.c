@@ -1,6 +1,6 @@
 #include "traces/block_store.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 #include <string.h>
 

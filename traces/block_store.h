@@ -3,7 +3,7 @@
 #ifndef SMSIM_TRACES_BLOCK_STORE_H
 #define SMSIM_TRACES_BLOCK_STORE_H
 
-#include "sim/base/files.h"
+#include "base/files.h"
 #include "traces/stream.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "traces/command_order.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 enum { DEFAULT_STREAM = 0 };
 

@@ -3,7 +3,7 @@
 #ifndef SMSIM_TRACES_COMMAND_ORDER_H
 #define SMSIM_TRACES_COMMAND_ORDER_H
 
-#include "sim/base/map.h"
+#include "base/map.h"
 #include "traces/workload.h"
 
 typedef struct OrderNode OrderNode;

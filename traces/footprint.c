@@ -1,6 +1,6 @@
 #include "traces/footprint.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 #include <string.h>
 

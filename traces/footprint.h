@@ -3,7 +3,7 @@
 #ifndef SMSIM_TRACES_FOOTPRINT_H
 #define SMSIM_TRACES_FOOTPRINT_H
 
-#include "sim/base/map.h"
+#include "base/map.h"
 #include "traces/stream.h"
 
 enum { FOOTPRINT_LINE_BYTES = 128, FOOTPRINT_SECTOR_BYTES = 32 };

@@ -1,7 +1,7 @@
 #include "traces/mbarrier_replay.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/map.h"
+#include "base/alloc.h"
+#include "base/map.h"
 #include "traces/mbarrier_steps.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "traces/selection.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/checksum.h"
+#include "base/alloc.h"
+#include "base/checksum.h"
 #include "traces/range_names.h"
 
 #include <inttypes.h>

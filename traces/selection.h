@@ -3,8 +3,8 @@
 #ifndef SMSIM_TRACES_SELECTION_H
 #define SMSIM_TRACES_SELECTION_H
 
-#include "sim/base/map.h"
-#include "sim/base/range.h"
+#include "base/map.h"
+#include "base/range.h"
 #include "traces/stream.h"
 
 #include <regex.h>

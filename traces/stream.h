@@ -12,10 +12,10 @@
 #ifndef SMSIM_TRACES_STREAM_H
 #define SMSIM_TRACES_STREAM_H
 
+#include "base/numeric.h"
+#include "base/text.h"
 #include "isa/sass/address_marks.h"
 #include "isa/sass/program.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
 
 typedef enum { ADDRESSES_NONE, ADDRESSES_STRIDED, ADDRESSES_LISTED, ADDRESSES_TRANSFER } AddressForm;
 

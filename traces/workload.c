@@ -1,9 +1,9 @@
 #include "traces/workload.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
-#include "sim/base/input_limits.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/input_limits.h"
+#include "base/text.h"
 #include "traces/mbarrier_replay.h"
 
 enum { DEFAULT_MEMORY_BUDGET_BYTES = 16 << 20 };

@@ -3,7 +3,7 @@
  *     [format][attribute][16-bit value, or the size of the data that follows] */
 #include "isa/cubin/cubin.h"
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 
 enum { FORMAT_SIZED = 4, RECORD_HEADER_BYTES = 4, MAX_PARAMETER_BYTES = 32764 };
 enum {

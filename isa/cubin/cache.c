@@ -1,8 +1,8 @@
 #include "isa/cubin/cache.h"
 
-#include "sim/base/checksum.h"
-#include "sim/base/files.h"
-#include "sim/base/text.h"
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/text.h"
 
 #include <dirent.h>
 #include <inttypes.h>

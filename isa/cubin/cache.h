@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUBIN_CACHE_H
 #define SMSIM_CUBIN_CACHE_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 
 /* Stands for an input in the names of its entries. */
 typedef struct {

@@ -1,8 +1,8 @@
 #include "isa/cubin/cubin.h"
 
-#include "sim/base/checksum.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
+#include "base/checksum.h"
+#include "base/numeric.h"
+#include "base/text.h"
 
 #include <gelf.h>
 

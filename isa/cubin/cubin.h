@@ -2,9 +2,9 @@
 #ifndef SMSIM_CUBIN_CUBIN_H
 #define SMSIM_CUBIN_CUBIN_H
 
+#include "base/bytes.h"
+#include "base/map.h"
 #include "isa/sass/listing.h"
-#include "sim/base/bytes.h"
-#include "sim/base/map.h"
 
 typedef enum { SECTION_OTHER, SECTION_CODE, SECTION_GLOBAL, SECTION_CONSTANT, SECTION_SHARED } SectionKind;
 

@@ -1,11 +1,11 @@
 /* nvdisasm takes as long to start as to list some 300 KiB of code. So a function is listed together with its
  * neighbours up to about that size, and a small cubin all at once. Only what is asked for is parsed. */
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "isa/cubin/cache.h"
 #include "isa/cubin/cubin.h"
 #include "isa/cubin/toolkit.h"
-#include "sim/base/checksum.h"
-#include "sim/base/files.h"
-#include "sim/base/text.h"
 
 #include <zstd.h>
 

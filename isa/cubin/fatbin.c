@@ -1,7 +1,7 @@
 #include "isa/cubin/fatbin.h"
 
+#include "base/numeric.h"
 #include "isa/cubin/cubin.h"
-#include "sim/base/numeric.h"
 
 #include <lz4.h>
 #include <zstd.h>

@@ -1,7 +1,7 @@
 #include "isa/cubin/image.h"
 
+#include "base/numeric.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/numeric.h"
 
 #include <elf.h>
 

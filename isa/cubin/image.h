@@ -3,7 +3,7 @@
 #ifndef SMSIM_CUBIN_IMAGE_H
 #define SMSIM_CUBIN_IMAGE_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 
 #include <stdio.h>
 

@@ -1,10 +1,10 @@
 #include "isa/cubin/jit.h"
 
+#include "base/files.h"
+#include "base/numeric.h"
 #include "isa/cubin/cache.h"
 #include "isa/cubin/toolkit.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/files.h"
-#include "sim/base/numeric.h"
 
 #define TOOLS_REMEDY "Mend the code, or install the tools of the CUDA release that built it."
 #define OUTPUT_FILE "module.cubin"

@@ -2,9 +2,9 @@
 #ifndef SMSIM_CUBIN_JIT_H
 #define SMSIM_CUBIN_JIT_H
 
+#include "base/text.h"
 #include "isa/cubin/image.h"
 #include "isa/cubin/jit_options.h"
-#include "sim/base/text.h"
 
 typedef enum {
     CODE_IS_SOUND, /* so a failure is the machine's: a tool is missing, or the disk is full */

@@ -1,8 +1,8 @@
 #include "isa/cubin/nvcc.h"
 
+#include "base/numeric.h"
+#include "base/text.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUBIN_NVCC_H
 #define SMSIM_CUBIN_NVCC_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 /* nvcc hands paths to a shell, in double quotes. */
 #define READ_BY_A_SHELL "$`\\\"\n"

@@ -1,10 +1,10 @@
 #include "isa/cubin/toolkit.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
-#include "sim/base/installation.h"
-#include "sim/base/process.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/installation.h"
+#include "base/process.h"
+#include "base/text.h"
 
 #include <glob.h>
 #include <lzma.h>

@@ -3,8 +3,8 @@
 #ifndef SMSIM_CUBIN_TOOLKIT_H
 #define SMSIM_CUBIN_TOOLKIT_H
 
-#include "sim/base/bytes.h"
-#include "sim/base/error.h"
+#include "base/bytes.h"
+#include "base/error.h"
 
 #define TOOL_TOO_OLD_FOR_PTX "Unsupported .version"
 

@@ -3,8 +3,8 @@
  * names before it sees them. */
 #include "isa/cubin/cubin.h"
 
-#include "sim/base/checksum.h"
-#include "sim/base/text.h"
+#include "base/checksum.h"
+#include "base/text.h"
 
 #include <gelf.h>
 

@@ -1,6 +1,6 @@
 #include "isa/exec/dataflow.h"
 
-#include "sim/base/text.h"
+#include "base/text.h"
 
 static SassOperand predicate_operand(Predicate predicate)
 {

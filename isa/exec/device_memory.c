@@ -1,7 +1,7 @@
 #include "isa/exec/device_memory.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_EXEC_DEVICE_MEMORY_H
 #define SMSIM_EXEC_DEVICE_MEMORY_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 #define DEVICE_MEMORY_START 0x200000000000ULL
 

@@ -2,8 +2,8 @@
  */
 #include "isa/exec/device_memory.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "isa/exec/device_streams.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 Frontier *device_streams_find(const DeviceStreams *streams, uint64_t key)
 {

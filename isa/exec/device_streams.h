@@ -2,7 +2,7 @@
 #ifndef SMSIM_EXEC_DEVICE_STREAMS_H
 #define SMSIM_EXEC_DEVICE_STREAMS_H
 
-#include "sim/base/map.h"
+#include "base/map.h"
 
 #include <stdbool.h>
 

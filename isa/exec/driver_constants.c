@@ -1,6 +1,6 @@
 #include "isa/exec/driver_constants.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 static const struct {
     uint16_t offset;

@@ -1,6 +1,6 @@
 #include "isa/exec/program.h"
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 
 enum {
     R_CUDA_32 = 1,

@@ -1,9 +1,9 @@
 /* The operands of an instruction's text. */
+#include "base/numeric.h"
+#include "base/text.h"
 #include "isa/exec/decoder.h"
 #include "isa/exec/driver_constants.h"
 #include "isa/exec/narrow_float.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -2,10 +2,10 @@
 #ifndef SMSIM_EXEC_PROGRAM_H
 #define SMSIM_EXEC_PROGRAM_H
 
+#include "base/map.h"
 #include "isa/cubin/cubin.h"
 #include "isa/exec/device_memory.h"
 #include "isa/exec/instr.h"
-#include "sim/base/map.h"
 
 enum { CONSTANT_BANKS = 18, USER_BANK = 3, INSTRUCTION_BYTES = 16 };
 /* Before Volta the address of code has 32 bits. */

@@ -1,7 +1,7 @@
 #include "isa/exec/sampler.h"
 
+#include "base/numeric.h"
 #include "isa/exec/narrow_float.h"
-#include "sim/base/numeric.h"
 
 #include <string.h>
 

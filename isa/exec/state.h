@@ -2,10 +2,10 @@
 #ifndef SMSIM_EXEC_STATE_H
 #define SMSIM_EXEC_STATE_H
 
+#include "base/numeric.h"
+#include "base/text.h"
 #include "isa/exec/device_memory.h"
 #include "isa/exec/program.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
 
 /* Generic addresses reach shared and local memory through these. */
 #define SHARED_WINDOW 0x7f0000000000ULL

@@ -2,11 +2,11 @@
  * is. */
 #include "isa/exec/steering.h"
 
+#include "base/numeric.h"
+#include "base/text.h"
 #include "isa/exec/dataflow.h"
 #include "isa/exec/device_runtime.h"
 #include "isa/exec/driver_constants.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
 
 typedef struct {
     uint64_t words[(SASS_REGISTER_COUNT + 63) / 64];

@@ -9,8 +9,8 @@
 #ifndef SMSIM_SASS_ADDRESS_MARKS_H
 #define SMSIM_SASS_ADDRESS_MARKS_H
 
+#include "base/numeric.h"
 #include "isa/sass/cache_hints.h"
-#include "sim/base/numeric.h"
 
 enum { MARKED_ADDRESS_BITS = 47, MARKED_WORD_BITS = 14, MARKED_EVICTION_SHIFT = 61, MARKED_WORD_BYTES = 4 };
 

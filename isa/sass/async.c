@@ -1,8 +1,8 @@
 #include "isa/sass/async.h"
 
+#include "base/alloc.h"
+#include "base/text.h"
 #include "isa/sass/instruction.h"
-#include "sim/base/alloc.h"
-#include "sim/base/text.h"
 
 SassAsync sass_decode_async(const char *mnemonic)
 {

@@ -1,6 +1,6 @@
 #include "isa/sass/control_text.h"
 
-#include "sim/base/text.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -7,8 +7,8 @@
 #ifndef SMSIM_SASS_CONTROL_TEXT_H
 #define SMSIM_SASS_CONTROL_TEXT_H
 
+#include "base/error.h"
 #include "isa/sass/control.h"
-#include "sim/base/error.h"
 
 typedef enum { CONTROL_TEXT_NONE, CONTROL_TEXT_CUASSEMBLER, CONTROL_TEXT_MAXAS } ControlTextKind;
 

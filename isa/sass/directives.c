@@ -2,8 +2,8 @@
  * looser forms, "stride: N" and "stream", count only where no prose comes before them in their clause. */
 #include "isa/sass/directives.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/text.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "isa/sass/function.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "isa/sass/gdb_dump.h"
 
+#include "base/alloc.h"
+#include "base/map.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/alloc.h"
-#include "sim/base/map.h"
 
 #include <ctype.h>
 

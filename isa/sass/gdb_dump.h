@@ -8,8 +8,8 @@
 #ifndef SMSIM_SASS_GDB_DUMP_H
 #define SMSIM_SASS_GDB_DUMP_H
 
+#include "base/line_reader.h"
 #include "isa/sass/listing_line.h"
-#include "sim/base/line_reader.h"
 
 typedef struct {
     ListingLine line;

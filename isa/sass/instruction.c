@@ -1,8 +1,8 @@
 #include "isa/sass/instruction.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
+#include "base/text.h"
 
 #include <ctype.h>
 

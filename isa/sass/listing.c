@@ -1,12 +1,12 @@
 #include "isa/sass/listing.h"
 
+#include "base/alloc.h"
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/numeric.h"
 #include "isa/sass/directives.h"
 #include "isa/sass/gdb_dump.h"
 #include "isa/sass/maxas.h"
-#include "sim/base/alloc.h"
-#include "sim/base/checksum.h"
-#include "sim/base/files.h"
-#include "sim/base/numeric.h"
 
 typedef struct {
     SassListing *listing;

@@ -3,9 +3,9 @@
 #ifndef SMSIM_SASS_LISTING_H
 #define SMSIM_SASS_LISTING_H
 
+#include "base/text.h"
 #include "isa/sass/function.h"
 #include "isa/sass/statement.h"
-#include "sim/base/text.h"
 
 typedef struct {
     SassFunction *functions;

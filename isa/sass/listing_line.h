@@ -2,8 +2,8 @@
 #ifndef SMSIM_SASS_LISTING_LINE_H
 #define SMSIM_SASS_LISTING_LINE_H
 
+#include "base/text.h"
 #include "isa/sass/control_text.h"
-#include "sim/base/text.h"
 
 enum { MOST_LINE_WORDS = 2 };
 

@@ -1,10 +1,10 @@
 #include "isa/sass/maxas.h"
 
+#include "base/alloc.h"
+#include "base/checksum.h"
+#include "base/input_limits.h"
+#include "base/numeric.h"
 #include "isa/sass/instruction.h"
-#include "sim/base/alloc.h"
-#include "sim/base/checksum.h"
-#include "sim/base/input_limits.h"
-#include "sim/base/numeric.h"
 
 #include <ctype.h>
 

@@ -3,8 +3,8 @@
 #ifndef SMSIM_SASS_MAXAS_H
 #define SMSIM_SASS_MAXAS_H
 
-#include "sim/base/map.h"
-#include "sim/base/text.h"
+#include "base/map.h"
+#include "base/text.h"
 
 typedef enum { MAXAS_IN_CODE, MAXAS_IN_COMMENT, MAXAS_IN_CONSTANTS, MAXAS_IN_REGISTERS } MaxasPart;
 

@@ -2,8 +2,8 @@
  * HGMMA.64x128x16.F32. */
 #include "isa/sass/instruction.h"
 
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
+#include "base/numeric.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "isa/sass/opcodes.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "isa/sass/program.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/input_limits.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/input_limits.h"
+#include "base/numeric.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
 #ifndef SMSIM_SASS_PROGRAM_H
 #define SMSIM_SASS_PROGRAM_H
 
+#include "base/error.h"
 #include "isa/sass/instruction.h"
-#include "sim/base/error.h"
 
 typedef struct {
     SassInstr **instrs; /* each stays at its address */

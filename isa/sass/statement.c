@@ -1,9 +1,9 @@
 #include "isa/sass/statement.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/checksum.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/checksum.h"
+#include "base/numeric.h"
+#include "base/text.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 /* Accel-Sim's command line and configuration files. */
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 #include "sim/cli/commands.h"
-#include "sim/config/accelsim_import.h"
+#include "sim/model/config/accelsim_import.h"
 #include "sim/report/accelsim_statistics.h"
 #include "sim/report/config_report.h"
 #include "sim/run.h"

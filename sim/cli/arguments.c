@@ -1,7 +1,7 @@
 #include "sim/cli/arguments.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/text.h"
 #include "sim/cli/options.h"
 
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CLI_ARGUMENTS_H
 #define SMSIM_CLI_ARGUMENTS_H
 
-#include "sim/detail/detail.h"
+#include "sim/studies/detail/detail.h"
 
 typedef enum {
     CLI_RUN = 1,

@@ -1,10 +1,10 @@
 #include "sim/cli/completion.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 #include "sim/cli/help.h"
 #include "sim/cli/options.h"
-#include "sim/config/builtin.h"
-#include "sim/config/keys.h"
+#include "sim/model/config/builtin.h"
+#include "sim/model/config/keys.h"
 
 #include <ctype.h>
 

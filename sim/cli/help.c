@@ -1,8 +1,8 @@
 #include "sim/cli/help.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/installation.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/installation.h"
+#include "base/text.h"
 #include "sim/cli/options.h"
 #include "sim/report/config_report.h"
 #include "sim/report/reference_pages.h"

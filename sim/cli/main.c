@@ -1,13 +1,13 @@
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
+#include "base/alloc.h"
+#include "base/files.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/completion.h"
 #include "sim/cli/heap.h"
 #include "sim/cli/help.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
-#include "sim/measured/derive.h"
 #include "sim/report/config_report.h"
+#include "sim/studies/measured/derive.h"
 
 #include <errno.h>
 #include <stdio.h>

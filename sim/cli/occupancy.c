@@ -1,4 +1,4 @@
-#include "sim/base/json_text.h"
+#include "base/json_text.h"
 #include "sim/cli/commands.h"
 #include "sim/replay.h"
 #include "sim/report/occupancy_report.h"

@@ -1,9 +1,9 @@
 #include "sim/cli/options.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/range.h"
-#include "sim/base/text.h"
-#include "sim/sm/slot.h"
+#include "base/alloc.h"
+#include "base/range.h"
+#include "base/text.h"
+#include "sim/model/sm/slot.h"
 
 #include <inttypes.h>
 #include <strings.h>

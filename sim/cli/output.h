@@ -2,7 +2,7 @@
 #ifndef SMSIM_CLI_OUTPUT_H
 #define SMSIM_CLI_OUTPUT_H
 
-#include "sim/base/files.h"
+#include "base/files.h"
 
 /* `path` may stand for standard output. Call output_close whatever this returns. */
 bool output_open(DraftFile *file, const char *path, SmsimError *error);

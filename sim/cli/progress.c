@@ -1,8 +1,8 @@
 #include "sim/cli/progress.h"
 
-#include "sim/base/clock.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
+#include "base/clock.h"
+#include "base/numeric.h"
+#include "base/text.h"
 #include "sim/cli/signals.h"
 
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "sim/run.h"
 
-#include "sim/base/files.h"
-#include "sim/base/workers.h"
+#include "base/files.h"
+#include "base/workers.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/output.h"
 #include "sim/cli/progress.h"

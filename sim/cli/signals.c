@@ -1,8 +1,8 @@
 #include "sim/cli/signals.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/clock.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/text.h"
 
 #include <signal.h>
 #include <stdatomic.h>

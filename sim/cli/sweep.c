@@ -1,12 +1,12 @@
-#include "sim/base/files.h"
-#include "sim/base/json_text.h"
+#include "base/files.h"
+#include "base/json_text.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
 #include "sim/report/result_json.h"
 #include "sim/report/sweep_report.h"
-#include "sim/sweep/outcome.h"
-#include "sim/sweep/slurm.h"
+#include "sim/studies/sweep/outcome.h"
+#include "sim/studies/sweep/slurm.h"
 
 enum { DEFAULT_SLURM_TASKS = 64 };
 

@@ -1,8 +1,8 @@
-#include "sim/base/installation.h"
+#include "base/installation.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/progress.h"
-#include "sim/validate/comparison.h"
-#include "sim/validate/suite_score.h"
+#include "sim/studies/validate/comparison.h"
+#include "sim/studies/validate/suite_score.h"
 
 #include <stdlib.h>
 

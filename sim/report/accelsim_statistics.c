@@ -1,6 +1,6 @@
 #include "sim/report/accelsim_statistics.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_ACCELSIM_STATISTICS_H
 #define SMSIM_REPORT_ACCELSIM_STATISTICS_H
 
-#include "sim/stats/result.h"
+#include "sim/model/stats/result.h"
 
 #include <stdio.h>
 

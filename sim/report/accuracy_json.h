@@ -1,8 +1,8 @@
 #ifndef SMSIM_REPORT_ACCURACY_JSON_H
 #define SMSIM_REPORT_ACCURACY_JSON_H
 
-#include "sim/base/json_text.h"
-#include "sim/validate/accuracy.h"
+#include "base/json_text.h"
+#include "sim/studies/validate/accuracy.h"
 
 static inline json_t *pair_json(Pair pair)
 {

@@ -1,9 +1,9 @@
 /* A comparison as one page that needs nothing else. */
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 #include "sim/report/html_page.h"
 #include "sim/report/number_text.h"
 #include "sim/report/scatter_plot.h"
-#include "sim/validate/comparison.h"
+#include "sim/studies/validate/comparison.h"
 
 static void append_plot(Text *page, const Comparison *comparison)
 {

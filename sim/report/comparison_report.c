@@ -1,7 +1,7 @@
 /* A comparison as a table and as JSON. */
 #include "sim/report/accuracy_json.h"
 #include "sim/report/number_text.h"
-#include "sim/validate/comparison.h"
+#include "sim/studies/validate/comparison.h"
 
 enum { NAME_WIDTH = 26 };
 

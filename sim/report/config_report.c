@@ -1,9 +1,9 @@
 #include "sim/report/config_report.h"
 
+#include "base/alloc.h"
+#include "base/json_text.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/alloc.h"
-#include "sim/base/json_text.h"
-#include "sim/config/builtin.h"
+#include "sim/model/config/builtin.h"
 
 enum { ORIGIN_COLUMN = 36 };
 

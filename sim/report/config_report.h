@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_CONFIG_REPORT_H
 #define SMSIM_REPORT_CONFIG_REPORT_H
 
-#include "sim/config/config.h"
+#include "sim/model/config/config.h"
 
 #include <jansson.h>
 

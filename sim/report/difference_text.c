@@ -1,9 +1,9 @@
 #include "sim/report/difference_text.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
+#include "sim/model/stats/metrics.h"
 #include "sim/report/number_text.h"
 #include "sim/report/table.h"
-#include "sim/stats/metrics.h"
 
 enum { KERNELS_SHOWN = 5, LINES_SHOWN = 10 };
 

@@ -1,9 +1,9 @@
 #include "sim/report/explain_report.h"
 
-#include "sim/base/json_text.h"
-#include "sim/explain/culprits.h"
-#include "sim/gpu/occupancy.h"
+#include "base/json_text.h"
+#include "sim/model/gpu/occupancy.h"
 #include "sim/report/table.h"
+#include "sim/studies/explain/culprits.h"
 
 enum { SCHEMA = 1, KERNELS_SHOWN = 3, FINDINGS_SHOWN = 3, LEAST_SHARE_PERCENT = 10 };
 

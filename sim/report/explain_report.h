@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_EXPLAIN_REPORT_H
 #define SMSIM_REPORT_EXPLAIN_REPORT_H
 
-#include "sim/explain/explain.h"
+#include "sim/studies/explain/explain.h"
 
 char *explanation_text(const Explanation *explanation);
 char *explanation_json(const Explanation *explanation);

@@ -1,7 +1,7 @@
 #include "sim/report/config_report.h"
 
+#include "base/alloc.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/alloc.h"
 
 static const char *const gpus[] = {"gtx480",        "gtx560ti", "k40", "gtx980", "p100",
                                    "gtx1080ti",     "v100",     "t4",  "a100",   "rtx3090",

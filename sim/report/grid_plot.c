@@ -1,7 +1,7 @@
 #include "sim/report/grid_plot.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
 #include "sim/report/html_page.h"
 #include "sim/report/number_text.h"
 

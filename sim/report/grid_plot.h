@@ -2,8 +2,8 @@
 #ifndef SMSIM_REPORT_GRID_PLOT_H
 #define SMSIM_REPORT_GRID_PLOT_H
 
-#include "sim/base/json_file.h"
-#include "sim/base/text.h"
+#include "base/json_file.h"
+#include "base/text.h"
 
 typedef struct {
     const char *quantity;

@@ -1,6 +1,6 @@
 #include "sim/report/html_page.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 static const char style[] =
     "body{font:15px/1.4 system-ui,sans-serif;max-width:72em;margin:2em auto;padding:0 "

@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_HTML_PAGE_H
 #define SMSIM_REPORT_HTML_PAGE_H
 
-#include "sim/base/text.h"
+#include "base/text.h"
 
 void html_begin(Text *page, const char *title);
 void html_append_escaped(Text *page, const char *text);

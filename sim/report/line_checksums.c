@@ -1,10 +1,10 @@
 #include "sim/report/line_checksums.h"
 
-#include "sim/base/checksum.h"
-#include "sim/base/files.h"
-#include "sim/base/line_reader.h"
-#include "sim/base/map.h"
-#include "sim/detail/source_files.h"
+#include "base/checksum.h"
+#include "base/files.h"
+#include "base/line_reader.h"
+#include "base/map.h"
+#include "sim/studies/detail/source_files.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>

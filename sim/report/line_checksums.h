@@ -3,7 +3,7 @@
 #ifndef SMSIM_REPORT_LINE_CHECKSUMS_H
 #define SMSIM_REPORT_LINE_CHECKSUMS_H
 
-#include "sim/stats/result.h"
+#include "sim/model/stats/result.h"
 
 #include <jansson.h>
 

@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_NUMBER_TEXT_H
 #define SMSIM_REPORT_NUMBER_TEXT_H
 
-#include "sim/base/text.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "sim/report/occupancy_report.h"
 
-#include "sim/base/json_text.h"
-#include "sim/gpu/occupancy.h"
+#include "base/json_text.h"
+#include "sim/model/gpu/occupancy.h"
 #include "sim/report/table.h"
 
 static uint32_t blocks_of(const Kernel *kernel, const GpuConfig *config)

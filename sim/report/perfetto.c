@@ -2,9 +2,9 @@
  */
 #include "sim/report/perfetto.h"
 
-#include "sim/base/json_file.h"
-#include "sim/base/json_text.h"
-#include "sim/detail/code_rows.h"
+#include "base/json_file.h"
+#include "base/json_text.h"
+#include "sim/studies/detail/code_rows.h"
 
 typedef struct {
     Text out;

@@ -1,8 +1,8 @@
 #ifndef SMSIM_REPORT_PERFETTO_H
 #define SMSIM_REPORT_PERFETTO_H
 
-#include "sim/detail/detail.h"
-#include "sim/stats/result.h"
+#include "sim/model/stats/result.h"
+#include "sim/studies/detail/detail.h"
 
 /* The windows in the JSON trace format that Perfetto opens. A cycle is shown as a nanosecond, which is the
  * finest that it keeps. The caller frees the text. */

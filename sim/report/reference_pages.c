@@ -1,8 +1,8 @@
 #include "sim/report/reference_pages.h"
 
+#include "base/text.h"
 #include "isa/exec/decoder.h"
-#include "sim/base/text.h"
-#include "sim/stats/metrics.h"
+#include "sim/model/stats/metrics.h"
 
 char *metrics_page(void)
 {

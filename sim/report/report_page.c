@@ -1,8 +1,8 @@
 #include "sim/report/report_page.h"
 
-#include "sim/base/files.h"
-#include "sim/base/json_file.h"
-#include "sim/base/json_text.h"
+#include "base/files.h"
+#include "base/json_file.h"
+#include "base/json_text.h"
 #include "sim/report/run_json.h"
 
 static const char run_begins[] = "<script type=\"application/json\" class=\"run\">";

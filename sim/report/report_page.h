@@ -1,8 +1,8 @@
-/* The interactive report: the modules of web/ and the data of one or two runs, in one file. */
+/* The interactive report: the modules of sim/report/web/ and the data of one or two runs, in one file. */
 #ifndef SMSIM_REPORT_REPORT_PAGE_H
 #define SMSIM_REPORT_REPORT_PAGE_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 /* Each run is a text from run_json; `other_run` may be NULL. The caller frees the page. */
 char *report_page(const char *run, const char *other_run);

@@ -1,11 +1,11 @@
 /* The JSON result. docs/results.md describes it; fields may be added, never changed or removed. */
 #include "sim/report/result_json.h"
 
-#include "sim/base/json_stream.h"
-#include "sim/base/json_text.h"
-#include "sim/gpu/occupancy.h"
+#include "base/json_stream.h"
+#include "base/json_text.h"
+#include "sim/model/gpu/occupancy.h"
+#include "sim/model/stats/metrics.h"
 #include "sim/report/line_checksums.h"
-#include "sim/stats/metrics.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef SMSIM_REPORT_RESULT_JSON_H
 #define SMSIM_REPORT_RESULT_JSON_H
 
-#include "sim/base/files.h"
-#include "sim/stats/result.h"
+#include "base/files.h"
+#include "sim/model/stats/result.h"
 
 #include <jansson.h>
 

@@ -1,14 +1,14 @@
 #include "sim/report/run_json.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/json_text.h"
-#include "sim/detail/causes.h"
-#include "sim/detail/code_rows.h"
-#include "sim/gpu/occupancy.h"
+#include "base/alloc.h"
+#include "base/json_text.h"
+#include "sim/model/gpu/occupancy.h"
+#include "sim/model/stats/kernel_groups.h"
 #include "sim/report/config_report.h"
 #include "sim/report/result_json.h"
 #include "sim/report/window_json.h"
-#include "sim/stats/kernel_groups.h"
+#include "sim/studies/detail/causes.h"
+#include "sim/studies/detail/code_rows.h"
 
 enum {
     KERNELS_LISTED = 40,

@@ -1,9 +1,9 @@
-/* All that the report page shows of one run; web/types.js lists the fields. */
+/* All that the report page shows of one run; sim/report/web/types.js lists the fields. */
 #ifndef SMSIM_REPORT_RUN_JSON_H
 #define SMSIM_REPORT_RUN_JSON_H
 
-#include "sim/detail/source_text.h"
-#include "sim/stats/result.h"
+#include "sim/model/stats/result.h"
+#include "sim/studies/detail/source_text.h"
 
 /* Two runs and the page itself stay under 10 MB. */
 enum { RUN_JSON_SCHEMA = 1, RUN_JSON_MOST_BYTES = 4500000 };

@@ -2,8 +2,8 @@
 #ifndef SMSIM_REPORT_SCATTER_PLOT_H
 #define SMSIM_REPORT_SCATTER_PLOT_H
 
-#include "sim/base/text.h"
-#include "sim/validate/accuracy.h"
+#include "base/text.h"
+#include "sim/studies/validate/accuracy.h"
 
 /* A pair's group gives its colour. `labels` name the pairs, and `legend`, which may be NULL, the groups. */
 void scatter_plot_append(Text *page, const Pair *pairs, const char *const *labels, size_t count,

@@ -1,5 +1,5 @@
 #include "sim/report/accuracy_json.h"
-#include "sim/validate/suite_score.h"
+#include "sim/studies/validate/suite_score.h"
 
 static const char *const state_names[] = {"not run", "ok", "failed"};
 

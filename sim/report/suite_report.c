@@ -1,10 +1,10 @@
 /* A suite's result as tables, for the terminal and for a page. */
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 #include "sim/report/html_page.h"
 #include "sim/report/number_text.h"
 #include "sim/report/scatter_plot.h"
 #include "sim/report/table.h"
-#include "sim/validate/suite_score.h"
+#include "sim/studies/validate/suite_score.h"
 
 static Grouped size_text(double percent)
 {

@@ -1,9 +1,9 @@
 /* The one-screen summary of a run. */
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
-#include "sim/gpu/occupancy.h"
-#include "sim/stats/kernel_groups.h"
-#include "sim/stats/metrics.h"
+#include "sim/model/gpu/occupancy.h"
+#include "sim/model/stats/kernel_groups.h"
+#include "sim/model/stats/metrics.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* A row for each point and kernel. */
 #include "sim/report/sweep_report.h"
-#include "sim/sweep/outcome.h"
+#include "sim/studies/sweep/outcome.h"
 
 #include <ctype.h>
 

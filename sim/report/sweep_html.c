@@ -1,10 +1,10 @@
 /* A chart for each axis and a heat map for each pair, with the other axes at their first values. */
-#include "sim/base/alloc.h"
-#include "sim/config/keys.h"
+#include "base/alloc.h"
+#include "sim/model/config/keys.h"
 #include "sim/report/grid_plot.h"
 #include "sim/report/html_page.h"
 #include "sim/report/sweep_report.h"
-#include "sim/sweep/plan.h"
+#include "sim/studies/sweep/plan.h"
 
 #include <math.h>
 

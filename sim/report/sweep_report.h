@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_SWEEP_REPORT_H
 #define SMSIM_REPORT_SWEEP_REPORT_H
 
-#include "sim/base/json_file.h"
+#include "base/json_file.h"
 #include "sim/report/table.h"
 
 char *sweep_csv(const json_t *outcome);

@@ -1,7 +1,7 @@
 #include "sim/report/table.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
 #include "sim/report/html_page.h"
 
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_REPORT_TABLE_H
 #define SMSIM_REPORT_TABLE_H
 
-#include "sim/base/text.h"
+#include "base/text.h"
 
 /* Zero-initialise it but for the two counts. The first row is the header. */
 typedef struct {

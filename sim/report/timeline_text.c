@@ -5,8 +5,8 @@
  *         4  W0     wwwI---          FFMA R0, R1, R2, R0 */
 #include "sim/report/timeline_text.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/json_file.h"
+#include "base/alloc.h"
+#include "base/json_file.h"
 
 #include <inttypes.h>
 

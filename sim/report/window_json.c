@@ -1,9 +1,9 @@
 /* There can be a million numbers, so they are printed as they come. */
 #include "sim/report/window_json.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/json_file.h"
-#include "sim/base/json_text.h"
+#include "base/alloc.h"
+#include "base/json_file.h"
+#include "base/json_text.h"
 
 #include <inttypes.h>
 

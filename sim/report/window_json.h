@@ -1,8 +1,8 @@
-/* A launch's window for the report page; web/types.js lists the fields. */
+/* A launch's window for the report page; sim/report/web/types.js lists the fields. */
 #ifndef SMSIM_REPORT_WINDOW_JSON_H
 #define SMSIM_REPORT_WINDOW_JSON_H
 
-#include "sim/detail/detail.h"
+#include "sim/studies/detail/detail.h"
 
 /* Appends the fields "end", "warps", "patterns" and "code" for the cycles before `end`. Of the rows that
  * those do not use, about `spare_rows` of the costliest are kept, and the rest are null. */

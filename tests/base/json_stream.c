@@ -1,6 +1,6 @@
 /* Jansson, on the whole document, is the reference for the stream. */
-#include "sim/base/json_stream.h"
-#include "sim/base/json_text.h"
+#include "base/json_stream.h"
+#include "base/json_text.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 

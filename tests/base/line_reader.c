@@ -1,4 +1,4 @@
-#include "sim/base/line_reader.h"
+#include "base/line_reader.h"
 #include "tests/support/command.h"
 #include "tests/support/random.h"
 

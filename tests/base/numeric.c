@@ -1,4 +1,4 @@
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 

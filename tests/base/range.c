@@ -1,4 +1,4 @@
-#include "sim/base/range.h"
+#include "base/range.h"
 
 #include "tests/support/files.h"
 

@@ -1,4 +1,4 @@
-#include "sim/config/builtin.h"
+#include "sim/model/config/builtin.h"
 #include "sim/report/config_report.h"
 #include "tests/support/simulate.h"
 

@@ -1,6 +1,6 @@
 /* Hopper's asynchronous hardware in whole programs. Expected values are published ones, or follow from them.
  */
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 #include "tests/support/cuda.h"
 #include "tests/support/simulate.h"
 

@@ -1,5 +1,5 @@
 /* Programs that call cuBLAS, cuBLASLt and cuRAND. */
-#include "sim/base/checksum.h"
+#include "base/checksum.h"
 #include "tests/support/cuda.h"
 
 #define GPU "rtx4090"

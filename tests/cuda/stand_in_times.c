@@ -1,7 +1,7 @@
 /* How long a library's call takes. */
 #include "sim/cuda/stand_ins/bench.h"
 #include "sim/cuda/stand_ins/timer.h"
-#include "sim/gpu/occupancy.h"
+#include "sim/model/gpu/occupancy.h"
 #include "tests/support/cuda.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"

@@ -1,4 +1,4 @@
-#include "sim/base/files.h"
+#include "base/files.h"
 #include "tests/support/cuda.h"
 
 #include <sys/stat.h>

@@ -12,7 +12,7 @@
 #ifndef SMSIM_TESTS_FORM_H
 #define SMSIM_TESTS_FORM_H
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 

@@ -12,10 +12,10 @@ endif()
 
 # Only what reads input reports its coverage, as the model would be several times slower for the tests of this build.
 set(parsers
-  isa/cubin/*.c isa/sass/*.c sim/base/byte_source.c sim/base/csv.c sim/base/json_reader.c sim/base/line_reader.c
-  sim/base/text_source.c sim/config/*.c sim/cuda/device/linkage.c sim/stats/difference.c sim/stats/line_pairs.c
-  sim/stats/result_file.c sim/sweep/plan*.c sim/validate/figures.c sim/validate/kernel_names.c
-  sim/validate/profile*.c traces/accelsim/*.c
+  isa/cubin/*.c isa/sass/*.c base/byte_source.c base/csv.c base/json_reader.c base/line_reader.c
+  base/text_source.c sim/model/config/*.c sim/cuda/device/linkage.c sim/model/stats/difference.c sim/model/stats/line_pairs.c
+  sim/model/stats/result_file.c sim/studies/sweep/plan*.c sim/studies/validate/figures.c sim/studies/validate/kernel_names.c
+  sim/studies/validate/profile*.c traces/accelsim/*.c
   traces/listing/*.c traces/mbarrier_replay.c traces/native/*.c)
 list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB_RECURSE parser_sources CONFIGURE_DEPENDS ${parsers})

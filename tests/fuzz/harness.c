@@ -1,7 +1,7 @@
 #include "tests/fuzz/harness.h"
 
-#include "sim/base/files.h"
-#include "sim/base/text.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "traces/input/input_kind.h"
 
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #ifndef SMSIM_TESTS_FUZZ_HARNESS_H
 #define SMSIM_TESTS_FUZZ_HARNESS_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

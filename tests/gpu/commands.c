@@ -1,5 +1,5 @@
 /* Commands with dependencies, priorities and graphs. Each list goes through an .smt file to the model. */
-#include "sim/gpu/stand_in_timer.h"
+#include "sim/model/gpu/stand_in_timer.h"
 #include "tests/support/command.h"
 #include "tests/support/simulate.h"
 #include "tests/support/smt_frames.h"

@@ -1,4 +1,4 @@
-#include "sim/gpu/copy_engines.h"
+#include "sim/model/gpu/copy_engines.h"
 #include "tests/support/paper_link.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"

@@ -1,5 +1,5 @@
 /* Estimates against full simulations, and the plan against grids whose time is known. */
-#include "sim/sample/wave_plan.h"
+#include "sim/engine/sampling/wave_plan.h"
 #include "tests/support/cuda.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"

@@ -1,5 +1,5 @@
 /* Each input here is over one limit. smsim must refuse it with 1 GiB of address space. */
-#include "sim/base/input_limits.h"
+#include "base/input_limits.h"
 #include "tests/support/command.h"
 #include "tests/support/smt_frames.h"
 

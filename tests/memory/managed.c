@@ -1,4 +1,4 @@
-#include "sim/memory/host_memory.h"
+#include "sim/model/memory/host_memory.h"
 #include "tests/support/paper_link.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"

@@ -1,4 +1,4 @@
-#include "sim/memory/tags.h"
+#include "sim/model/memory/tags.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 

@@ -2,7 +2,7 @@
 #ifndef SMSIM_TESTS_REPORTS_H
 #define SMSIM_TESTS_REPORTS_H
 
-#include "sim/base/json_file.h"
+#include "base/json_file.h"
 #include "sim/report/report_page.h"
 #include "tests/support/command.h"
 

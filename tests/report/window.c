@@ -1,7 +1,7 @@
 /* What is recorded of one SM. */
-#include "sim/base/json_file.h"
-#include "sim/detail/detail.h"
-#include "sim/sm/banks.h"
+#include "base/json_file.h"
+#include "sim/model/sm/banks.h"
+#include "sim/studies/detail/detail.h"
 #include "tests/support/random.h"
 #include "tests/support/random_runs.h"
 

@@ -1,4 +1,4 @@
-#include "sim/sm/coalescer.h"
+#include "sim/model/sm/coalescer.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 

@@ -1,4 +1,4 @@
-#include "sim/config/builtin.h"
+#include "sim/model/config/builtin.h"
 #include "tests/support/simulate.h"
 
 /* Eight chains that share their multiplicands, as a register-tiled product does. */

@@ -1,4 +1,4 @@
-#include "sim/sm/banks.h"
+#include "sim/model/sm/banks.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"
 

@@ -1,4 +1,4 @@
-#include "sim/sm/timed_cache.h"
+#include "sim/model/sm/timed_cache.h"
 #include "tests/support/files.h"
 #include "tests/support/random.h"
 

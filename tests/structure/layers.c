@@ -37,7 +37,7 @@ static const char *objection(const char *file, const char *header)
         return "the table in docs/architecture.md lacks one of the folders";
     if (layer_of(header) > layer_of(file))
         return "that folder comes later in docs/architecture.md";
-    if (!starts_with(file, "sim/") && starts_with(header, "sim/") && layer_of(header) > layer_of("sim/base/"))
+    if (!starts_with(file, "sim/") && starts_with(header, "sim/") && layer_of(header) > layer_of("base/"))
         return "isa/ and traces/ know nothing of timing";
     return starts_with(file, "isa/") && starts_with(header, "traces/") ? "isa/ knows nothing of traces"
                                                                        : NULL;
@@ -49,7 +49,7 @@ Test(layers, every_include_points_to_an_earlier_folder, .init = read_table)
     glob_t sources;
     size_t includes = 0;
     cr_assert_eq(
-        glob(SOURCE_DIR "/{isa,sim,traces}/{,*/,*/*/,*/*/*/}*.{c,h,def}", GLOB_BRACE, NULL, &sources), 0);
+        glob(SOURCE_DIR "/{base,isa,sim,traces}/{,*/,*/*/,*/*/*/}*.{c,h,def}", GLOB_BRACE, NULL, &sources), 0);
     for (size_t i = 0; i < sources.gl_pathc; i++) {
         const char *file = sources.gl_pathv[i] + strlen(SOURCE_DIR "/");
         for (const char *at = read_file(sources.gl_pathv[i], NULL); (at = strstr(at, directive));
@@ -65,8 +65,9 @@ Test(layers, every_include_points_to_an_earlier_folder, .init = read_table)
 
 Test(layers, the_order_keeps_the_model_and_its_sources_apart, .init = read_table)
 {
-    cr_assert_null(objection("sim/sm/warp.c", "traces/stream.h"));
-    static const char *const model[] = {"sim/sm/warp.c", "sim/memory/l2.c", "sim/gpu/gpu.c"};
+    cr_assert_null(objection("sim/model/sm/warp.c", "traces/stream.h"));
+    static const char *const model[] = {"sim/model/sm/warp.c", "sim/model/memory/l2.c",
+                                        "sim/model/gpu/gpu.c"};
     static const char *const others[] = {"isa/exec/executor.h",       "traces/native/format.h",
                                          "sim/cuda/device/session.h", "traces/accelsim/accelsim.h",
                                          "sim/report/table.h",        "sim/new/file.h"};

@@ -2,9 +2,9 @@
 #ifndef SMSIM_TESTS_FILES_H
 #define SMSIM_TESTS_FILES_H
 
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/text.h"
 
 #include <criterion/criterion.h>
 

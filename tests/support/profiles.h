@@ -2,7 +2,7 @@
 #ifndef SMSIM_TESTS_PROFILES_H
 #define SMSIM_TESTS_PROFILES_H
 
-#include "sim/validate/profile.h"
+#include "sim/studies/validate/profile.h"
 #include "tests/support/files.h"
 
 /* Valid until the next call. */

@@ -2,7 +2,7 @@
 #ifndef SMSIM_TESTS_RANDOM_H
 #define SMSIM_TESTS_RANDOM_H
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "tests/support/trace_text.h"
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 #include "tests/support/random.h"
 
 #include <inttypes.h>

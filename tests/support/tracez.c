@@ -1,6 +1,6 @@
 #include "tests/support/tracez.h"
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 
 #include <zstd.h>
 

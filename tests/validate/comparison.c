@@ -1,5 +1,5 @@
 /* The profiles here are written after the tools' formats; their figures are made up. */
-#include "sim/validate/comparison.h"
+#include "sim/studies/validate/comparison.h"
 #include "tests/support/cuda.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random.h"

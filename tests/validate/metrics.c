@@ -1,6 +1,6 @@
 /* The metrics against Nsight Compute's definitions: its profiling guide, `ncu --query-metrics`, and the
  * reports of an RTX A4500 among its samples. */
-#include "sim/stats/metrics.h"
+#include "sim/model/stats/metrics.h"
 #include "tests/support/simulate.h"
 
 static Sample sample_of(const char *listing, Run run)

@@ -1,7 +1,7 @@
 /* Profiles in each locale and layout. The files are written after the tools' formats; their figures are made
  * up.
  */
-#include "sim/validate/comparison.h"
+#include "sim/studies/validate/comparison.h"
 #include "tests/support/profiles.h"
 #include "tests/support/random.h"
 #include "tests/whatif/reading.h"

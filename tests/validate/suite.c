@@ -1,5 +1,5 @@
 /* The suites here have made-up figures, set at known multiples of a listing's cycles. */
-#include "sim/validate/accuracy.h"
+#include "sim/studies/validate/accuracy.h"
 #include "tests/support/cuda.h"
 #include "tests/support/simulate.h"
 

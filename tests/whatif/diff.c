@@ -1,4 +1,4 @@
-#include "sim/stats/result_file.h"
+#include "sim/model/stats/result_file.h"
 #include "tests/support/random.h"
 #include "tests/support/trace_text.h"
 #include "tests/whatif/reading.h"

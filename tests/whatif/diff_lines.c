@@ -1,5 +1,5 @@
 /* `diff` finds a line again after its file has been edited. */
-#include "sim/stats/line_pairs.h"
+#include "sim/model/stats/line_pairs.h"
 #include "tests/support/random.h"
 #include "tests/whatif/reading.h"
 

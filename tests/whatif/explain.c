@@ -1,4 +1,4 @@
-#include "sim/explain/what_ifs.h"
+#include "sim/studies/explain/what_ifs.h"
 #include "tests/support/simulate.h"
 #include "tests/support/trace_text.h"
 #include "tests/whatif/reading.h"

@@ -1,4 +1,4 @@
-#include "sim/config/builtin.h"
+#include "sim/model/config/builtin.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"
 #include "tests/whatif/reading.h"

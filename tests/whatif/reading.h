@@ -2,7 +2,7 @@
 #ifndef SMSIM_TESTS_WHATIF_READING_H
 #define SMSIM_TESTS_WHATIF_READING_H
 
-#include "sim/base/json_file.h"
+#include "base/json_file.h"
 #include "tests/support/cuda.h"
 
 #define TRANSPOSE (SOURCE_DIR "/traces/samples/transpose.smt")

@@ -1,5 +1,5 @@
-#include "sim/base/csv.h"
-#include "sim/base/workers.h"
+#include "base/csv.h"
+#include "base/workers.h"
 #include "tests/support/random.h"
 #include "tests/support/simulate.h"
 #include "tests/support/trace_text.h"

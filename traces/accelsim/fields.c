@@ -1,6 +1,6 @@
 #include "traces/accelsim/fields.h"
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 
 #define REMEDY "Correct the line, or record the trace again. docs/accel-sim.md lists the fields."
 

@@ -3,8 +3,8 @@
 #ifndef SMSIM_ACCELSIM_FIELDS_H
 #define SMSIM_ACCELSIM_FIELDS_H
 
-#include "sim/base/line_reader.h"
-#include "sim/base/text.h"
+#include "base/line_reader.h"
+#include "base/text.h"
 
 /* A digit's value plus one; 0 for any other byte. */
 extern const uint8_t hex_digit_plus_one[256];

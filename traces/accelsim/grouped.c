@@ -1,5 +1,5 @@
 /* A body that is grouped by block, then by warp. */
-#include "sim/base/text.h"
+#include "base/text.h"
 #include "traces/accelsim/reader.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "traces/accelsim/header.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/text.h"
 
 enum { MAX_GRID_Y_AND_Z = 65535, MAX_BLOCK_THREADS = MAX_BLOCK_WARPS * WARP_LANES, MAX_SM_VERSION = 255 };
 #define REMEDY "Correct the header line, or record the trace again."

@@ -2,7 +2,7 @@
 #ifndef SMSIM_ACCELSIM_HEADER_H
 #define SMSIM_ACCELSIM_HEADER_H
 
-#include "sim/base/line_reader.h"
+#include "base/line_reader.h"
 #include "traces/stream.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "traces/accelsim/line_parser.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 #include "traces/accelsim/bulk_fields.h"
 #include "traces/accelsim/clusters.h"
 #include "traces/accelsim/fields.h"

@@ -2,7 +2,7 @@
 #ifndef SMSIM_ACCELSIM_LINE_WRITER_H
 #define SMSIM_ACCELSIM_LINE_WRITER_H
 
-#include "sim/base/text.h"
+#include "base/text.h"
 #include "traces/stream.h"
 
 /* The generic windows that the header names. Accel-Sim takes all between the two for shared memory. */

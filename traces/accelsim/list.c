@@ -1,8 +1,8 @@
 /* Kernel lists, and finding the list or the traces in a folder. */
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
-#include "sim/base/line_reader.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/line_reader.h"
+#include "base/text.h"
 #include "traces/accelsim/accelsim.h"
 
 #include <dirent.h>

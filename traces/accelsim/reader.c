@@ -1,7 +1,7 @@
 #include "traces/accelsim/reader.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/text.h"
 #include "traces/accelsim/accelsim.h"
 #include "traces/accelsim/clusters.h"
 

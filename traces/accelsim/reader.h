@@ -2,7 +2,7 @@
 #ifndef SMSIM_ACCELSIM_READER_H
 #define SMSIM_ACCELSIM_READER_H
 
-#include "sim/base/map.h"
+#include "base/map.h"
 #include "traces/accelsim/line_parser.h"
 #include "traces/accelsim/tracez_file.h"
 #include "traces/accelsim/warp_sorter.h"

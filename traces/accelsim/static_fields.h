@@ -2,7 +2,7 @@
 #ifndef SMSIM_ACCELSIM_STATIC_FIELDS_H
 #define SMSIM_ACCELSIM_STATIC_FIELDS_H
 
-#include "sim/base/line_reader.h"
+#include "base/line_reader.h"
 #include "traces/mbarrier_steps.h"
 #include "traces/workload.h"
 

@@ -1,6 +1,6 @@
 #include "traces/accelsim/tracez_file.h"
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -8,7 +8,7 @@
 #ifndef SMSIM_ACCELSIM_TRACEZ_FILE_H
 #define SMSIM_ACCELSIM_TRACEZ_FILE_H
 
-#include "sim/base/line_reader.h"
+#include "base/line_reader.h"
 
 typedef struct TracezFile TracezFile;
 

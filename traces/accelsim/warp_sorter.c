@@ -1,7 +1,7 @@
 #include "traces/accelsim/warp_sorter.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
+#include "base/alloc.h"
+#include "base/files.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "traces/accelsim/writer.h"
 
-#include "sim/base/files.h"
+#include "base/files.h"
 #include "traces/accelsim/clusters.h"
 #include "traces/accelsim/line_writer.h"
 

@@ -1,8 +1,8 @@
 #include "traces/input/input_kind.h"
 
-#include "sim/base/files.h"
-#include "sim/base/line_reader.h"
-#include "sim/base/text.h"
+#include "base/files.h"
+#include "base/line_reader.h"
+#include "base/text.h"
 #include "traces/accelsim/accelsim.h"
 #include "traces/native/format.h"
 

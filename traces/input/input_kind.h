@@ -1,7 +1,7 @@
 #ifndef SMSIM_INPUT_KIND_H
 #define SMSIM_INPUT_KIND_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 typedef enum {
     INPUT_FOLDER,

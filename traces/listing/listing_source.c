@@ -1,8 +1,8 @@
 #include "traces/listing/listing_source.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/checksum.h"
-#include "sim/base/map.h"
+#include "base/alloc.h"
+#include "base/checksum.h"
+#include "base/map.h"
 
 enum { BUFFER_WORDS = 96, ARRAY_SPACING_BITS = 40, NEWEST_SM_VERSION = 90 };
 

@@ -1,7 +1,7 @@
 #include "traces/live/closed_loop.h"
 
+#include "base/text.h"
 #include "isa/exec/dataflow.h"
-#include "sim/base/text.h"
 
 enum { MOST_INSTRUCTIONS = 512 };
 /* Where a register's value comes from. Any other number is an instruction's place in the loop, plus

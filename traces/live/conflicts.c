@@ -1,7 +1,7 @@
 #include "traces/live/conflicts.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
 
 enum { WORD_BYTES = 4, PAGE_WORDS = 256 };
 enum { READERS, WRITERS };

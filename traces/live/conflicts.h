@@ -3,7 +3,7 @@
 #ifndef SMSIM_LIVE_CONFLICTS_H
 #define SMSIM_LIVE_CONFLICTS_H
 
-#include "sim/base/map.h"
+#include "base/map.h"
 #include "traces/stream.h"
 
 enum { ACCESSOR_LAUNCHES = 1 << 16 };

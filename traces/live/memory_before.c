@@ -1,6 +1,6 @@
 #include "traces/live/memory_before.h"
 
-#include "sim/base/numeric.h"
+#include "base/numeric.h"
 
 enum { PAGE_BYTES = 4096 };
 

@@ -3,9 +3,9 @@
 #ifndef SMSIM_LIVE_MEMORY_BEFORE_H
 #define SMSIM_LIVE_MEMORY_BEFORE_H
 
+#include "base/bytes.h"
+#include "base/map.h"
 #include "isa/exec/device_memory.h"
-#include "sim/base/bytes.h"
-#include "sim/base/map.h"
 
 typedef struct {
     const DeviceMemory *now;

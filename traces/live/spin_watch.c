@@ -1,8 +1,8 @@
 #include "traces/live/spin_watch.h"
 
+#include "base/checksum.h"
+#include "base/files.h"
 #include "isa/exec/next_writes.h"
-#include "sim/base/checksum.h"
-#include "sim/base/files.h"
 #include "traces/live/closed_loop.h"
 
 #include <inttypes.h>

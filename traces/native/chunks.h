@@ -2,7 +2,7 @@
 #ifndef SMSIM_NATIVE_CHUNKS_H
 #define SMSIM_NATIVE_CHUNKS_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 #include "traces/block_store.h"
 
 enum { MAX_CHUNK_BYTES = (CHUNK_WORDS - 1) * sizeof(uint64_t), CHUNK_BUDGET_BYTES = 1 << 20 };

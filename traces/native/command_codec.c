@@ -1,6 +1,6 @@
 #include "traces/native/command_codec.h"
 
-#include "sim/base/input_limits.h"
+#include "base/input_limits.h"
 
 enum { MAX_KERNEL_SHARED_BYTES = 1 << 26, MAX_KERNEL_REGISTERS = 1024 };
 

@@ -1,6 +1,6 @@
 #include "traces/native/container.h"
 
-#include "sim/base/input_limits.h"
+#include "base/input_limits.h"
 #include "traces/native/footprint_codec.h"
 #include "traces/native/program_codec.h"
 

@@ -2,7 +2,7 @@
 #ifndef SMSIM_NATIVE_CONTAINER_H
 #define SMSIM_NATIVE_CONTAINER_H
 
-#include "sim/base/files.h"
+#include "base/files.h"
 #include "traces/native/command_codec.h"
 #include "traces/native/writer.h"
 

@@ -2,7 +2,7 @@
 #ifndef SMSIM_NATIVE_FOOTPRINT_CODEC_H
 #define SMSIM_NATIVE_FOOTPRINT_CODEC_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 #include "traces/footprint.h"
 
 void footprint_write(Bytes *out, const TouchedLine *lines, size_t count);

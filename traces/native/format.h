@@ -6,7 +6,7 @@
 #ifndef SMSIM_NATIVE_FORMAT_H
 #define SMSIM_NATIVE_FORMAT_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 
 #define NATIVE_MAGIC "\x89SMT\r\n\x1a\n"
 enum { NATIVE_MAGIC_BYTES = 8, NATIVE_VERSION = 3, MAX_FRAME_BYTES = 1 << 28 };

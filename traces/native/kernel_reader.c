@@ -1,6 +1,6 @@
 #include "traces/native/kernel_reader.h"
 
-#include "sim/base/vectorised.h"
+#include "base/vectorised.h"
 #include "traces/native/chunks.h"
 
 /* Most warps are one chunk. The first chunks of a block lie together, once for neighbours that are alike. */

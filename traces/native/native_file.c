@@ -1,6 +1,6 @@
 #include "traces/native/native_file.h"
 
-#include "sim/base/input_limits.h"
+#include "base/input_limits.h"
 #include "traces/command_order.h"
 #include "traces/native/command_codec.h"
 #include "traces/native/footprint_codec.h"

@@ -1,8 +1,8 @@
 #include "traces/native/program_codec.h"
 
+#include "base/files.h"
+#include "base/input_limits.h"
 #include "isa/sass/statement.h"
-#include "sim/base/files.h"
-#include "sim/base/input_limits.h"
 #include "traces/accelsim/static_fields.h"
 
 #include <limits.h>

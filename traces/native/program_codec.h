@@ -3,9 +3,9 @@
 #ifndef SMSIM_NATIVE_PROGRAM_CODEC_H
 #define SMSIM_NATIVE_PROGRAM_CODEC_H
 
+#include "base/bytes.h"
+#include "base/text.h"
 #include "isa/sass/program.h"
-#include "sim/base/bytes.h"
-#include "sim/base/text.h"
 
 void program_write(Bytes *out, const SassProgram *program, uint32_t sm_version);
 /* `source_files` comes to own the file names. Damage sets in->failed; only a program over a limit is an

@@ -1,6 +1,6 @@
 #include "traces/native/step_codec.h"
 
-#include "sim/base/vectorised.h"
+#include "base/vectorised.h"
 
 enum { JUMPS = 1, NEW_LANES = 2, FORM_SHIFT = 2, SPACE_SHIFT = 4, IS_POLL = 0x40, IS_RUN = 0x80 };
 enum { NO_ADDRESSES, STRIDED, SHAPED, LISTED };

@@ -8,8 +8,8 @@
 #ifndef SMSIM_NATIVE_STEP_CODEC_H
 #define SMSIM_NATIVE_STEP_CODEC_H
 
-#include "sim/base/bytes.h"
-#include "sim/base/map.h"
+#include "base/bytes.h"
+#include "base/map.h"
 #include "traces/native/waits.h"
 
 enum {

@@ -10,8 +10,8 @@
 #ifndef SMSIM_NATIVE_WAITS_H
 #define SMSIM_NATIVE_WAITS_H
 
-#include "sim/base/bytes.h"
-#include "sim/base/map.h"
+#include "base/bytes.h"
+#include "base/map.h"
 #include "traces/stream.h"
 
 typedef struct {

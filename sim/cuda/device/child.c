@@ -1,7 +1,7 @@
 #include "sim/cuda/device/child.h"
 
-#include "sim/base/process.h"
-#include "sim/base/text.h"
+#include "base/process.h"
+#include "base/text.h"
 
 #include <poll.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUDA_CHILD_H
 #define SMSIM_CUDA_CHILD_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 #include "sim/cuda/device/program_start.h"
 #include "sim/cuda/protocol.h"
 

@@ -1,11 +1,11 @@
 #include "sim/cuda/device/compile.h"
 
+#include "base/files.h"
+#include "base/numeric.h"
+#include "base/text.h"
 #include "isa/cubin/nvcc.h"
 #include "isa/cubin/toolkit.h"
 #include "isa/sass/opcodes.h"
-#include "sim/base/files.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
 #include "sim/cuda/device/program_start.h"
 #include "sim/cuda/device/usual_libraries.h"
 

@@ -1,8 +1,8 @@
 #include "sim/cuda/device/facts.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/checksum.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/checksum.h"
+#include "base/text.h"
 #include "sim/cuda/attributes.h"
 
 #include <inttypes.h>

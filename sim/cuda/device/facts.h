@@ -3,8 +3,8 @@
 #ifndef SMSIM_CUDA_FACTS_H
 #define SMSIM_CUDA_FACTS_H
 
-#include "sim/config/config.h"
 #include "sim/cuda/protocol.h"
+#include "sim/model/config/config.h"
 #include "traces/observations.h"
 
 /* The first are the cudaDeviceAttr values. Each of the last four is a hash of the keys that it depends on. */

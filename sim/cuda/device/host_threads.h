@@ -3,7 +3,7 @@
 #ifndef SMSIM_CUDA_DEVICE_HOST_THREADS_H
 #define SMSIM_CUDA_DEVICE_HOST_THREADS_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 #include "sim/cuda/device/child.h"
 #include "sim/cuda/host_clock.h"
 

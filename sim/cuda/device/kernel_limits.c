@@ -2,7 +2,7 @@
 
 #include "sim/cuda/attributes.h"
 #include "sim/cuda/device/session_state.h"
-#include "sim/gpu/occupancy.h"
+#include "sim/model/gpu/occupancy.h"
 
 enum { PORTABLE_CLUSTER_BLOCKS = 8 };
 

@@ -1,8 +1,8 @@
 #include "sim/cuda/device/linkage.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/numeric.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/numeric.h"
+#include "base/text.h"
 #include "sim/cuda/loader/loader.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUDA_LINKAGE_H
 #define SMSIM_CUDA_LINKAGE_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 typedef struct {
     uint32_t newest_sm_version; /* of its device code; 0 if unknown */

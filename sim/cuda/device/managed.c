@@ -1,7 +1,7 @@
 /* Requests about managed memory: advice, prefetches, and what the host has touched. */
-#include "sim/base/checksum.h"
+#include "base/checksum.h"
 #include "sim/cuda/device/session_state.h"
-#include "sim/memory/managed_pages.h"
+#include "sim/model/memory/managed_pages.h"
 
 enum { ADVICE_PAGE_BYTES = 4096 };
 

@@ -1,9 +1,9 @@
 #include "sim/cuda/device/program_start.h"
 
+#include "base/alloc.h"
+#include "base/installation.h"
+#include "base/text.h"
 #include "isa/cubin/toolkit.h"
-#include "sim/base/alloc.h"
-#include "sim/base/installation.h"
-#include "sim/base/text.h"
 #include "sim/cuda/device/linkage.h"
 #include "sim/cuda/loader/loader.h"
 #include "sim/cuda/protocol.h"

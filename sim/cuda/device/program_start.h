@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUDA_PROGRAM_START_H
 #define SMSIM_CUDA_PROGRAM_START_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 #include <dirent.h>
 #include <sys/types.h>

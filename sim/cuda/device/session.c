@@ -1,5 +1,5 @@
-#include "sim/base/files.h"
-#include "sim/base/process.h"
+#include "base/files.h"
+#include "base/process.h"
 #include "sim/cuda/device/compile.h"
 #include "sim/cuda/device/session_state.h"
 

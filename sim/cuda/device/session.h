@@ -3,7 +3,7 @@
 #ifndef SMSIM_CUDA_SESSION_H
 #define SMSIM_CUDA_SESSION_H
 
-#include "sim/config/config.h"
+#include "sim/model/config/config.h"
 #include "traces/native/writer.h"
 
 typedef struct Session Session;

@@ -2,7 +2,7 @@
  * values appear when it ends. */
 #include "sim/cuda/device/stand_ins.h"
 
-#include "sim/base/checksum.h"
+#include "base/checksum.h"
 #include "sim/cuda/device/session_state.h"
 #include "sim/cuda/stand_ins/evaluation.h"
 #include "sim/cuda/stand_ins/plans.h"

@@ -2,8 +2,8 @@
 #ifndef SMSIM_CUDA_DEVICE_TIMED_SHAPES_H
 #define SMSIM_CUDA_DEVICE_TIMED_SHAPES_H
 
-#include "sim/base/alloc.h"
-#include "sim/base/map.h"
+#include "base/alloc.h"
+#include "base/map.h"
 
 typedef struct {
     Map places; /* in `cycles`, plus one */

@@ -1,7 +1,7 @@
 /* Launches that the model does not time: those that are left out, and most of a recording's. */
-#include "sim/base/checksum.h"
+#include "base/checksum.h"
 #include "sim/cuda/device/session_state.h"
-#include "sim/memory/request.h"
+#include "sim/model/memory/request.h"
 #include "traces/live/untimed.h"
 #include "traces/standstill.h"
 

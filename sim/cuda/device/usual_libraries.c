@@ -1,8 +1,8 @@
 #include "sim/cuda/device/usual_libraries.h"
 
-#include "sim/base/alloc.h"
-#include "sim/base/files.h"
-#include "sim/base/text.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "sim/cuda/loader/loader.h"
 
 #include <sys/stat.h>

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUDA_USUAL_LIBRARIES_H
 #define SMSIM_CUDA_USUAL_LIBRARIES_H
 
-#include "sim/base/error.h"
+#include "base/error.h"
 
 #define USUAL_LIBRARIES "usual"
 

@@ -3,7 +3,7 @@
 #define SMSIM_CUDA_STAND_INS_BENCH_H
 
 #include "sim/cuda/stand_ins/plans.h"
-#include "sim/stats/result.h"
+#include "sim/model/stats/result.h"
 
 /* The first blocks of a plan. */
 typedef struct {

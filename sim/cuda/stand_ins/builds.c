@@ -1,10 +1,10 @@
 #include "sim/cuda/stand_ins/builds.h"
 
+#include "base/files.h"
 #include "isa/cubin/cache.h"
 #include "isa/cubin/fatbin.h"
 #include "isa/cubin/nvcc.h"
 #include "isa/cubin/toolkit.h"
-#include "sim/base/files.h"
 #include "sim/cuda/stand_ins/sources.h"
 
 static bool write_sources(const char *folder, SmsimError *error)

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUDA_STAND_INS_BUILDS_H
 #define SMSIM_CUDA_STAND_INS_BUILDS_H
 
-#include "sim/base/bytes.h"
+#include "base/bytes.h"
 #include "sim/cuda/stand_ins/plans.h"
 
 #define OPEN_KERNEL_NAME "open_kernel"

@@ -1,6 +1,6 @@
 #include "sim/cuda/stand_ins/evaluation.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 #include "sim/cuda/stand_ins/random.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "sim/cuda/stand_ins/host_blas.h"
 
-#include "sim/base/text.h"
+#include "base/text.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

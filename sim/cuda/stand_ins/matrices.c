@@ -1,7 +1,7 @@
 #include "sim/cuda/stand_ins/matrices.h"
 
+#include "base/alloc.h"
 #include "isa/exec/narrow_float.h"
-#include "sim/base/alloc.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "sim/cuda/stand_ins/plans.h"
 
-#include "sim/base/alloc.h"
+#include "base/alloc.h"
 
 #include <math.h>
 #include <stdio.h>

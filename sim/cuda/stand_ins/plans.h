@@ -2,8 +2,8 @@
 #ifndef SMSIM_CUDA_STAND_INS_PLANS_H
 #define SMSIM_CUDA_STAND_INS_PLANS_H
 
-#include "sim/config/gpu_config.h"
 #include "sim/cuda/stand_ins/problem.h"
+#include "sim/model/config/gpu_config.h"
 
 enum { MOST_PLANS = 2, MACRO_BYTES = 200 };
 

@@ -1,9 +1,9 @@
 #include "sim/cuda/stand_ins/timer.h"
 
-#include "sim/base/tallies.h"
+#include "base/tallies.h"
 #include "sim/cuda/stand_ins/trials.h"
-#include "sim/gpu/occupancy.h"
-#include "sim/memory/request.h"
+#include "sim/model/gpu/occupancy.h"
+#include "sim/model/memory/request.h"
 
 /* The shorter of two trials has about this many instructions and sectors, if its pipeline allows. */
 #define TRIAL_WORK 1e6

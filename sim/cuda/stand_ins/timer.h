@@ -4,7 +4,7 @@
 #ifndef SMSIM_CUDA_STAND_INS_TIMER_H
 #define SMSIM_CUDA_STAND_INS_TIMER_H
 
-#include "sim/gpu/stand_in_timer.h"
+#include "sim/model/gpu/stand_in_timer.h"
 
 /* It does no work before its first use. The configuration must outlive it. */
 StandInTimer *stand_in_timer_new(const Config *config, const SmsimOptions *options);

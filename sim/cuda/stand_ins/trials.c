@@ -1,10 +1,10 @@
 #include "sim/cuda/stand_ins/trials.h"
 
+#include "base/checksum.h"
+#include "base/installation.h"
 #include "isa/cubin/cache.h"
 #include "isa/cubin/toolkit.h"
 #include "kernels/stand_ins/arguments.h"
-#include "sim/base/checksum.h"
-#include "sim/base/installation.h"
 
 /* The least of the plan that holds those blocks. Many large problems so share their trials. */
 static Trial trial_of(const Bench *bench, const Plan *plan, uint32_t blocks, uint64_t steps)

@@ -2,8 +2,8 @@
 #ifndef SMSIM_CUDA_STAND_INS_TRIALS_H
 #define SMSIM_CUDA_STAND_INS_TRIALS_H
 
-#include "sim/base/bytes.h"
-#include "sim/base/map.h"
+#include "base/bytes.h"
+#include "base/map.h"
 #include "sim/cuda/stand_ins/bench.h"
 
 /* Set the bench, and zero the rest. */

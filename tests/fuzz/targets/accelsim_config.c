@@ -1,5 +1,5 @@
 /* Accel-Sim's gpgpusim.config and trace.config. One that is accepted must also run. */
-#include "sim/config/accelsim_import.h"
+#include "sim/model/config/accelsim_import.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The exports of Nsight Compute and nvprof, compared with a run of a kernel named "k". */
-#include "sim/validate/comparison.h"
+#include "sim/studies/validate/comparison.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The words that a recording stores for a library's call. */
-#include "sim/base/bytes.h"
-#include "sim/config/config.h"
+#include "base/bytes.h"
 #include "sim/cuda/stand_ins/plans.h"
+#include "sim/model/config/config.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

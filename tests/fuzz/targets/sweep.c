@@ -1,5 +1,5 @@
 /* Sweep files. They are only read, as they name programs to run. */
-#include "sim/sweep/plan.h"
+#include "sim/studies/sweep/plan.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

@@ -1,0 +1,53 @@
+#include "sim/engine/turns.h"
+
+#include "sim/engine/host_prefetch.h"
+#include "sim/engine/sampling/sampling.h"
+
+enum { WINDOWS_PER_PROGRESS_CALL = 16 };
+/* With fewer steps a window, an SM uses too little of its state. */
+enum { SM_STEPS_WORTH_PREFETCHING = 16 };
+
+void window_open(Window *window, const Pace *pace, Cycle start, Cycle end)
+{
+    window->start = start;
+    window->end = end;
+    window->prefetches =
+        pace->latest_turns > FEW_SMS && pace->recent_steps > pace->latest_turns * SM_STEPS_WORTH_PREFETCHING;
+}
+
+VECTORISED static void take_turn(const Gpu *gpu, Window *window, Turn *turn, Inbox *inbox)
+{
+    Sm *sm = gpu->sms[turn->sm];
+    sm->thread = turn->thread;
+    inbox_empty_into(inbox, sm);
+    turn->steps = 0;
+    if (sm->next_cycle < window->end) {
+        if (window->prefetches)
+            sm_prefetch(sm, window->end);
+        turn->steps = sm_advance(sm, window->end);
+    }
+    exchange_collect(gpu, window, turn, sm);
+}
+
+void window_take_turn(const Gpu *gpu, Window *window, Turn *turn, Inbox *inbox)
+{
+    take_turn(gpu, window, turn, inbox);
+}
+
+void window_close(Gpu *gpu, Window *window, Pace *pace)
+{
+    uint64_t steps = 0;
+    pace->latest_turns = 0;
+    for (const Turn *turn = window->turns; turn < window->turns + window->turn_count; turn++) {
+        steps += turn->steps;
+        pace->latest_turns += turn->steps != 0;
+    }
+    pace->steps += steps;
+    pace->recent_steps += ((pace->latest_turns > 1 ? (double)steps : 0) - pace->recent_steps) / 8;
+    exchange_deliver(gpu, window);
+    if (++pace->windows % WINDOWS_PER_PROGRESS_CALL == 0) {
+        sampling_check(gpu, window->end);
+        gpu->front_end.progress.cycle = window->end;
+        gpu_report_progress(gpu);
+    }
+}

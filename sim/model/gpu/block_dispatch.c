@@ -1,0 +1,155 @@
+#include "sim/model/gpu/block_dispatch.h"
+
+#include "base/vectorised.h"
+#include "sim/engine/sampling/sampling.h"
+#include "sim/model/gpu/stand_in_launch.h"
+
+/* Every kernel ends with a fence. */
+static Cycle fence_cycles(const Gpu *gpu)
+{
+    return config_l2_trip_cycles(gpu->config) +
+           (gpu->config->l2_partitions > 1 ? gpu->interconnect.l2.link_cycles : 0);
+}
+
+static void end_if_last_block(Gpu *gpu, KernelRun *run, Cycle now)
+{
+    if (run->blocks_in_flight || !run->all_blocks_read)
+        return;
+    /* The fence's trip is part of the launch cost. Only a backlog adds to it. */
+    Cycle fence = fence_cycles(gpu);
+    run->end = max_u64(now + 1 + fence, run->last_store_done) - fence + sampling_skipped_cycles(run);
+    front_end_wake_at(&gpu->front_end, run->end);
+}
+
+static bool read_block(Gpu *gpu, KernelRun *run)
+{
+    bool read = kernel_run_read_block(run, gpu->workload, gpu->config, gpu->error);
+    if (gpu->workload->unknown.count == 0 || gpu->options->unknown_opcodes_as_alu)
+        return read;
+    workload_report_unknown_opcodes(gpu->workload, gpu->error);
+    return false;
+}
+
+static void send_block(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
+{
+    Block *block = run->next_block;
+    run->next_block = NULL;
+    run->blocks_in_flight++;
+    run->blocks_to_trigger++;
+    block->is_early = run->is_early;
+    block->sm = sm;
+    block->start = now + gpu->config->block_launch_cycles;
+    block->l1_lines = block_scheduler_l1_bytes(&gpu->front_end.scheduler, sm) / LINE_BYTES;
+    if (!gpu->sms[sm])
+        gpu->sms[sm] = sm_new(gpu->config, sm);
+    const Observer *observer = gpu->observer;
+    if (observer)
+        gpu->sms[sm]->observer =
+            !observer->follows || observer->follows(observer->context, run->launch.number, sm) ? observer
+                                                                                               : NULL;
+    inbox_add_block(&gpu->inboxes[sm], block);
+}
+
+/* Returns when to go on with blocks that are left: NEVER if that takes room on an SM. */
+static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
+{
+    FrontEnd *front = &gpu->front_end;
+    while (!run->all_blocks_read) {
+        /* A cluster is placed all at once. */
+        bool starts_cluster = !run->next_block || run->next_block->rank == 0;
+        if (port_free_cycle(&front->dispatcher) > now && starts_cluster)
+            return port_free_cycle(&front->dispatcher);
+        if (run->kernel->stand_in) {
+            stand_in_launch_dispatch(gpu, run, now);
+            break;
+        }
+        if (!run->reader && !read_block(gpu, run))
+            break;
+        if (!run->next_block) {
+            end_if_last_block(gpu, run, now);
+            break;
+        }
+        uint32_t sm = block_scheduler_place(&front->scheduler, &run->result.occupancy, starts_cluster);
+        if (sm == NO_SM)
+            break;
+        port_reserve(&front->dispatcher, now, ticks_of(gpu->config->block_dispatch_interval_cycles));
+        send_block(gpu, run, sm, now);
+        if (gpu->options->sample)
+            sampling_note_dispatch(gpu, run, sm, now);
+        if (!read_block(gpu, run))
+            break;
+    }
+    return NEVER;
+}
+
+Cycle block_dispatch(Gpu *gpu, Cycle now)
+{
+    Cycle next = NEVER;
+    for (KernelRun *run = gpu->front_end.running; run; run = run->next) {
+        /* One that is still being launched holds up no other. */
+        bool is_launched = run->first_dispatch <= now;
+        if (!run->all_blocks_read)
+            next = min_u64(next, is_launched ? place_blocks(gpu, run, now) : run->first_dispatch);
+        if (is_launched && !run->all_blocks_read)
+            break;
+    }
+    return next;
+}
+
+/* The launch cost that hides the other kernels' fence has been paid already, so the fence counts here. */
+static void release_early_blocks(Gpu *gpu, KernelRun *run, Cycle now)
+{
+    run->is_early = false;
+    Due due = {.cycle = now + fence_cycles(gpu) + gpu->config->block_launch_cycles,
+               .kind = DUE_GRID_RELEASE,
+               .is_remote = true,
+               .offset = run->launch.number};
+    for (uint32_t sm = 0; sm < gpu->config->gpu_sms; sm++) {
+        if (!run->kernel->stand_in &&
+            block_scheduler_held(&gpu->front_end.scheduler, sm, &run->result.occupancy))
+            inbox_add_due(&gpu->inboxes[sm], due);
+    }
+}
+
+/* A kernel that started early could keep the only slot, or the SMs, from the children that it waits for. */
+static bool may_trigger(const Gpu *gpu, const KernelRun *run)
+{
+    return !gpu->result->serial && !run->has_children && !run->kernel->stand_in;
+}
+
+void block_dispatch_signal(Gpu *gpu, Cycle now)
+{
+    CommandOrder *order = &gpu->front_end.order;
+    for (KernelRun *run = gpu->front_end.running; run; run = run->next) {
+        if (run->is_early && !command_order_is_early(order, run->command))
+            release_early_blocks(gpu, run, now);
+        if (run->all_blocks_read)
+            command_order_reach(order, run->command,
+                                !run->blocks_to_trigger && may_trigger(gpu, run) ? DEPENDS_ON_TRIGGER
+                                                                                 : DEPENDS_ON_BLOCKS_STARTED);
+    }
+}
+
+void front_end_observe_block(const Gpu *gpu, const Block *block)
+{
+    observer_send(gpu->observer, (Event){.kind = EVENT_BLOCK,
+                                         .cycle = block->start,
+                                         .end_cycle = block->end,
+                                         .kernel = block->launch->number,
+                                         .block = block->number,
+                                         .sm = block->sm});
+}
+
+OUT_OF_LINE void front_end_block_done(Gpu *gpu, Block *block)
+{
+    front_end_observe_block(gpu, block);
+    FrontEnd *front = &gpu->front_end;
+    KernelRun *run = front->runs[block->launch->number];
+    block_scheduler_release(&front->scheduler, block->sm, &run->result.occupancy);
+    front->progress.blocks_done++;
+    front_end_wake_at(front, block->end + 1);
+    run->blocks_in_flight--;
+    run->blocks_to_trigger -= !block->has_triggered;
+    end_if_last_block(gpu, run, block->end);
+    block_free(block);
+}

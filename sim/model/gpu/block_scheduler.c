@@ -1,0 +1,178 @@
+#include "sim/model/gpu/block_scheduler.h"
+
+#include "base/alloc.h"
+
+#include <string.h>
+
+typedef struct {
+    const Occupancy *kernel;
+    uint32_t blocks;
+} Tenant;
+
+struct SmAccount {
+    uint32_t used[LIMIT_COUNT];
+    uint32_t carveout_bytes; /* can change only while the SM is empty */
+    uint32_t current_blocks;
+    uint32_t rank;
+    Tenant *tenants; /* the kernels that have blocks here */
+    size_t tenant_count;
+    size_t tenant_capacity;
+};
+
+void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config)
+{
+    *scheduler = (BlockScheduler){
+        .config = config,
+        .usable_sms = config->gpu_sms,
+        .accounts = alloc_zeroed(config->gpu_sms, sizeof(SmAccount)),
+        .sm_by_rank = alloc_zeroed(config->gpu_sms, sizeof(uint32_t)),
+        .room_by_rank = alloc_zeroed(config->gpu_sms, 1),
+    };
+    /* The first SM of every TPC, then the second. Consecutive TPCs are in different GPCs. */
+    uint32_t rank = 0;
+    for (uint32_t first = 0; first < config->gpu_sms_per_tpc; first++) {
+        for (uint32_t sm = first; sm < config->gpu_sms; sm += config->gpu_sms_per_tpc) {
+            scheduler->accounts[sm].rank = rank;
+            scheduler->sm_by_rank[rank++] = sm;
+        }
+    }
+}
+
+void block_scheduler_free(BlockScheduler *scheduler)
+{
+    for (uint32_t sm = 0; sm < scheduler->config->gpu_sms; sm++)
+        free(scheduler->accounts[sm].tenants);
+    free(scheduler->accounts);
+    free(scheduler->sm_by_rank);
+    free(scheduler->room_by_rank);
+}
+
+static Tenant *find_tenant(const SmAccount *account, const Occupancy *kernel)
+{
+    for (size_t i = 0; i < account->tenant_count; i++) {
+        if (account->tenants[i].kernel == kernel)
+            return &account->tenants[i];
+    }
+    return NULL;
+}
+
+static void add_block(SmAccount *account, const Occupancy *kernel)
+{
+    Tenant *tenant = find_tenant(account, kernel);
+    if (tenant) {
+        tenant->blocks++;
+        return;
+    }
+    account->tenants =
+        alloc_reserve(account->tenants, &account->tenant_capacity, account->tenant_count + 1, sizeof(Tenant));
+    account->tenants[account->tenant_count++] = (Tenant){kernel, 1};
+}
+
+uint32_t block_scheduler_held(const BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy)
+{
+    const Tenant *tenant = find_tenant(&scheduler->accounts[sm], occupancy);
+    return tenant ? tenant->blocks : 0;
+}
+
+static void update_room(BlockScheduler *scheduler, const SmAccount *account)
+{
+    const GpuConfig *config = scheduler->config;
+    const Occupancy *occupancy = scheduler->current;
+    uint32_t room = occupancy->blocks_per_sm - account->current_blocks;
+    const uint32_t capacity[LIMIT_COUNT] = {[LIMIT_WARPS] = config_max_warps(config),
+                                            [LIMIT_REGISTERS] = config->sm_registers,
+                                            [LIMIT_SHARED] = account->carveout_bytes,
+                                            [LIMIT_BLOCKS] = config->sm_max_blocks,
+                                            [LIMIT_BARRIERS] = occupancy_barriers(config)};
+    for (int limit = 0; limit < LIMIT_COUNT && account->used[LIMIT_BLOCKS]; limit++) {
+        if (occupancy->block_needs[limit])
+            room = min_u32(room, (capacity[limit] - account->used[limit]) / occupancy->block_needs[limit]);
+    }
+    scheduler->room_by_rank[account->rank] = (uint8_t)room;
+}
+
+static uint32_t roomiest_sm(const BlockScheduler *scheduler)
+{
+    const uint8_t *rooms = scheduler->room_by_rank;
+    uint32_t sms = scheduler->usable_sms;
+    uint8_t most = 0;
+    for (uint32_t rank = 0; rank < sms; rank++)
+        most = rooms[rank] > most ? rooms[rank] : most;
+    return most ? scheduler->sm_by_rank[(const uint8_t *)memchr(rooms, most, sms) - rooms] : NO_SM;
+}
+
+static bool choose_gpc(BlockScheduler *scheduler)
+{
+    const GpuConfig *config = scheduler->config;
+    uint32_t rooms[MAX_GPCS] = {0};
+    for (uint32_t rank = 0; rank < config->gpu_sms; rank++)
+        rooms[config_gpc_of_sm(config, scheduler->sm_by_rank[rank])] += scheduler->room_by_rank[rank];
+    scheduler->gpc = 0;
+    for (uint32_t gpc = 1; gpc < config_gpcs(config); gpc++)
+        scheduler->gpc = rooms[gpc] > rooms[scheduler->gpc] ? gpc : scheduler->gpc;
+    return rooms[scheduler->gpc] >= scheduler->current->cluster_blocks;
+}
+
+static uint32_t roomiest_sm_of_gpc(const BlockScheduler *scheduler)
+{
+    uint32_t best = NO_SM, most = 0;
+    for (uint32_t rank = 0; rank < scheduler->config->gpu_sms; rank++) {
+        uint32_t sm = scheduler->sm_by_rank[rank];
+        if (scheduler->room_by_rank[rank] > most &&
+            config_gpc_of_sm(scheduler->config, sm) == scheduler->gpc) {
+            most = scheduler->room_by_rank[rank];
+            best = sm;
+        }
+    }
+    return best;
+}
+
+uint32_t block_scheduler_place(BlockScheduler *scheduler, const Occupancy *occupancy, bool starts_cluster)
+{
+    uint32_t sms = scheduler->config->gpu_sms;
+    if (scheduler->current != occupancy) {
+        scheduler->current = occupancy;
+        for (uint32_t sm = 0; sm < sms; sm++) {
+            scheduler->accounts[sm].current_blocks = block_scheduler_held(scheduler, sm, occupancy);
+            update_room(scheduler, &scheduler->accounts[sm]);
+        }
+    }
+    if (occupancy->cluster_blocks && starts_cluster && !choose_gpc(scheduler))
+        return NO_SM;
+    uint32_t sm = occupancy->cluster_blocks ? roomiest_sm_of_gpc(scheduler) : roomiest_sm(scheduler);
+    if (sm == NO_SM)
+        return NO_SM;
+    SmAccount *account = &scheduler->accounts[sm];
+    if (account->used[LIMIT_BLOCKS] == 0)
+        account->carveout_bytes = occupancy->carveout_bytes;
+    for (int limit = 0; limit < LIMIT_COUNT; limit++)
+        account->used[limit] += occupancy->block_needs[limit];
+    account->current_blocks++;
+    add_block(account, occupancy);
+    update_room(scheduler, account);
+    return sm;
+}
+
+void block_scheduler_release(BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy)
+{
+    SmAccount *account = &scheduler->accounts[sm];
+    for (int limit = 0; limit < LIMIT_COUNT; limit++)
+        account->used[limit] -= occupancy->block_needs[limit];
+    account->current_blocks -= occupancy == scheduler->current;
+    Tenant *tenant = find_tenant(account, occupancy);
+    if (!--tenant->blocks)
+        *tenant = account->tenants[--account->tenant_count];
+    update_room(scheduler, account);
+}
+
+uint32_t block_scheduler_rank(const BlockScheduler *scheduler, uint32_t sm)
+{
+    return scheduler->accounts[sm].rank;
+}
+
+uint32_t block_scheduler_l1_bytes(const BlockScheduler *scheduler, uint32_t sm)
+{
+    uint32_t bytes = scheduler->config->l1_size_kib * 1024;
+    return scheduler->config->l1_unified ? bytes - min_u32(bytes, scheduler->accounts[sm].carveout_bytes)
+                                         : bytes;
+}

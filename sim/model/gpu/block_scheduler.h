@@ -1,0 +1,35 @@
+/* Chooses an SM for each block: the one with room for the most blocks of that kernel, ties in a fixed order.
+ * It keeps its own account of what each SM holds. */
+#ifndef SMSIM_GPU_BLOCK_SCHEDULER_H
+#define SMSIM_GPU_BLOCK_SCHEDULER_H
+
+#include "sim/model/gpu/occupancy.h"
+
+#define NO_SM UINT32_MAX
+
+typedef struct SmAccount SmAccount;
+
+typedef struct {
+    const GpuConfig *config;
+    const Occupancy *current; /* of the kernel being placed */
+    SmAccount *accounts;
+    uint32_t *sm_by_rank;
+    uint32_t usable_sms;   /* the first so many by rank */
+    uint8_t *room_by_rank; /* for blocks of the current kernel */
+    uint32_t gpc;          /* of the cluster being placed */
+} BlockScheduler;
+
+void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config);
+void block_scheduler_free(BlockScheduler *scheduler);
+
+/* The occupancy's address identifies the kernel. Returns NO_SM if the block fits nowhere. A cluster goes to
+ * the GPC with the most room, once all of it fits there. */
+uint32_t block_scheduler_place(BlockScheduler *scheduler, const Occupancy *occupancy, bool starts_cluster);
+void block_scheduler_release(BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy);
+/* How many of that kernel's blocks the SM has. */
+uint32_t block_scheduler_held(const BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy);
+uint32_t block_scheduler_rank(const BlockScheduler *scheduler, uint32_t sm);
+/* What the SM's present carve-out leaves for L1. */
+uint32_t block_scheduler_l1_bytes(const BlockScheduler *scheduler, uint32_t sm);
+
+#endif

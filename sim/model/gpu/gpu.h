@@ -1,0 +1,101 @@
+/* The whole GPU: SMs, the memory system and the front end. windows.h says how they take turns. */
+#ifndef SMSIM_GPU_GPU_H
+#define SMSIM_GPU_GPU_H
+
+#include "sim/engine/sampling/repeats.h"
+#include "sim/model/gpu/block_scheduler.h"
+#include "sim/model/gpu/copy_engines.h"
+#include "sim/model/gpu/inbox.h"
+#include "sim/model/gpu/kernel_run.h"
+#include "sim/model/memory/interconnect.h"
+#include "traces/command_order.h"
+
+/* Ways to look at a run that never change its cycles. */
+typedef struct {
+    const Observer *observer;
+    uint32_t window_cycles; /* 0: the longest that is safe */
+} Probe;
+
+typedef struct {
+    KernelRun *run; /* NULL if it is no timed kernel */
+    Cycle start;
+    Cycle arrival; /* of a launch from the device */
+} CommandState;
+
+typedef struct {
+    Cycle next_cycle;
+    Cycle own_next_cycle; /* without the feed's */
+    Cycle latest_cycle;   /* in which more happened than a call of the feed */
+    CommandOrder order;
+    CommandState *commands;
+    size_t command_capacity;
+    CommandQueue ready_kernels; /* by priority; they wait for one of the GPU's slots */
+    CommandQueue ready_others;
+    CommandQueue under_way; /* those others, by their ends */
+    size_t transfers;       /* that the copy engines have */
+    Feed *feed;             /* NULL once no more commands can come */
+    KernelRun **runs;       /* by launch number */
+    size_t run_count;
+    size_t run_capacity;
+    KernelRun *running; /* by priority, and then by start */
+    Cycle busy_since;
+    Cycle busy_cycles; /* in which kernels ran before that */
+    uint32_t running_count;
+    bool has_clusters; /* whose blocks reach each other sooner than through L2 */
+    BlockScheduler scheduler;
+    Port dispatcher;
+    SmsimProgress progress;
+    Repeats repeats;
+} FrontEnd;
+
+static inline void front_end_wake_at(FrontEnd *front, Cycle cycle)
+{
+    front->own_next_cycle = min_u64(front->own_next_cycle, cycle);
+    front->next_cycle = min_u64(front->next_cycle, cycle);
+}
+
+typedef struct Delivery Delivery;
+
+typedef struct {
+    const GpuConfig *config;
+    const GpuConfig *compiled_for; /* the same pointer if no stall count can be affected */
+    const SmsimOptions *options;
+    const Observer *observer;
+    Workload *workload;
+    SmsimResult *result;
+    SmsimError *error;
+
+    Sm **sms;              /* each made when it gets its first block */
+    Cycle *sm_next_cycles; /* when each next runs or has a request leaving */
+    uint32_t threads;
+    L2Layout l2_layout;
+
+    /* The rest is the exchange's, and apart from what other threads read. */
+    _Alignas(CACHE_LINE_BYTES) Interconnect interconnect;
+    bool has_special_memory; /* see kernel_memory.h */
+    HostMemory *host_memory;
+    CopyEngines *copy_engines;
+    Inbox *inboxes;
+    FrontEnd front_end;
+    bool interrupted;
+    Delivery *deliveries;
+    size_t delivery_capacity;
+} Gpu;
+
+/* Runs the workload on result->config and fills in result->kernels. Returns false if there is no result to
+ * keep. A deadlock or a run cut short returns true and sets `error`. */
+bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, SmsimResult *result,
+             SmsimError *error);
+
+/* Sets `interrupted` if the caller wants no more, and then does not ask again. */
+static inline void gpu_report_progress(Gpu *gpu)
+{
+    const SmsimOptions *options = gpu->options;
+    if (options->progress && !gpu->interrupted)
+        gpu->interrupted = !options->progress(options->progress_context, &gpu->front_end.progress);
+}
+
+Inbox *gpu_new_inboxes(const GpuConfig *config);
+void gpu_free_inboxes(Inbox *inboxes, const GpuConfig *config);
+
+#endif

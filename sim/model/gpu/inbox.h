@@ -1,0 +1,58 @@
+/* Replies, blocks and releases on their way to an SM. They wait here, as another thread may be running the
+ * SM. */
+#ifndef SMSIM_GPU_INBOX_H
+#define SMSIM_GPU_INBOX_H
+
+#include "sim/model/sm/sm.h"
+
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) Cycle earliest; /* NEVER if empty */
+    uint64_t *replies;                         /* as l1_reply makes them */
+    size_t reply_count;
+    size_t reply_capacity;
+    Block *blocks; /* in order of start */
+    Block *last_block;
+    Due *dues;
+    size_t due_count;
+    size_t due_capacity;
+} Inbox;
+
+static inline void inbox_add_reply(Inbox *inbox, uint32_t request, Cycle cycle)
+{
+    inbox->replies =
+        alloc_reserve(inbox->replies, &inbox->reply_capacity, inbox->reply_count + 1, sizeof(uint64_t));
+    inbox->replies[inbox->reply_count++] = l1_reply(request, cycle);
+    inbox->earliest = min_u64(inbox->earliest, cycle);
+}
+
+static inline void inbox_add_block(Inbox *inbox, Block *block)
+{
+    *(inbox->blocks ? &inbox->last_block->next : &inbox->blocks) = block;
+    inbox->last_block = block;
+    inbox->earliest = min_u64(inbox->earliest, block->start);
+}
+
+static inline void inbox_add_due(Inbox *inbox, Due due)
+{
+    inbox->dues = alloc_reserve(inbox->dues, &inbox->due_capacity, inbox->due_count + 1, sizeof due);
+    inbox->dues[inbox->due_count++] = due;
+    inbox->earliest = min_u64(inbox->earliest, due.cycle);
+}
+
+static inline void inbox_empty_into(Inbox *inbox, Sm *sm)
+{
+    if (inbox->earliest == NEVER)
+        return;
+    for (size_t i = 0; i < inbox->reply_count; i++)
+        l1_expect_reply(&sm->l1, inbox->replies[i]);
+    if (inbox->blocks)
+        sm_add_blocks(sm, inbox->blocks, inbox->last_block);
+    for (size_t i = 0; i < inbox->due_count; i++)
+        sm_add_due(sm, inbox->dues[i]);
+    sm_expect_arrival(sm, inbox->earliest);
+    inbox->earliest = NEVER;
+    inbox->reply_count = inbox->due_count = 0;
+    inbox->blocks = NULL;
+}
+
+#endif

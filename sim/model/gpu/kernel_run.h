@@ -1,0 +1,49 @@
+/* One launch from start to end: its source, its blocks in turn, and its result. */
+#ifndef SMSIM_GPU_KERNEL_RUN_H
+#define SMSIM_GPU_KERNEL_RUN_H
+
+#include "sim/engine/sampling/grid_sample.h"
+#include "sim/model/gpu/command_queue.h"
+#include "sim/model/sm/block.h"
+#include "sim/model/stats/result.h"
+#include "traces/workload.h"
+
+typedef struct KernelRun {
+    Launch launch;
+    const Kernel *kernel;
+    const GpuConfig *compiled_for;
+    size_t command;
+    uint32_t threads;
+    KernelResult result;
+    KernelReader *reader;
+    Block *next_block; /* read, but not yet placed */
+    Cluster *latest_cluster;
+    uint64_t blocks_read;
+    uint64_t blocks_in_flight;
+    uint64_t blocks_to_trigger; /* of those in flight */
+    bool all_blocks_read;
+    bool is_early; /* a kernel that it depends on is still running */
+    bool has_children;
+    Cycle first_dispatch;
+    Cycle last_store_done;
+    GridSample sample;
+    CommandQueue stand_in_blocks; /* their SMs, by their ends */
+    Cycle stand_in_cycles;
+    Cycle end; /* NEVER until its last block is done */
+    struct KernelRun *next;
+} KernelRun;
+
+/* Looks ahead for an instruction that needs a unit which the GPU lacks. Reading a block checks that too. */
+bool kernel_run_check_units(const KernelRun *run, Workload *workload, const GpuConfig *config,
+                            SmsimError *error);
+
+/* Reads next_block, opening the source first if need be. */
+bool kernel_run_read_block(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error);
+
+/* Issued so far, in a run on one thread. */
+uint64_t kernel_run_instructions(const KernelRun *run);
+
+/* Fills in the result and closes the source. No SM may still hold one of its blocks. */
+void kernel_run_close(KernelRun *run, Cycle end, bool per_instruction, Warnings *warnings);
+
+#endif

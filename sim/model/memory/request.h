@@ -1,0 +1,58 @@
+/* What crosses the interconnect between an SM and L2. */
+#ifndef SMSIM_MEMORY_REQUEST_H
+#define SMSIM_MEMORY_REQUEST_H
+
+#include "isa/sass/cache_hints.h"
+#include "sim/model/stats/counters.h"
+
+enum { SECTOR_BYTES = 32, LINE_SECTORS = 4, LINE_BYTES = SECTOR_BYTES * LINE_SECTORS, ALL_SECTORS = 0xf };
+#define WHOLE_SECTOR UINT32_MAX
+/* Lines from here on are not in a program's global memory. */
+#define FIRST_PRIVATE_LINE (1ULL << 55)
+/* Cache lines keep their ready cycle in a 48-bit field. */
+#define LINE_READY_MASK 0xffffffffffffULL
+
+/* The bytes that a warp touches in one line. */
+typedef struct {
+    uint64_t line;                /* address / LINE_BYTES */
+    uint32_t bytes[LINE_SECTORS]; /* a bit for each byte of each sector */
+    uint8_t sectors;
+    uint8_t updates; /* atomics: the most lanes on one address */
+} LineAccess;
+
+typedef struct {
+    Cycle cycle; /* when it leaves the SM */
+    LineAccess access;
+    Counters *counters;
+    Cycle *last_store_done;
+    uint16_t id;          /* the SM's, returned with the reply */
+    uint16_t fetch_bytes; /* a load's prefetch hint */
+    AccessKind kind : 8;
+    CacheAction action; /* of a load */
+    Eviction eviction;
+    bool has_gpu_scope : 1; /* a load that must see other SMs' stores */
+    bool resident : 1;      /* known to be in L2 */
+} Request;
+
+static inline uint32_t sector_count(uint32_t sectors)
+{
+    static const uint8_t counts[ALL_SECTORS + 1] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
+    return counts[sectors];
+}
+
+static inline uint32_t whole_sectors(const uint32_t bytes[LINE_SECTORS])
+{
+    unsigned whole = 0;
+    for (unsigned i = 0; i < LINE_SECTORS; i++)
+        whole |= (unsigned)(bytes[i] == WHOLE_SECTOR) << i;
+    return whole;
+}
+
+static inline uint32_t widen_to_fetch_size(uint32_t sectors, uint32_t fetch_bytes)
+{
+    if (fetch_bytes >= LINE_BYTES)
+        return ALL_SECTORS;
+    return fetch_bytes > SECTOR_BYTES ? sectors | (sectors & 5) << 1 | (sectors & 10) >> 1 : sectors;
+}
+
+#endif

@@ -1,0 +1,71 @@
+/* Holding and testing a warp's slots, which serve both the control bits' counters and the scoreboard. */
+#ifndef SMSIM_SM_DEPENDENCES_H
+#define SMSIM_SM_DEPENDENCES_H
+
+#include "sim/model/sm/sm.h"
+
+Slot dependences_oldest_groups(const Warp *warp);
+
+/* A fixed latency is longer for some consumers. */
+static inline Slot delayed_if_fixed(Slot slot, Cycle extra)
+{
+    return slot + (slot_stall(slot) == STALL_WAIT ? extra << SLOT_CYCLE_SHIFT : 0);
+}
+
+/* The longest of the waits that warp->instr has. */
+static inline Slot dependences_check(const Warp *warp, const GpuConfig *config)
+{
+    const TimedInstr *instr = warp->instr;
+    Slot longest = 0;
+    Slot own_pipe = slot_holder(STALL_WAIT, instr->pipe);
+    for (uint32_t i = 0; i < instr->needs.count; i++) {
+        Slot slot = warp->slots[instr->needs.slots[i]];
+        longest = max_u64(
+            longest,
+            delayed_if_fixed(slot, slot_holder_of(slot) == own_pipe ? 0 : config->latency_cross_pipe_cycles));
+    }
+    for (uint32_t i = 0; i < instr->overwrites.count; i++) {
+        /* Fixed-latency results are written in order, and so are those that come back through one queue. */
+        Slot slot = warp->slots[instr->overwrites.slots[i]];
+        if (slot > longest && slot_stall(slot) != STALL_WAIT && slot_holder_of(slot) != instr->holder)
+            longest = slot;
+    }
+    if (instr->guard_slot != NO_SLOT)
+        longest =
+            max_u64(longest, delayed_if_fixed(warp->slots[instr->guard_slot], config->latency_guard_cycles));
+    if (instr->waited_ring != NO_RING)
+        longest = max_u64(longest, dependences_oldest_groups(warp));
+    return longest;
+}
+
+/* The slot of the group that warp->instr joins. */
+uint16_t dependences_join_group(Warp *warp);
+
+/* These three are about warp->instr, as it issues. */
+static inline void dependences_hold_result(Warp *warp, Cycle ready)
+{
+    const TimedInstr *instr = warp->instr;
+    warp->subcore->result_ready = ready;
+    for (uint32_t i = 0; i < instr->writes.count; i++)
+        slot_hold(&warp->slots[instr->writes.slots[i]], ready, instr->holder);
+    if (instr->ring != NO_RING)
+        slot_hold(&warp->slots[dependences_join_group(warp)], ready, instr->holder);
+    if (instr->result_stall == STALL_LONG_SCOREBOARD)
+        warp->drained = max_u64(warp->drained, ready);
+}
+
+static inline void dependences_hold_sources(Warp *warp, Cycle read)
+{
+    const TimedInstr *instr = warp->instr;
+    warp->subcore->sources_read = read;
+    Stall stall =
+        instr->result_stall == STALL_LONG_SCOREBOARD ? STALL_LONG_SCOREBOARD : STALL_SHORT_SCOREBOARD;
+    for (uint32_t i = 0; i < instr->releases.count; i++)
+        slot_hold(&warp->slots[instr->releases.slots[i]], read, slot_holder(stall, instr->pipe));
+}
+
+/* For a result whose time is not known yet. Returns the group slot to deliver it to. */
+uint16_t dependences_await_result(Warp *warp);
+void dependences_deliver_result(Warp *warp, const TimedInstr *instr, uint16_t group_slot, Cycle ready);
+
+#endif

@@ -1,0 +1,374 @@
+#include "sim/model/sm/lsu.h"
+
+#include "base/vectorised.h"
+#include "sim/model/sm/banks.h"
+#include "sim/model/sm/cluster.h"
+#include "sim/model/sm/coalescer.h"
+#include "sim/model/sm/dependences.h"
+#include "sim/model/sm/lanes.h"
+#include "sim/model/sm/waiting.h"
+
+enum { REGISTER_BYTES = 4, L1_BANK_BYTES = 4, LEAST_LINES_TO_PREFETCH = 4 };
+
+/* An instruction's way through the unit. */
+typedef struct {
+    Cycle stage; /* when the data stage takes it; this never goes back in time */
+    Cycle start; /* when every resource has taken it */
+    uint32_t extra_latency_cycles;
+} Passage;
+
+void lsu_init(Sm *sm)
+{
+    sm->shared_pass_time = ticks_of(sm->config->shared_pass_cycles);
+    sm->l1_request_time = ticks_of(sm->config->l1_request_cycles);
+    sm->l1_pass_time = ticks_of(sm->config->l1_pass_cycles);
+}
+
+static AccessKind kind_of(const TimedInstr *instr)
+{
+    switch (instr->class) {
+    case SASS_STORE: return ACCESS_STORE;
+    case SASS_ATOMIC: return ACCESS_ATOMIC;
+    case SASS_REDUCTION: return ACCESS_REDUCTION;
+    default: return ACCESS_LOAD;
+    }
+}
+
+static uint32_t register_bytes(const TimedInstr *instr)
+{
+    const SassMemory *memory = &instr->sass->memory;
+    if (instr->class == SASS_ASYNC_COPY || memory->action != CACHE_ACCESS)
+        return 0;
+    return WARP_LANES * (memory->matrices ? memory->matrices * (uint32_t)REGISTER_BYTES
+                                          : max_u32(memory->lane_bytes, REGISTER_BYTES));
+}
+
+void lsu_bind(TimedInstr *instr, const GpuConfig *config)
+{
+    Ticks register_time =
+        (Ticks)register_bytes(instr) * TICKS_PER_CYCLE / config->lsu_register_bytes_per_cycle;
+    const SassMemory *memory = &instr->sass->memory;
+    bool sends_data = kind_of(instr) != ACCESS_LOAD;
+    instr->lsu = (LsuUse){
+        .port_time = max_u64(ticks_of(config->lsu_address_cycles), register_time),
+        .release_cycles =
+            config->lsu_release_cycles + (sends_data ? (uint32_t)(register_time / TICKS_PER_CYCLE) : 0),
+        .kind = kind_of(instr),
+        .is_special = instr->class == SASS_ASYNC_COPY || memory->action != CACHE_ACCESS ||
+                      memory->l2_eviction != EVICT_UNCHANGED,
+    };
+}
+
+static void enqueue(Subcore *subcore, GateId gate, const GpuConfig *config, Cycle leaves, Cycle now)
+{
+    Queue *queue = gate == GATE_SHARED ? &subcore->shared_queue : &subcore->global_queue;
+    subcore_close_gate(subcore, gate, now, queue_enter(queue, config->lsu_queue_entries, leaves));
+}
+
+/* Each resource is booked from the issue cycle and the slowest decides, so that a backlog in one sub-core
+ * does not hold up the others. */
+static Passage pass_through(Sm *sm, Warp *warp, bool shared, uint32_t passes, Ticks time, Cycle now)
+{
+    const GpuConfig *config = sm->config;
+    const TimedInstr *instr = warp->instr;
+    Subcore *subcore = warp->subcore;
+    Port *stage = shared ? sm_shared_stage(sm) : &sm->l1_stage;
+
+    Passage passage = {
+        .stage = port_reserve(stage, now, time),
+        .extra_latency_cycles =
+            passes > 1 ? (passes - 1) * config->lsu_pass_latency_cycles + config->lsu_replay_cycles : 0,
+    };
+    passage.start =
+        max_u64(passage.stage, max_u64(port_reserve(&sm->lsu_port, now, instr->interval),
+                                       port_reserve(&subcore->memory_port, now, instr->lsu.port_time)));
+    enqueue(subcore, instr->gate, config, passage.start + 1, now);
+    dependences_hold_sources(warp, passage.start + instr->lsu.release_cycles);
+    warp->memory_started = max_u64(warp->memory_started, passage.start + passage.extra_latency_cycles);
+    return passage;
+}
+
+static Passage pass_through_shared(Sm *sm, Warp *warp, uint32_t passes, Cycle now)
+{
+    return pass_through(sm, warp, true, passes, passes * sm->shared_pass_time, now);
+}
+
+static IN_LINE BankCost count_banks(Sm *sm, const Warp *warp, const WarpStep *step, BankUse use)
+{
+    BankCost cost = {0, 0};
+    if (step->lanes)
+        cost = banks_cost(banks_of_shared_memory(sm->config, warp->block->launch->wide_banks), step,
+                          warp->instr->sass->memory.lane_bytes, use);
+    if (sm->config->ideal_banks && use != BANKS_ATOMIC)
+        cost.passes = cost.ideal_passes;
+    sm_counts(sm, warp->instr)->traffic.conflicts += cost.passes - cost.ideal_passes;
+    return cost;
+}
+
+/* Where the input does not say where the lanes write, they are taken to have no conflicts. */
+OUT_OF_LINE static uint32_t asynchronous_write_passes(Sm *sm, const Warp *warp, const WarpStep *step)
+{
+    uint64_t room[WARP_LANES] = {0, warp->instr->sass->memory.lane_bytes};
+    WarpStep writes = address_has_marks(step->addresses[0])
+                          ? step_mapped(step, marked_shared_offset, room)
+                          : (WarpStep){step->lanes, ADDRESSES_STRIDED, SPACE_SHARED, room};
+    BankCost cost = count_banks(sm, warp, &writes, BANKS_STORE);
+    Counters *counters = sm_counters(sm, warp->block);
+    counters->async_passes += cost.passes;
+    counters->async_conflicts += cost.passes - cost.ideal_passes;
+    return cost.passes;
+}
+
+/* The target's banks are in another SM, which this one cannot reach. Blocks of a cluster mostly get as much
+ * as they send, so the sender's own banks stand for them. */
+Cycle lsu_store_asynchronously(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    uint32_t passes = asynchronous_write_passes(sm, warp, step);
+    sm_counts(sm, warp->instr)->traffic.passes += passes;
+    port_reserve(sm_shared_stage(sm), now, passes * sm->shared_pass_time);
+    return max_u64(port_free_cycle(sm_shared_stage(sm)), now + 1) - now - 1;
+}
+
+static void access_shared(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    const GpuConfig *config = sm->config;
+    BankUse use = banks_use_of(warp->instr->sass);
+    WarpStep rows;
+    if (use == BANKS_MATRIX) {
+        rows = *step;
+        rows.lanes = banks_addressing_lanes(warp->instr->sass, step->lanes);
+        step = &rows;
+    }
+    BankCost cost = count_banks(sm, warp, step, use);
+    sm_counts(sm, warp->instr)->traffic.passes += cost.passes;
+
+    Counters *counters = sm_counters(sm, warp->block);
+    AccessKind kind = warp->instr->lsu.kind;
+    counters->shared_passes[kind] += cost.passes;
+    counters->shared_conflicts[kind] += cost.passes - cost.ideal_passes;
+    Passage passage = pass_through_shared(
+        sm, warp, cost.passes * (use == BANKS_ATOMIC ? config->shared_atomic_passes : 1), now);
+    /* An atomic's passes are its whole delay; they have no further latency each. */
+    if (use == BANKS_ATOMIC)
+        passage.extra_latency_cycles /= config->shared_atomic_passes;
+    dependences_hold_result(warp,
+                            passage.start + config->shared_latency_cycles + passage.extra_latency_cycles);
+}
+
+/* Returns whether any lane goes to another block. Those take the SM's port. As for st.async, the sender's
+ * banks stand for the target's. */
+static bool access_other_blocks(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    uint64_t lanes = 0;
+    for (uint32_t i = 0; i < bit_count(step->lanes); i++)
+        lanes += step_address(step, i) >> RANK_SHIFT != 0;
+    if (!lanes)
+        return false;
+    BankCost cost = count_banks(sm, warp, step, banks_use_of(warp->instr->sass));
+    sm_counts(sm, warp->instr)->traffic.passes += cost.passes;
+    Passage passage = pass_through_shared(sm, warp, cost.passes, now);
+    Cycle start =
+        max_u64(passage.stage + (cost.passes - cost.ideal_passes), port_free_cycle(&sm->cluster_port));
+    Cycle arrival = cluster_carry(sm, lanes * warp->instr->sass->memory.lane_bytes, now);
+    enqueue(warp->subcore, warp->instr->gate, sm->config, start + 1, now);
+    dependences_hold_result(warp, start + sm->config->cluster_latency_cycles);
+    /* A fence waits for it. */
+    warp->memory_started = max_u64(warp->memory_started, arrival - config_cluster_hop_cycles(sm->config));
+    return true;
+}
+
+/* L1's data is banked like shared memory, and its tags take a few lines at a time. */
+static uint32_t l1_passes(const Sm *sm, const Warp *warp, const WarpStep *step, const Coalesced *lines)
+{
+    const TimedInstr *instr = warp->instr;
+    uint32_t lane_bytes = instr->sass->memory.lane_bytes;
+    if (step->space == SPACE_LOCAL)
+        return lines->count;
+    if (lines->count == 1 && lane_bytes <= L1_BANK_BYTES)
+        return 1;
+    uint32_t tag_passes = divide_up(lines->count, sm->config->l1_tags_per_pass);
+    if (!sm->config->l1_banked)
+        return tag_passes;
+    if (stay_in_words(step, lane_bytes, L1_BANK_BYTES))
+        return max_u32(coalesced_deepest_column(lines), tag_passes);
+    BankLayout layout = {LINE_BYTES / L1_BANK_BYTES, L1_BANK_BYTES, false};
+    uint32_t passes =
+        banks_cost(layout, step, lane_bytes, instr->class == SASS_LOAD ? BANKS_LOAD : BANKS_STORE).passes;
+    return max_u32(passes, tag_passes);
+}
+
+static Ticks l1_time(const Sm *sm, const Coalesced *lines, uint32_t passes)
+{
+    if (sm->config->l1_banked)
+        return passes * sm->l1_pass_time;
+    Ticks time = 0;
+    for (uint32_t i = 0; i < lines->count; i++)
+        time += sector_count(lines->lines[i].sectors) * sm->l1_pass_time / LINE_SECTORS;
+    return time;
+}
+
+static void coalesce(const Sm *sm, const Warp *warp, const WarpStep *step, Coalesced *lines)
+{
+    uint32_t lane_bytes = warp->instr->sass->memory.lane_bytes;
+    if (step->space == SPACE_LOCAL) {
+        uint64_t subcore = (uint64_t)sm->index * sm->subcore_count + warp->subcore->index;
+        coalesce_local(lines, step, lane_bytes, subcore * MAX_SUBCORE_WARPS + warp->position);
+    } else if (banks_use_of(warp->instr->sass) == BANKS_ATOMIC) {
+        coalesce_atomic(lines, step, lane_bytes);
+    } else {
+        coalesce_global(lines, step, lane_bytes);
+    }
+}
+
+static IN_LINE void prefetch_tags(const TagArray *tags, const Coalesced *lines)
+{
+    for (uint32_t i = 0; i < lines->count; i++)
+        tags_prefetch_set(tags, tags_set_of(tags, lines->lines[i].line));
+}
+
+static Caching caching_of(const GpuConfig *config, const SassMemory *memory, MemorySpace space)
+{
+    if (memory->bypasses_l1 || !(config->l1_caches_global || memory->read_only || space == SPACE_LOCAL))
+        return NOT_CACHED;
+    return memory->read_only && config->l1_read_only_loads && config->l1_read_only_kib ? IN_READ_ONLY_CACHE
+                                                                                       : IN_L1;
+}
+
+OUT_OF_LINE static void control_lines(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    Coalesced lines;
+    coalesce(sm, warp, step, &lines);
+    uint32_t passes = divide_up(lines.count, sm->config->l1_tags_per_pass);
+    Passage passage =
+        pass_through(sm, warp, false, passes, max_u64(passes * sm->l1_pass_time, sm->l1_request_time), now);
+    dependences_hold_result(warp, passage.start + sm->config->lsu_release_cycles);
+    sm_counts(sm, warp->instr)->traffic.passes += passes;
+    for (uint32_t i = 0; i < lines.count; i++)
+        l1_control_line(&sm->l1, warp, lines.lines[i].line,
+                        caching_of(sm->config, &warp->instr->sass->memory, step->space), passage.stage);
+    lsu_close_if_saturated(sm, now);
+}
+
+VECTORISED static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, uint32_t shared_passes, Cycle now)
+{
+    const GpuConfig *config = sm->config;
+    const SassMemory *memory = &warp->instr->sass->memory;
+    Launch *launch = warp->block->launch;
+    AccessKind kind = warp->instr->lsu.kind;
+    Coalesced lines;
+    coalesce(sm, warp, step, &lines);
+    uint32_t filled_sectors = divide_up(bit_count(step->lanes) * memory->lane_bytes, SECTOR_BYTES);
+    bool packed = config->ideal_coalescing && step->space != SPACE_LOCAL &&
+                  coalesce_ideally(&lines, step->addresses[0] / memory->lane_bytes, filled_sectors);
+    uint32_t passes = (packed ? lines.count : l1_passes(sm, warp, step, &lines)) + shared_passes;
+    Passage passage =
+        pass_through(sm, warp, false, passes, max_u64(l1_time(sm, &lines, passes), sm->l1_request_time), now);
+
+    Caching caching = caching_of(config, memory, step->space);
+    bool cached = caching != NOT_CACHED, read_only = caching == IN_READ_ONLY_CACHE;
+    bool returns_data = kind == ACCESS_LOAD || kind == ACCESS_ATOMIC;
+    uint32_t load =
+        returns_data ? l1_begin_load(&sm->l1, warp, passage.start + passage.extra_latency_cycles,
+                                     read_only ? config->texture_latency_cycles : config->l1_latency_cycles)
+                     : NO_INDEX;
+    Counters *all = sm_counters(sm, warp->block);
+    L1Counters *counters = &(step->space == SPACE_LOCAL ? all->local : all->global)[kind];
+    counters->requests++;
+    if (cached && config->gpu_sms > FEW_SMS && lines.count >= LEAST_LINES_TO_PREFETCH)
+        prefetch_tags(&sm->l1.tags, &lines);
+    uint32_t sectors = 0, hits = 0;
+    for (const LineAccess *line = lines.lines; line < lines.lines + lines.count; line++) {
+        sectors += sector_count(line->sectors);
+        if (kind == ACCESS_LOAD)
+            hits += l1_read(&sm->l1, load, line, caching, passage.stage);
+        else if (kind == ACCESS_ATOMIC)
+            l1_wait_for(&sm->l1, load, l1_send(&sm->l1, launch, line, kind, passage.stage));
+        else
+            hits += l1_write(&sm->l1, warp, line, kind, cached && kind == ACCESS_STORE, passage.stage);
+    }
+    counters->sectors += sectors;
+    counters->hit_sectors += hits;
+    Traffic *traffic = &sm_counts(sm, warp->instr)->traffic;
+    traffic->passes += passes;
+    traffic->sectors += sectors;
+    traffic->excess_sectors += sectors - min_u32(sectors, filled_sectors);
+    traffic->l2_sectors += sectors - (kind == ACCESS_LOAD ? hits : 0);
+    if (returns_data)
+        l1_end_load(&sm->l1, load);
+    lsu_close_if_saturated(sm, now);
+}
+
+VECTORISED static void access_other(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    if (step->lanes == 0) {
+        Passage passage = pass_through_shared(sm, warp, 0, now);
+        dependences_hold_result(warp, passage.start + sm->config->lsu_release_cycles);
+    } else if (step->form == ADDRESSES_NONE || warp->instr->class == SASS_SHUFFLE) {
+        uint32_t passes = warp->instr->class == SASS_SHUFFLE ? sm->config->lsu_shuffle_passes : 1;
+        /* A true shuffle crosses the data stage without reading its banks. */
+        Passage passage = warp->instr->class == SASS_SHUFFLE && passes == 1
+                              ? pass_through(sm, warp, true, 1, warp->instr->interval, now)
+                              : pass_through_shared(sm, warp, passes, now);
+        dependences_hold_result(warp, passage.start + warp->instr->latency_cycles);
+    } else if (!warp->block->cluster || !access_other_blocks(sm, warp, step, now)) {
+        access_shared(sm, warp, step, now);
+    }
+}
+
+/* An access with marks, a hint for L2 or a shared side. */
+OUT_OF_LINE static void access_l1_specially(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    const SassMemory *memory = &warp->instr->sass->memory;
+    uint32_t shared_passes =
+        warp->instr->class == SASS_ASYNC_COPY ? asynchronous_write_passes(sm, warp, step) : 0;
+    Eviction policy = marked_eviction(step->addresses[0]);
+    sm->l1.l2_eviction = policy == EVICT_UNCHANGED ? memory->l2_eviction : policy;
+    uint64_t room[WARP_LANES];
+    WarpStep plain = step_mapped(step, address_without_marks, room);
+    if (memory->action == CACHE_ACCESS)
+        access_l1(sm, warp, &plain, shared_passes, now);
+    else
+        control_lines(sm, warp, &plain, now);
+    sm->l1.l2_eviction = EVICT_UNCHANGED;
+}
+
+OUT_OF_LINE void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    if (!step->lanes || step->form == ADDRESSES_NONE || warp->instr->class == SASS_SHUFFLE ||
+        step->space == SPACE_SHARED)
+        access_other(sm, warp, step, now);
+    else if (RARELY(warp->instr->lsu.is_special || address_has_marks(step->addresses[0])))
+        access_l1_specially(sm, warp, step, now);
+    else
+        access_l1(sm, warp, step, 0, now);
+}
+
+void lsu_close_if_saturated(Sm *sm, Cycle now)
+{
+    if (sm->saturated || !l1_is_saturated(&sm->l1, sm->config))
+        return;
+    /* From the next cycle on, so that every sub-core gets a turn each time that there is room. */
+    sm->saturated = true;
+    sm_expect_arrival(sm, now + 1);
+}
+
+void lsu_update_gates(Sm *sm, Cycle now)
+{
+    if (!sm->saturated)
+        return;
+    sm->saturated = l1_is_saturated(&sm->l1, sm->config);
+    if (sm->saturated && sm->has_closed_gates)
+        return;
+    sm->has_closed_gates = sm->saturated;
+    Cycle soonest = sm->saturated ? NEVER : now;
+    for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
+        Lineup *lineup = &subcore->lineup;
+        const Queue *queue = &subcore->global_queue;
+        waiting_count_until(sm, subcore, now);
+        lineup_set_gate(lineup, GATE_GLOBAL, max_u64(soonest, queue->leaves[queue->oldest]));
+        lineup_set_gate(lineup, GATE_CONSTANT,
+                        max_u64(soonest, port_free_cycle(&subcore->pipes[GATE_CONSTANT])));
+        lineup_set_gate(lineup, GATE_TEXTURE, max_u64(soonest, port_free_cycle(&sm->texture_unit)));
+        waiting_find_next(sm, subcore, lineup->plane_count, sm->observer);
+    }
+}

@@ -1,0 +1,237 @@
+#include "sim/model/sm/sm.h"
+
+#include "base/vectorised.h"
+#include "sim/model/sm/async.h"
+#include "sim/model/sm/code_cache.h"
+#include "sim/model/sm/lsu.h"
+#include "sim/model/sm/scheduler.h"
+#include "sim/model/sm/subcore.h"
+#include "sim/model/sm/waiting.h"
+#include "sim/model/sm/warp.h"
+
+Sm *sm_new(const GpuConfig *config, uint32_t index)
+{
+    Sm *sm = alloc_in_own_lines(1, sizeof *sm);
+    sm->config = config;
+    sm->index = index;
+    sm->next_cycle = sm->next_arrival = sm->tma.next_cycle = sm->first_poll_deadline = NEVER;
+    sm->latest_launch = UINT32_MAX;
+    sm->has_plain_design = subcore_design_is_plain(config);
+    sm->subcore_count = config->sm_schedulers;
+    sm->subcores = alloc_in_own_lines(sm->subcore_count, sizeof(Subcore));
+    for (uint32_t i = 0; i < sm->subcore_count; i++) {
+        Subcore *subcore = &sm->subcores[i];
+        subcore->index = i;
+        subcore->turn = i + 1;
+        sm->by_turn[subcore->turn] = subcore;
+        subcore->next_moment = subcore->first_exit = NEVER;
+        uint32_t warps = divide_up(config_max_warps(config), sm->subcore_count);
+        subcore->warps = alloc_aligned(warps, sizeof(Warp));
+        lineup_init(&subcore->lineup, warps);
+    }
+    lsu_init(sm);
+    l1_init(&sm->l1, config);
+    code_caches_init(sm);
+    return sm;
+}
+
+static void free_blocks(Block *block)
+{
+    while (block) {
+        Block *next = block->next;
+        block_free(block);
+        block = next;
+    }
+}
+
+void sm_free(Sm *sm)
+{
+    if (!sm)
+        return;
+    free_blocks(sm->arriving);
+    free_blocks(sm->resident);
+    free_blocks(sm->finished);
+    code_caches_free(sm);
+    l1_free(&sm->l1);
+    tma_free(&sm->tma);
+    free(sm->agenda.items);
+    free(sm->watches);
+    free(sm->cluster_outbox);
+    for (uint32_t i = 0; i < sm->subcore_count; i++)
+        free(sm->subcores[i].warps);
+    free(sm->subcores);
+    free(sm);
+}
+
+void sm_add_blocks(Sm *sm, Block *first, Block *last)
+{
+    *(sm->arriving ? &sm->last_arriving->next : &sm->arriving) = first;
+    sm->last_arriving = last;
+    sm_expect_arrival(sm, first->start);
+}
+
+void sm_add_due(Sm *sm, Due due)
+{
+    agenda_add(&sm->agenda, due);
+    sm_expect_arrival(sm, due.cycle);
+}
+
+static Block *resident_block_of(const Sm *sm, const Launch *launch)
+{
+    Block *block = sm->resident;
+    while (block && block->launch != launch)
+        block = block->next;
+    return block;
+}
+
+/* Warp w of an SM lives on sub-core w mod the number of sub-cores; a new warp takes the lowest free w. */
+static Warp *claim_warp_place(Sm *sm)
+{
+    Subcore *best = sm->subcores;
+    for (Subcore *subcore = best + 1; subcore < sm->subcores + sm->subcore_count; subcore++) {
+        uint64_t lowest_free = ~subcore->occupied & (subcore->occupied + 1);
+        if (lowest_free - 1 < (~best->occupied & (best->occupied + 1)) - 1)
+            best = subcore;
+    }
+    uint32_t position = lowest_bit(~best->occupied);
+    best->occupied |= bit(position);
+    scheduler_add_warp(best, sm->config, position);
+    register_file_forget(&best->registers, register_file_pairs(sm->config), position);
+    best->warps[position] = (Warp){.subcore = best, .position = position, .serial = ++sm->warps_started};
+    return &best->warps[position];
+}
+
+static void start_block(Sm *sm, Block *block, Cycle now)
+{
+    /* L1 is not coherent, so each new kernel finds it empty. */
+    if (block->launch->number != sm->latest_launch) {
+        l1_invalidate(&sm->l1);
+        tags_resize(&sm->l1.tags, block->l1_lines);
+    }
+    sm->latest_launch = block->launch->number;
+
+    prefetch_bytes(block->slots, (size_t)block->launch->block_warps * block->warp_slots * sizeof(Slot));
+    const Block *sibling = resident_block_of(sm, block->launch);
+    block->busy_since = sibling ? sibling->busy_since : now;
+    block->next = sm->resident;
+    sm->resident = block;
+    block->resident_warps = block->launch->block_warps;
+    block->running = low_bits(block->resident_warps);
+    for (uint32_t i = 0; i < block->resident_warps; i++) {
+        block->warps[i] = claim_warp_place(sm);
+        warp_start(sm, block->warps[i], block, i, now);
+    }
+}
+
+static void finish_block(Sm *sm, Block *block, Cycle now)
+{
+    Block **link = &sm->resident;
+    while (*link != block)
+        link = &(*link)->next;
+    *link = block->next;
+    if (!resident_block_of(sm, block->launch))
+        sm_counters(sm, block)->sm_active_cycles += now - block->busy_since;
+    agenda_forget_block(&sm->agenda, block);
+    block->end = now;
+    block->next = sm->finished;
+    sm->finished = block;
+}
+
+OUT_OF_LINE void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
+{
+    Block *block = warp->block;
+    sm_counters(sm, block)->warp_cycles += now - warp->start;
+    warp_observe(sm, warp, (Event){.kind = EVENT_WARP_END, .cycle = now});
+    warp->subcore->occupied &= ~bit(warp->position);
+    scheduler_remove_warp(warp->subcore, warp->position);
+    warp->block = NULL;
+    block->warps[warp->index] = NULL;
+    if (--block->resident_warps == 0)
+        finish_block(sm, block, now);
+}
+
+VECTORISED static void take_arrivals(Sm *sm, Cycle now)
+{
+    l1_receive(sm, now);
+    lsu_update_gates(sm, now);
+    while (sm->arriving && sm->arriving->start <= now) {
+        Block *block = sm->arriving;
+        sm->arriving = block->next;
+        start_block(sm, block, now);
+    }
+    if (RARELY(async_next(sm) <= now))
+        async_advance(sm, now);
+    sm->next_arrival =
+        min_u64(async_next(sm), min_u64(l1_next_reply(&sm->l1), sm->arriving ? sm->arriving->start : NEVER));
+}
+
+static IN_LINE Moment first_moment(const Sm *sm, Cycle end, bool is_plain)
+{
+    Moment moment = min_u64(sm->next_arrival, end) * MOMENTS_PER_CYCLE;
+    for (uint32_t i = 0; i < (is_plain ? PLAIN_SUBCORES : sm->subcore_count); i++)
+        moment = min_u64(moment, sm->subcores[i].next_moment);
+    return moment;
+}
+
+/* Whose turn follows a sub-core's is worked out before that turn, so that the host can overlap the two. */
+static IN_LINE uint64_t advance(Sm *sm, Cycle end, bool is_plain)
+{
+    uint64_t steps = 0;
+    for (Moment moment = first_moment(sm, end, is_plain);; moment = sm->following) {
+        Subcore *subcore = sm->by_turn[moment % MOMENTS_PER_CYCLE];
+        if (RARELY(!subcore)) {
+            if (moment >= end * MOMENTS_PER_CYCLE)
+                break;
+            if (moment != LOOK_AGAIN)
+                take_arrivals(sm, sm->latest_cycle = moment / MOMENTS_PER_CYCLE);
+            sm->following = first_moment(sm, end, is_plain);
+            steps++;
+            continue;
+        }
+        subcore->next_moment = NEVER;
+        sm->following = first_moment(sm, end, is_plain);
+        do {
+            subcore_step(sm, subcore, sm->latest_cycle = moment / MOMENTS_PER_CYCLE, is_plain);
+            steps++;
+        } while ((moment = subcore->next_moment) < sm->following);
+    }
+    Cycle next = first_moment(sm, NEVER, is_plain) / MOMENTS_PER_CYCLE;
+    sm->next_cycle = next == NEVER / MOMENTS_PER_CYCLE ? NEVER : next;
+    return steps;
+}
+
+VECTORISED static uint64_t advance_plain(Sm *sm, Cycle end)
+{
+    return advance(sm, end, true);
+}
+
+VECTORISED static uint64_t advance_any(Sm *sm, Cycle end)
+{
+    return advance(sm, end, false);
+}
+
+OUT_OF_LINE uint64_t sm_advance(Sm *sm, Cycle end)
+{
+    return sm->has_plain_design && !sm->observer ? advance_plain(sm, end) : advance_any(sm, end);
+}
+
+void sm_stop(Sm *sm, Cycle end)
+{
+    for (uint32_t i = 0; i < sm->subcore_count; i++) {
+        Subcore *subcore = &sm->subcores[i];
+        waiting_count_until(sm, subcore, end);
+        uint64_t members = lineup_members(&subcore->lineup);
+        for (uint64_t occupied = subcore->occupied; occupied;) {
+            Warp *warp = &subcore->warps[take_lowest_bit(&occupied)];
+            if (members & bit(warp->position) && warp->charged_until < end) {
+                waiting_charge(sm, warp->instr, lineup_delays(&subcore->lineup, warp->position),
+                               end - warp->charged_until);
+                warp->charged_until = end;
+            } else if (warp->parked) {
+                warp_stall_until(sm, warp, end, warp->parked_stall);
+            }
+            /* A wait that had begun is counted whole. */
+            sm_retire_warp(sm, warp, warp->charged_until);
+        }
+    }
+}

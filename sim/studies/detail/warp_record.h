@@ -1,0 +1,13 @@
+/* One warp's issues and waits, and which issue each wait is for. */
+#ifndef SMSIM_DETAIL_WARP_RECORD_H
+#define SMSIM_DETAIL_WARP_RECORD_H
+
+#include "sim/studies/detail/detail.h"
+
+/* Takes an ISSUE, a RESULT or a STATE whose own two cycles count from the launch's origin. */
+void warp_record_add(WarpRecord *warp, LaunchDetail *launch, const Event *event, const GpuConfig *config);
+/* `rows` maps each instruction's address to its row. */
+void warp_record_number_rows(WarpRecord *warp, const Map *rows);
+void warp_record_free(WarpRecord *warp);
+
+#endif

@@ -1,0 +1,144 @@
+/* A sweep as an INI file; docs/what-if.md describes it. */
+#include "base/files.h"
+#include "sim/model/config/keys.h"
+#include "sim/studies/sweep/plan.h"
+
+#include <strings.h>
+
+typedef struct {
+    SweepPlan *plan;
+    const char *path;
+    size_t earlier_axes; /* these have the last word */
+    size_t settings;
+    Place place;
+    SmsimError *error;
+} PlanFile;
+
+/* A GPU is a file beside the sweep's if there is one, and otherwise a built-in name. */
+static char *gpu_beside(const PlanFile *file, const char *name)
+{
+    char *path = path_beside(file->path, name);
+    if (path_exists(path) && !path_is_folder(path))
+        return path;
+    free(path);
+    return copy_string(name);
+}
+
+static bool read_axis(const PlanFile *file, const char *name, const char *values)
+{
+    SweepPlan *plan = file->plan;
+    const Axis *earlier = plan_axis(plan, name);
+    if (earlier && earlier < plan->axes + file->earlier_axes)
+        return true;
+    if (!plan_add_axis(plan, name, values, file->place, file->error))
+        return false;
+    Axis *axis = &plan->axes[plan->axis_count - 1];
+    for (size_t i = 0; strcmp(axis->key, GPU_AXIS) == 0 && i < axis->count; i++) {
+        char *gpu = gpu_beside(file, axis->values[i]);
+        free(axis->values[i]);
+        axis->values[i] = gpu;
+    }
+    return true;
+}
+
+static bool read_setting(PlanFile *file, const char *name, const char *value)
+{
+    GpuConfig scratch;
+    const ConfigKey *key = config_key_find(name, file->place, file->error);
+    if (!key || !config_key_parse(key, value, &scratch, file->place, file->error))
+        return false;
+    char *plain = config_key_format(key, &scratch);
+    plan_insert_setting(file->plan, file->settings++,
+                        plan_keep(file->plan, text_format("%s=%s", key->name, plain)));
+    free(plain);
+    return true;
+}
+
+static void read_arguments(SweepPlan *plan, char *words)
+{
+    if (plan->options.arguments)
+        return;
+    size_t count = 0;
+    plan->options.arguments = plan->arguments = alloc_zeroed(strlen(words) + 1, sizeof(char *));
+    for (char *word; (word = strsep(&words, " \t"));) {
+        if (word[0])
+            plan->arguments[count++] = plan_keep(plan, copy_string(word));
+    }
+}
+
+static bool read_switch(const PlanFile *file, const char *value, const char *on, const char *off, bool *flag)
+{
+    *flag = *flag || strcasecmp(value, on) == 0;
+    return strcasecmp(value, on) == 0 || strcasecmp(value, off) == 0 ||
+           bad_input(file->error, file->place, "Choose one of the two.", "'%.40s' is neither %s nor %s",
+                     value, on, off);
+}
+
+static bool read_count(const PlanFile *file, const char *value, uint32_t *count)
+{
+    uint64_t number = 0;
+    if (!text_to_u64(value, &number) || number < 1 || number > INT32_MAX)
+        return bad_input(file->error, file->place, "Write it in plain digits.",
+                         "'%.40s' is not a whole number from 1 to %d", value, INT32_MAX);
+    *count = *count ? *count : (uint32_t)number;
+    return true;
+}
+
+static bool read_option(const PlanFile *file, const char *name, char *value)
+{
+    SweepPlan *plan = file->plan;
+    SmsimOptions *options = &plan->options;
+    if (strcasecmp(name, "cache") == 0)
+        return read_switch(file, value, "cold", "warm", &options->cold_cache);
+    if (strcasecmp(name, "serial") == 0)
+        return read_switch(file, value, "true", "false", &options->serial);
+    if (strcasecmp(name, "first") == 0)
+        return read_count(file, value, &options->first);
+    if (strcasecmp(name, "stop_after") == 0 || strcasecmp(name, "stop-after") == 0)
+        return read_count(file, value, &options->stop_after);
+    if (strcasecmp(name, "input") == 0)
+        plan->input = plan->input ? plan->input : plan_keep(plan, path_beside(file->path, value));
+    else if (strcasecmp(name, "gpu") == 0)
+        options->gpu = options->gpu ? options->gpu : plan_keep(plan, gpu_beside(file, value));
+    else if (strcasecmp(name, "kernel") == 0)
+        options->kernel_regex =
+            options->kernel_regex ? options->kernel_regex : plan_keep(plan, copy_string(value));
+    else if (strcasecmp(name, "launch") == 0)
+        options->launches = options->launches ? options->launches : plan_keep(plan, copy_string(value));
+    else if (strcasecmp(name, "arguments") == 0)
+        read_arguments(plan, value);
+    else
+        return bad_input(file->error, file->place,
+                         "The options are input, arguments, gpu, kernel, launch, first, stop_after, cache "
+                         "and serial. Configuration keys go under [set] or [vary].",
+                         "unknown option '%.80s'", name);
+    return true;
+}
+
+static bool read_entry(PlanFile *file, IniEntry *entry)
+{
+    const char *section = entry->section, *name = entry->key;
+    if (section[0] && starts_with(name, section) && name[strlen(section)] == '.')
+        name += strlen(section) + 1;
+    if (strcasecmp(section, "vary") == 0)
+        return read_axis(file, name, entry->value);
+    if (strcasecmp(section, "set") == 0)
+        return read_setting(file, name, entry->value);
+    if (!section[0] || strcasecmp(section, "sweep") == 0)
+        return read_option(file, name, text_unquote(entry->value));
+    return bad_input(file->error, file->place, "The sections are [sweep], [set] and [vary].",
+                     "this line is in the unknown section [%.40s]", section);
+}
+
+bool plan_read_file(SweepPlan *plan, const char *path, SmsimError *error)
+{
+    IniFile ini;
+    PlanFile file = {.plan = plan, .path = path, .earlier_axes = plan->axis_count, .error = error};
+    bool valid = ini_file_read(&ini, path, NULL, error);
+    for (size_t i = 0; valid && i < ini.count; i++) {
+        file.place = (Place){path, ini.entries[i].line};
+        valid = read_entry(&file, &ini.entries[i]);
+    }
+    ini_file_free(&ini);
+    return valid;
+}
