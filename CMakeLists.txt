@@ -55,33 +55,22 @@ embed_files(builtin_configs.c cmake/EmbedConfigs.cmake configs/*.ini)
 embed_files(stand_in_sources.c cmake/EmbedStandIns.cmake kernels/stand_ins/*)
 embed_files(web_files.c cmake/EmbedWeb.cmake sim/report/web/*.js sim/report/web/*.css sim/report/web/*.html)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS base/*.c isa/*.c sim/*.c traces/*.c)
-file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
-file(GLOB opcode_sources CONFIGURE_DEPENDS isa/exec/ops/*.c)
-list(FILTER library_sources EXCLUDE REGEX "/sim/(cli|cuda/(driver|runtime|libraries|loader))/")
-# Without errno and floating-point traps to keep, the loops over lanes vectorise.
-set_source_files_properties(${opcode_sources} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ftree-slp-vectorize")
+include(cmake/Layers.cmake)
 
 file(RELATIVE_PATH libraries_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
 file(RELATIVE_PATH data_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/smsim")
 set_source_files_properties(base/installation.c PROPERTIES COMPILE_DEFINITIONS
   "LIBRARIES_FROM_PROGRAM=\"${libraries_from_program}\";DATA_FROM_PROGRAM=\"${data_from_program}\"")
 
-# For the program and the tests, which reach behind smsim.h.
-add_library(libsmsim STATIC ${library_sources} builtin_configs.c stand_in_sources.c web_files.c)
-set_target_properties(libsmsim PROPERTIES OUTPUT_NAME smsim_internal)
-target_include_directories(libsmsim PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/sim/include")
-# supc++ is the part of the C++ runtime that demangles names.
-target_link_libraries(libsmsim PUBLIC PkgConfig::LIBRARIES Threads::Threads supc++ m ${CMAKE_DL_LIBS})
-
+file(GLOB cli_sources CONFIGURE_DEPENDS sim/cli/*.c)
 add_executable(smsim ${cli_sources})
-target_link_libraries(smsim PRIVATE libsmsim)
+target_link_libraries(smsim PRIVATE smsim_report)
 
 # For everyone else. A shared library has had its link-time optimisation, so any compiler can use it, and it shows
 # none of the names that are not in smsim.h.
-add_library(shared_library SHARED $<TARGET_OBJECTS:libsmsim>)
+add_library(shared_library SHARED ${layer_objects})
 target_include_directories(shared_library INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/sim/include>")
-target_link_libraries(shared_library PRIVATE libsmsim)
+target_link_libraries(shared_library PRIVATE smsim_report)
 target_link_options(shared_library PRIVATE "LINKER:--version-script=${PROJECT_SOURCE_DIR}/packaging/libsmsim.map")
 set_target_properties(shared_library PROPERTIES OUTPUT_NAME smsim EXPORT_NAME smsim LINKER_LANGUAGE C
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -92,20 +81,9 @@ target_link_libraries(example_scheduler PRIVATE shared_library)
 # The measurement kit builds this for itself; here it gets the warnings and the linter.
 add_executable(hash_kernels validate/kit/hash_kernels.c)
 
-set(own_targets libsmsim smsim hash_kernels example_scheduler)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_library(opcodes_avx2 OBJECT ${opcode_sources})
-  target_include_directories(opcodes_avx2 PRIVATE "${PROJECT_SOURCE_DIR}")
-  target_compile_definitions(opcodes_avx2 PRIVATE SMSIM_FOR_AVX2)
-  target_compile_options(opcodes_avx2 PRIVATE -mavx2 -mfma -mbmi -mbmi2)
-  set_target_properties(opcodes_avx2 PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF EXPORT_COMPILE_COMMANDS OFF)
-  target_sources(libsmsim PRIVATE $<TARGET_OBJECTS:opcodes_avx2>)
-  list(APPEND own_targets opcodes_avx2)
-endif()
-
 add_subdirectory(sim/cuda)
 
-foreach(target ${own_targets})
+foreach(target smsim hash_kernels example_scheduler)
   target_compile_options(${target} PRIVATE -Wpedantic -Wconversion)
 endforeach()
 

@@ -2,7 +2,7 @@
 #define SMSIM_RUN_H
 
 #include "sim/cuda/device/session.h"
-#include "sim/model/gpu/gpu.h"
+#include "sim/engine/engine.h"
 #include "traces/input/input_kind.h"
 
 typedef struct {

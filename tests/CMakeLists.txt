@@ -1,7 +1,7 @@
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.c)
 list(FILTER test_sources EXCLUDE REGEX "/tests/fuzz/")
 add_executable(smsim_tests ${test_sources})
-target_link_libraries(smsim_tests PRIVATE libsmsim PkgConfig::CRITERION)
+target_link_libraries(smsim_tests PRIVATE smsim_report PkgConfig::CRITERION)
 target_compile_definitions(smsim_tests PRIVATE
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\""
   "SCRATCH_DIR=\"${CMAKE_CURRENT_BINARY_DIR}/scratch\""

@@ -5,9 +5,6 @@
 
 #include "sim/model/sm/sm.h"
 
-/* The state of so few stays in the host's cache. */
-enum { FEW_SMS = 8 };
-
 /* For a window that lasts until `end`. */
 void sm_prefetch(const Sm *sm, Cycle end);
 

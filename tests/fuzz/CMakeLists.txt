@@ -2,7 +2,7 @@
 # the linter; only Clang's sanitizer build can link them.
 file(GLOB target_sources CONFIGURE_DEPENDS targets/*.c)
 add_library(fuzz_harness STATIC harness.c ../support/smt_frames.c)
-target_link_libraries(fuzz_harness PUBLIC libsmsim)
+target_link_libraries(fuzz_harness PUBLIC smsim_report)
 
 if(NOT (SMSIM_SANITIZE AND CMAKE_C_COMPILER_ID MATCHES "Clang"))
   add_library(fuzz_targets OBJECT ${target_sources})
@@ -19,7 +19,7 @@ set(parsers
   traces/listing/*.c traces/mbarrier_replay.c traces/native/*.c)
 list(TRANSFORM parsers PREPEND "${PROJECT_SOURCE_DIR}/")
 file(GLOB_RECURSE parser_sources CONFIGURE_DEPENDS ${parsers})
-set_source_files_properties(${parser_sources} TARGET_DIRECTORY libsmsim PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+set_source_files_properties(${parser_sources} TARGET_DIRECTORY smsim PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
 add_custom_target(fuzzers DEPENDS smsim)
 foreach(source ${target_sources})

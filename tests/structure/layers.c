@@ -37,7 +37,8 @@ static const char *objection(const char *file, const char *header)
         return "the table in docs/architecture.md lacks one of the folders";
     if (layer_of(header) > layer_of(file))
         return "that folder comes later in docs/architecture.md";
-    if (!starts_with(file, "sim/") && starts_with(header, "sim/") && layer_of(header) > layer_of("base/"))
+    if (!starts_with(file, "sim/") && starts_with(header, "sim/") &&
+        layer_of(header) > layer_of("sim/include/"))
         return "isa/ and traces/ know nothing of timing";
     return starts_with(file, "isa/") && starts_with(header, "traces/") ? "isa/ knows nothing of traces"
                                                                        : NULL;
@@ -49,7 +50,8 @@ Test(layers, every_include_points_to_an_earlier_folder, .init = read_table)
     glob_t sources;
     size_t includes = 0;
     cr_assert_eq(
-        glob(SOURCE_DIR "/{base,isa,sim,traces}/{,*/,*/*/,*/*/*/}*.{c,h,def}", GLOB_BRACE, NULL, &sources), 0);
+        glob(SOURCE_DIR "/{base,isa,sim,traces}/{,*/,*/*/,*/*/*/}*.{c,h,def}", GLOB_BRACE, NULL, &sources),
+        0);
     for (size_t i = 0; i < sources.gl_pathc; i++) {
         const char *file = sources.gl_pathv[i] + strlen(SOURCE_DIR "/");
         for (const char *at = read_file(sources.gl_pathv[i], NULL); (at = strstr(at, directive));

@@ -3,7 +3,7 @@
 #include "isa/exec/tensor_map.h"
 #include "kernels/stand_ins/arguments.h"
 #include "sim/cuda/stand_ins/builds.h"
-#include "sim/model/gpu/gpu.h"
+#include "sim/engine/engine.h"
 #include "traces/live/live_kernel.h"
 
 enum { STACK_BYTES = 1024, SWIZZLE_128 = 3 };

@@ -1,4 +1,4 @@
-/* The whole GPU: SMs, the memory system and the front end. windows.h says how they take turns. */
+/* The whole GPU: SMs, the memory system and the front end. */
 #ifndef SMSIM_GPU_GPU_H
 #define SMSIM_GPU_GPU_H
 
@@ -9,12 +9,6 @@
 #include "sim/model/gpu/kernel_run.h"
 #include "sim/model/memory/interconnect.h"
 #include "traces/command_order.h"
-
-/* Ways to look at a run that never change its cycles. */
-typedef struct {
-    const Observer *observer;
-    uint32_t window_cycles; /* 0: the longest that is safe */
-} Probe;
 
 typedef struct {
     KernelRun *run; /* NULL if it is no timed kernel */
@@ -81,11 +75,6 @@ typedef struct {
     Delivery *deliveries;
     size_t delivery_capacity;
 } Gpu;
-
-/* Runs the workload on result->config and fills in result->kernels. Returns false if there is no result to
- * keep. A deadlock or a run cut short returns true and sets `error`. */
-bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, SmsimResult *result,
-             SmsimError *error);
 
 /* Sets `interrupted` if the caller wants no more, and then does not ask again. */
 static inline void gpu_report_progress(Gpu *gpu)

@@ -1,4 +1,4 @@
-#include "sim/model/gpu/gpu.h"
+#include "sim/engine/engine.h"
 
 #include "base/alloc.h"
 #include "sim/engine/windows.h"

@@ -1,0 +1,41 @@
+# The layers of docs/architecture.md, from the bottom up. Each is a static library that links only those below it.
+
+# add_layer(NAME FOLDERS folder... [GENERATED file...] [USES target...]) makes smsim_NAME.
+function(add_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;GENERATED;USES")
+  list(TRANSFORM layer_FOLDERS APPEND "/*.c")
+  file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
+  add_library(smsim_${name} STATIC ${sources} ${layer_GENERATED})
+  target_link_libraries(smsim_${name} PUBLIC ${layer_USES})
+  target_compile_options(smsim_${name} PRIVATE -Wpedantic -Wconversion)
+  set(layer_objects ${layer_objects} $<TARGET_OBJECTS:smsim_${name}> PARENT_SCOPE)
+endfunction()
+
+# supc++ is the part of the C++ runtime that demangles names.
+add_layer(base FOLDERS base USES PkgConfig::LIBRARIES Threads::Threads supc++ m ${CMAKE_DL_LIBS})
+target_include_directories(smsim_base PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/sim/include")
+
+add_layer(isa FOLDERS isa/sass isa/cubin USES smsim_base)
+add_layer(streams FOLDERS traces USES smsim_isa)
+add_layer(model FOLDERS sim/model/* GENERATED builtin_configs.c USES smsim_streams smsim_engine)
+add_layer(engine FOLDERS sim/engine sim/engine/* USES smsim_model)
+add_layer(trace_files FOLDERS traces/accelsim traces/native traces/listing traces/input USES smsim_streams)
+add_layer(executor FOLDERS isa/exec isa/exec/ops traces/live USES smsim_trace_files)
+add_layer(device FOLDERS sim/cuda sim/cuda/stand_ins sim/cuda/device GENERATED stand_in_sources.c
+  USES smsim_executor smsim_engine)
+add_layer(runs FOLDERS sim USES smsim_device)
+add_layer(studies FOLDERS sim/studies/* USES smsim_runs)
+add_layer(report FOLDERS sim/report GENERATED web_files.c USES smsim_studies)
+
+file(GLOB opcode_sources CONFIGURE_DEPENDS isa/exec/ops/*.c)
+# Without errno and floating-point traps to keep, the loops over lanes vectorise.
+set_source_files_properties(${opcode_sources} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ftree-slp-vectorize")
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_library(opcodes_avx2 OBJECT ${opcode_sources})
+  target_include_directories(opcodes_avx2 PRIVATE "${PROJECT_SOURCE_DIR}")
+  target_compile_definitions(opcodes_avx2 PRIVATE SMSIM_FOR_AVX2)
+  target_compile_options(opcodes_avx2 PRIVATE -Wpedantic -Wconversion -mavx2 -mfma -mbmi -mbmi2)
+  set_target_properties(opcodes_avx2 PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF EXPORT_COMPILE_COMMANDS OFF)
+  target_sources(smsim_executor PRIVATE $<TARGET_OBJECTS:opcodes_avx2>)
+endif()
