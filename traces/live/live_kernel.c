@@ -1,34 +1,14 @@
 #include "isa/exec/deliveries.h"
 #include "isa/exec/mbarrier.h"
-#include "traces/live/live_state.h"
+#include "traces/live/live_step.h"
+#include "traces/live/untimed_turns.h"
 
-/* Only code from a damaged file gets there. */
-static __attribute__((noinline, cold)) void stop_at_end_of_code(ExecWarp *exec)
+__attribute__((noinline, cold)) void live_stop_at_end_of_code(ExecWarp *exec)
 {
     exec->index = 0;
     if (exec->alive)
         exec_fault(exec, exec->code, lowest_bit(exec->alive), "Record the program again.",
                    "the kernel ran past the end of its code");
-}
-
-static inline void plain_step(LiveWarp *warp)
-{
-    ExecWarp *exec = warp->exec;
-    uint32_t index = exec->index;
-    exec_step(exec);
-    if (exec->index >= warp->instruction_count)
-        stop_at_end_of_code(exec);
-    const ExecOutcome *outcome = &exec->outcome;
-    warp->words[0] =
-        !outcome->has_values
-            ? step_header(index, outcome->lanes, outcome->is_transfer ? ADDRESSES_TRANSFER : ADDRESSES_NONE,
-                          SPACE_GENERIC)
-            : step_header(index, outcome->lanes, outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED,
-                          outcome->space);
-    if (warp->finder)
-        wait_finder_add(warp->finder, warp->words, outcome->changed_memory);
-    else if (warp->writer)
-        warp_writer_add(warp->writer, warp->words, NULL);
 }
 
 static void set_spin_watch(TraceBlock *base, bool is_on)
@@ -52,14 +32,14 @@ static void describe_spin(const TraceBlock *base, Text *text)
     spin_watch_describe(((const LiveBlock *)base)->spin, text);
 }
 
-static __attribute__((noinline)) void watched_step(LiveWarp *warp, LiveBlock *block)
+__attribute__((noinline)) void live_watched_step(LiveWarp *warp, LiveBlock *block)
 {
     const LiveReader *reader = block->reader;
     if (block->spin)
         spin_watch_before(block->spin, warp->exec);
     if (reader->watched)
         recorder_before(reader->watched, warp->exec);
-    plain_step(warp);
+    live_plain_step(warp);
     if (reader->watched)
         recorder_after(reader->watched, &block->watched, warp->exec, warp->words);
     if (reader->footprint)
@@ -68,24 +48,11 @@ static __attribute__((noinline)) void watched_step(LiveWarp *warp, LiveBlock *bl
         set_spin_watch(&block->block, false);
 }
 
-static inline void step(LiveWarp *warp)
-{
-    if (warp->watched_block)
-        watched_step(warp, warp->watched_block);
-    else
-        plain_step(warp);
-}
-
-static bool is_running(const LiveWarp *warp)
-{
-    return warp->exec->alive && *warp->fault == SMSIM_OK;
-}
-
 /* Until it issues, a step has only its instruction. */
 static bool refill(WarpStream *stream)
 {
     LiveWarp *warp = (LiveWarp *)stream;
-    if (!is_running(warp))
+    if (!live_is_running(warp))
         return false;
     warp->words[0] = warp->exec->index;
     stream->cursor = warp->words;
@@ -96,21 +63,21 @@ static bool refill(WarpStream *stream)
 static void issue(WarpStream *stream, uint64_t cycle)
 {
     LiveWarp *warp = (LiveWarp *)stream;
-    if (!is_running(warp))
+    if (!live_is_running(warp))
         return;
     if (cycle >= warp->exec->block->first_due)
         deliveries_complete_due(warp->exec->block, cycle);
     warp->exec->cycle = cycle;
     warp->exec->sm = stream->sm;
     warp->exec->place = stream->place;
-    step(warp);
+    live_step(warp);
     stream->end = warp->words + step_words(warp->words[0]);
 }
 
 static bool would_wait(WarpStream *stream)
 {
     LiveWarp *warp = (LiveWarp *)stream;
-    return is_running(warp) && mbarrier_would_wait(warp->exec);
+    return live_is_running(warp) && mbarrier_would_wait(warp->exec);
 }
 
 static void complete_copy(WarpStream *stream, uint64_t issued, uint64_t done)
@@ -194,86 +161,13 @@ static void close_reader(KernelReader *base)
     free(reader);
 }
 
-/* Only neighbouring lanes are seen to share a sector. */
-static uint64_t sectors_of(const LiveWarp *warp, const SassProgram *program)
-{
-    enum { SECTOR = FOOTPRINT_SECTOR_BYTES };
-    WarpStep step = step_view(warp->words);
-    if (step.form == ADDRESSES_TRANSFER)
-        return step.addresses[offsetof(BulkTransfer, shared_bytes) / sizeof(uint64_t)] / SECTOR;
-    if (step.space != SPACE_GLOBAL || !step.lanes)
-        return 0;
-    uint64_t lanes = bit_count(step.lanes), sectors = 1;
-    if (step.form == ADDRESSES_STRIDED) {
-        uint64_t stride = min_u64(min_u64(step.addresses[1], 0 - step.addresses[1]), SECTOR);
-        uint64_t bytes = stride * (lanes - 1) + program->instrs[step_index(*warp->words)]->memory.lane_bytes;
-        return (bytes + SECTOR - 1) / SECTOR;
-    }
-    for (uint32_t i = 1; i < lanes; i++)
-        sectors += step.addresses[i] / SECTOR != step.addresses[i - 1] / SECTOR;
-    return sectors;
-}
-
-/* On hardware a block's warps leave a barrier together. So all have read what it guarded before any gets
- * round to writing there again, and programs lean on that where they lack a second barrier. Here a warp that
- * has read shared memory therefore lets the others have their turns before it writes. */
-static bool gives_way(const ExecWarp *exec, const SassProgram *program, bool *has_read)
-{
-    const ExecInstr *in = &exec->code[exec->index];
-    if (!in->bytes || in->space == SPACE_GLOBAL || in->space == SPACE_LOCAL)
-        return false;
-    SassClass class = program->instrs[exec->index]->class;
-    *has_read |= class == SASS_LOAD;
-    return *has_read && class == SASS_STORE;
-}
-
-/* Inlined into its callers, GCC takes this loop for one that seldom runs, and builds it for size. */
-__attribute__((hot, noinline, flatten)) uint64_t live_run_turn(LiveBlock *block, uint32_t turn_steps,
-                                                               uint64_t cycle, uint32_t sm)
-{
-    uint64_t steps = 0, *sectors = block->reader->global_sectors;
-    for (LiveWarp *warp = block->warps; warp < block->warps + block->exec->warp_count; warp++) {
-        ExecWarp *exec = warp->exec;
-        exec->sm = sm;
-        uint64_t first = steps;
-        for (bool has_read = false; steps < first + turn_steps && !exec->at_barrier && is_running(warp) &&
-                                    !gives_way(exec, block->reader->reader.program, &has_read);
-             steps++) {
-            exec->cycle = cycle + steps;
-            step(warp);
-            if (sectors && step_form(*warp->words) != ADDRESSES_NONE)
-                *sectors += sectors_of(warp, block->reader->reader.program);
-        }
-        warp->untimed_steps += steps - first;
-    }
-    return steps;
-}
-
-void live_report_barrier_deadlock(const LiveBlock *block)
-{
-    ExecWarp *stuck = &block->exec->warps[lowest_bit(block->exec->running)];
-    exec_fault(stuck, &stuck->code[max_u32(stuck->index, 1) - 1], lowest_bit(stuck->alive),
-               "Check that all of a block's warps reach the same barriers.",
-               "deadlock: the %s's warps wait at different barriers",
-               block->exec->waiting_for_cluster ? "cluster" : "block");
-}
-
-static uint64_t run_alone(TraceBlock *base, uint64_t cycle)
-{
-    LiveBlock *block = (LiveBlock *)base;
-    uint64_t steps = live_run_turn(block, TURN_STEPS, cycle, 0);
-    if (!steps && block->exec->running && *block->warps->fault == SMSIM_OK)
-        live_report_barrier_deadlock(block);
-    return steps;
-}
-
 KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
 {
     LiveReader *reader = alloc_zeroed(1, sizeof *reader);
     reader->reader = (KernelReader){.program = &source->request.program->sass,
                                     .next_block = next_block,
                                     .close = close_reader,
-                                    .run_untimed = run_alone,
+                                    .run_untimed = live_run_alone,
                                     .blocks_interact = source->request.program->depends_on_timing};
     reader->kernel = kernel;
     reader->source = source;

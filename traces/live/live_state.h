@@ -6,9 +6,6 @@
 #include "traces/live/spin_watch.h"
 #include "traces/live/wait_finder.h"
 
-/* How long a warp runs, without timing, before the next has its turn. */
-enum { SHORT_TURN_STEPS = 64, TURN_STEPS = 1 << 16 };
-
 typedef struct {
     KernelReader reader;
     const Kernel *kernel;
@@ -47,10 +44,5 @@ struct LiveBlock {
     SpinWatch *spin;
     LiveWarp warps[];
 };
-
-/* Gives each warp a turn. Returns how many steps that took. */
-uint64_t live_run_turn(LiveBlock *block, uint32_t turn_steps, uint64_t cycle, uint32_t sm);
-/* For a block that has warps left, none of which can run. */
-void live_report_barrier_deadlock(const LiveBlock *block);
 
 #endif

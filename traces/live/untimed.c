@@ -1,6 +1,6 @@
 #include "traces/live/untimed.h"
 
-#include "traces/live/live_state.h"
+#include "traces/live/untimed_turns.h"
 #include "traces/standstill.h"
 
 /* A scheduler issues at most this many of one warp's instructions in a cycle. */
