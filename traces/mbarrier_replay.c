@@ -228,6 +228,12 @@ static void release(TraceBlock *base)
     free(block);
 }
 
+static void drop_waits(TraceBlock *base)
+{
+    if (base->release == release)
+        ((ReplayedBlock *)base)->cluster->follows_waits = false;
+}
+
 static void note_new_instructions(Replay *replay)
 {
     const SassProgram *program = replay->reader.program;
@@ -288,10 +294,13 @@ static void close_reader(KernelReader *base)
 KernelReader *mbarrier_replay_open(KernelReader *source, const Kernel *kernel, Warnings *warnings)
 {
     Replay *replay = alloc_zeroed(1, sizeof *replay);
-    *replay =
-        (Replay){.reader = {.program = source->program, .next_block = next_block, .close = close_reader},
-                 .source = source,
-                 .kernel = kernel,
-                 .warnings = warnings};
+    *replay = (Replay){.reader = {.program = source->program,
+                                  .next_block = next_block,
+                                  .close = close_reader,
+                                  .scope = kernel_least_scope(kernel),
+                                  .drop_waits = drop_waits},
+                       .source = source,
+                       .kernel = kernel,
+                       .warnings = warnings};
     return &replay->reader;
 }

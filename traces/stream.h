@@ -164,6 +164,14 @@ struct TraceBlock {
     const BlockWatch *watch; /* may be NULL */
 };
 
+/* How far a kernel's warps can wait for each other, or take work from each other. Parts of this size can be
+ * run alone, in any order, or left out of the timing. */
+typedef enum {
+    SCOPE_BLOCK,   /* warps meet only in their own block: at barriers, mbarriers and flags in shared memory */
+    SCOPE_CLUSTER, /* and in the other blocks of their cluster */
+    SCOPE_GRID,    /* they may poll global memory, launch kernels, or store the time or their SM's number */
+} Scope;
+
 typedef struct KernelReader {
     /* Holds every instruction of the blocks read so far. */
     const SassProgram *program;
@@ -176,7 +184,10 @@ typedef struct KernelReader {
     /* Set by a caller that reads addresses only through warp_stream_take. Streams may then have a global
      * base. */
     bool allows_bases;
-    bool blocks_interact; /* or may; then none can be left out, or run on its own */
+    Scope scope;
+    /* Set if recorded warps repeat a wait until it ends. After this call they do not, so that the streams of
+     * this block can be read outside the model, one after another. Call it for a whole cluster. */
+    void (*drop_waits)(TraceBlock *block);
 } KernelReader;
 
 typedef struct Workload Workload;
@@ -240,6 +251,12 @@ static inline uint32_t kernel_block_warps(const Kernel *kernel)
 static inline uint32_t kernel_cluster_blocks(const Kernel *kernel)
 {
     return kernel->choices.cluster[0] * kernel->choices.cluster[1] * kernel->choices.cluster[2];
+}
+
+/* Of a kernel whose code does not reach beyond its block or cluster. */
+static inline Scope kernel_least_scope(const Kernel *kernel)
+{
+    return kernel_cluster_blocks(kernel) > 1 ? SCOPE_CLUSTER : SCOPE_BLOCK;
 }
 
 static inline uint64_t kernel_grid_blocks(const Kernel *kernel)

@@ -156,6 +156,45 @@ static void find_dependence_on_timing(ExecProgram *program)
     }
 }
 
+/* Whether the instructions from `first` to `last` can go round until another block has written something. */
+static bool loop_polls_global(const ExecProgram *program, uint32_t first, uint32_t last)
+{
+    bool tests_memory = false, reloads = false;
+    for (uint32_t i = first; i <= last; i++) {
+        const SassInstr *instr = program->sass.instrs[i];
+        bool tests = (instr->class == SASS_LOAD || instr->class == SASS_ATOMIC) &&
+                     instr->memory.space <= SPACE_GLOBAL && !instr->memory.read_only &&
+                     program->traits[i] & TRAIT_REACHES_BRANCH;
+        if (tests && (instr->class == SASS_ATOMIC || instr->memory.strong))
+            return true;
+        tests_memory |= tests;
+        reloads |= instr->class == SASS_SLEEP || (instr->class == SASS_FENCE && instr->memory.whole_gpu);
+    }
+    return tests_memory && reloads;
+}
+
+/* A clock that only paces a wait, as in cuda::barrier, does not widen the scope. */
+static void find_scope(ExecProgram *program)
+{
+    steering_trace_results(program);
+    uint32_t count = program->sass.count;
+    bool reads_clock = false, calls = false, calls_by_address = false;
+    for (uint32_t i = 0; i < count && !program->spans_grid; i++) {
+        const SassInstr *instr = program->sass.instrs[i];
+        bool goes_back = is_opcode(instr, "BRA") && !program->code[i].problem && program->code[i].value < i;
+        reads_clock |= program->traits[i] & TRAIT_READS_CLOCK;
+        calls |= position_among(instr->opcode->name, "CALL|CAL|JCAL") >= 0;
+        calls_by_address |= strstr(instr->text, "CALL.ABS") || is_opcode(instr, "JCAL");
+        program->spans_grid =
+            (goes_back && loop_polls_global(program, program->code[i].value, i)) ||
+            (program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_REACHES_OUTPUT) ||
+            strstr(instr->text, "SR_VIRT");
+    }
+    /* A function may be called from a loop, and printf may be given the time. */
+    program->spans_grid |=
+        calls && (loop_polls_global(program, 0, count - 1) || (reads_clock && calls_by_address));
+}
+
 const ExecProgram *exec_module_program(ExecModule *module, const CubinKernel *kernel, SmsimError *error)
 {
     ExecProgram **slot = &module->programs[kernel - module->cubin.kernels];
@@ -169,6 +208,8 @@ const ExecProgram *exec_module_program(ExecModule *module, const CubinKernel *ke
     async_copy_add_waits(program);
     steering_analyse(program);
     find_dependence_on_timing(program);
+    if (program->depends_on_timing)
+        find_scope(program);
     return program;
 }
 

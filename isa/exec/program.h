@@ -61,7 +61,12 @@ typedef struct {
     uint32_t value; /* or bank << 16 | offset */
 } PoolEntry;
 
-enum { TRAIT_STEERING_LOAD = 1, TRAIT_READS_CLOCK = 2 };
+enum {
+    TRAIT_STEERING_LOAD = 1, /* its value can reach a branch or an address */
+    TRAIT_READS_CLOCK = 2,
+    TRAIT_REACHES_BRANCH = 4, /* its result can */
+    TRAIT_REACHES_OUTPUT = 8, /* its result can be stored to global memory */
+};
 
 /* What an instruction does, where its `run` has more to do first or afterwards. */
 typedef struct {
@@ -92,7 +97,9 @@ struct ExecProgram {
     bool depends_on_timing;
     bool *in_waiting_loop; /* by instruction: inside a loop that yields or sleeps */
 
-    uint8_t *traits; /* by instruction; a steering load's value can reach a branch or an address */
+    bool spans_grid; /* it is of SCOPE_GRID (traces/stream.h) */
+
+    uint8_t *traits; /* by instruction */
     bool sees_order; /* it reads a clock, its place on the GPU, or an atomic's result */
     bool global_loads_steer;
     bool shared_loads_steer;

@@ -1,5 +1,5 @@
-/* A register steers if its value can reach a branch or an address. That is worked out backwards, as liveness
- * is. */
+/* A register steers if its value can reach the goal, such as a branch or an address. That is worked out
+ * backwards, as liveness is. */
 #include "isa/exec/steering.h"
 
 #include "base/numeric.h"
@@ -12,8 +12,11 @@ typedef struct {
     uint64_t words[(SASS_REGISTER_COUNT + 63) / 64];
 } Registers;
 
+typedef enum { GOAL_BRANCH_OR_ADDRESS, GOAL_BRANCH, GOAL_OUTPUT } Goal;
+
 typedef struct {
     const ExecProgram *program;
+    Goal goal;
     Registers *before; /* by instruction: those that steer */
     bool *is_landing;  /* a return or an indirect branch may go there */
     Registers at_landings;
@@ -81,6 +84,22 @@ static bool all_sources_steer(const SassInstr *sass)
     }
 }
 
+static bool is_goal(Goal goal, const SassInstr *sass)
+{
+    if (goal == GOAL_BRANCH_OR_ADDRESS)
+        return all_sources_steer(sass);
+    if (goal == GOAL_BRANCH)
+        return sass->class == SASS_BRANCH;
+    return sass->class >= SASS_STORE && sass->class <= SASS_REDUCTION && sass->memory.space <= SPACE_GLOBAL;
+}
+
+static uint8_t trait_of_reaching(Goal goal, const SassInstr *sass)
+{
+    if (goal == GOAL_BRANCH_OR_ADDRESS)
+        return sass->class == SASS_LOAD ? TRAIT_STEERING_LOAD : 0;
+    return goal == GOAL_BRANCH ? TRAIT_REACHES_BRANCH : TRAIT_REACHES_OUTPUT;
+}
+
 static void step_back(Analysis *analysis, uint32_t index)
 {
     const SassInstr *sass = analysis->program->sass.instrs[index];
@@ -88,27 +107,32 @@ static void step_back(Analysis *analysis, uint32_t index)
     Registers set = steering_after(analysis, index);
     bool steers = remove_results(&set, &flow, sass->guard != SASS_PT),
          is_own = sass_accesses_memory(sass) && sass->memory.space != SPACE_GLOBAL;
+    bool addresses_count = analysis->goal == GOAL_BRANCH_OR_ADDRESS;
+    if (steers)
+        analysis->program->traits[index] |= trait_of_reaching(analysis->goal, sass);
     if (steers && sass->class == SASS_LOAD) {
-        analysis->program->traits[index] |= TRAIT_STEERING_LOAD;
         analysis->changed |= is_own && !analysis->own_memory_steers;
         analysis->own_memory_steers |= is_own;
     }
-    steers |= all_sources_steer(sass) || (is_own && sass->class != SASS_LOAD && analysis->own_memory_steers);
+    steers |=
+        is_goal(analysis->goal, sass) || (is_own && sass->class != SASS_LOAD && analysis->own_memory_steers);
     for (const SassOperand *source = flow.sources; source < flow.sources + flow.source_count; source++) {
-        for (uint32_t part = 0; part < source->count && (steers || source->is_address); part++)
+        for (uint32_t part = 0; part < source->count && (steers || (source->is_address && addresses_count));
+             part++)
             add(&set, source->reg + part);
     }
-    if (steers || sass_accesses_memory(sass))
+    if (steers || (sass_accesses_memory(sass) && addresses_count))
         add(&set, sass->guard);
     analysis->changed |= join(&analysis->before[index], &set);
     if (analysis->is_landing[index])
         analysis->changed |= join(&analysis->at_landings, &set);
 }
 
-static void find_steering_loads(ExecProgram *program)
+static void find_what_reaches(ExecProgram *program, Goal goal)
 {
     uint32_t count = program->sass.count;
     Analysis analysis = {.program = program,
+                         .goal = goal,
                          .before = alloc_zeroed(count + 1, sizeof(Registers)),
                          .is_landing = alloc_zeroed(count + 1, sizeof(bool))};
     for (uint32_t i = 0; i < count; i++) {
@@ -145,13 +169,19 @@ static bool reads_sm_count(const ExecProgram *program)
     return false;
 }
 
+void steering_trace_results(ExecProgram *program)
+{
+    find_what_reaches(program, GOAL_BRANCH);
+    find_what_reaches(program, GOAL_OUTPUT);
+}
+
 void steering_analyse(ExecProgram *program)
 {
     program->traits = alloc_zeroed(program->sass.count, 1);
-    find_steering_loads(program);
+    find_what_reaches(program, GOAL_BRANCH_OR_ADDRESS);
     program->sees_order = reads_sm_count(program);
     /* Its children run beside it, and none of them may be lost with a block that is passed over. */
-    program->depends_on_timing |= device_runtime_may_launch(program);
+    program->depends_on_timing = program->spans_grid = device_runtime_may_launch(program);
     for (uint32_t i = 0; i < program->sass.count; i++) {
         const SassInstr *sass = program->sass.instrs[i];
         if (strstr(sass->text, "SR_CLOCK") || strstr(sass->text, "SR_GLOBALTIMER"))

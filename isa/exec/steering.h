@@ -6,5 +6,7 @@
 
 /* For a decoded program. Sets `traits` and the fields after it. */
 void steering_analyse(ExecProgram *program);
+/* Adds TRAIT_REACHES_BRANCH and TRAIT_REACHES_OUTPUT, which only a kernel that depends on timing needs. */
+void steering_trace_results(ExecProgram *program);
 
 #endif

@@ -164,11 +164,12 @@ static void close_reader(KernelReader *base)
 KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
 {
     LiveReader *reader = alloc_zeroed(1, sizeof *reader);
-    reader->reader = (KernelReader){.program = &source->request.program->sass,
-                                    .next_block = next_block,
-                                    .close = close_reader,
-                                    .run_untimed = live_run_alone,
-                                    .blocks_interact = source->request.program->depends_on_timing};
+    reader->reader = (KernelReader){
+        .program = &source->request.program->sass,
+        .next_block = next_block,
+        .close = close_reader,
+        .run_untimed = live_run_alone,
+        .scope = source->request.program->spans_grid ? SCOPE_GRID : kernel_least_scope(kernel)};
     reader->kernel = kernel;
     reader->source = source;
     reader->device = source->device;

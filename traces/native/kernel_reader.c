@@ -85,6 +85,16 @@ static void deliver(TraceBlock *base, uint32_t offset)
     signals_note_delivery(&((NativeBlock *)base)->shared_signals, offset);
 }
 
+static void drop_waits(TraceBlock *base)
+{
+    for (uint32_t i = 0; i < ((NativeBlock *)base)->reader->store.block_warps; i++) {
+        NativeWarp *warp = (NativeWarp *)base->warps[i];
+        warp->stream.issue = NULL;
+        warp->stream.would_wait = NULL;
+        warp->stream.refill = refill;
+    }
+}
+
 static ByteCursor *more_input(NativeReader *reader)
 {
     if (reader->in.next == reader->in.end && !reader->in.failed) {
@@ -250,7 +260,9 @@ static bool read_contents(NativeReader *reader)
     reader->blocks_left = take_number(&in);
     shape_table_read(&in, &reader->shapes);
     wait_sites_read(&in, &reader->sites, reader->reader.program->count);
-    reader->reader.blocks_interact = reader->sites.count != 0;
+    reader->reader.scope =
+        wait_sites_poll_global(&reader->sites) ? SCOPE_GRID : kernel_least_scope(reader->kernel);
+    reader->reader.drop_waits = reader->sites.count ? drop_waits : NULL;
     take_count(&in);
     reader->frame_extents = in;
     return !in.failed ||

@@ -86,6 +86,15 @@ void wait_sites_read(ByteCursor *in, WaitSites *sites, uint32_t instruction_coun
     search->round = turn_read(in, instruction_count);
 }
 
+bool wait_sites_poll_global(const WaitSites *sites)
+{
+    for (size_t i = 0; i < sites->count; i++) {
+        if (sites->sites[i].space != SPACE_SHARED)
+            return true;
+    }
+    return false;
+}
+
 void wait_sites_free(WaitSites *sites)
 {
     for (size_t i = 0; i < sites->count; i++)

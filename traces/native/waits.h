@@ -57,6 +57,7 @@ Turn turn_copy(const uint64_t *words, size_t count, uint32_t next_poll);
 /* NULL if absent. */
 WaitSite *wait_sites_find(const WaitSites *sites, uint32_t instruction);
 WaitSite *wait_sites_add(WaitSites *sites, uint32_t instruction);
+bool wait_sites_poll_global(const WaitSites *sites);
 void wait_sites_write(Bytes *out, const WaitSites *sites);
 void wait_sites_read(ByteCursor *in, WaitSites *sites, uint32_t instruction_count);
 void wait_sites_free(WaitSites *sites);

@@ -78,7 +78,7 @@ static uint64_t waves_to_skip(const Gpu *gpu, KernelRun *run, Cycle now)
 void sampling_note_dispatch(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
 {
     GridSample *sample = &run->sample;
-    if (run->reader->blocks_interact || run->launch.cluster_blocks)
+    if (run->reader->scope != SCOPE_BLOCK || run->launch.cluster_blocks)
         return;
     if (!sample->blocks) {
         sample->blocks = kernel_grid_blocks(run->kernel);

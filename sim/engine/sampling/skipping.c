@@ -72,10 +72,12 @@ bool skip_launch(Gpu *gpu, const KernelRun *run, Cycle now, uint64_t *instructio
         run->launch.cluster_blocks ? NULL : run->kernel->open(run->kernel, gpu->workload, gpu->error);
     if (!reader)
         return false;
-    bool can_skip = !reader->blocks_interact,
+    bool can_skip = reader->scope == SCOPE_BLOCK,
          reads = can_skip && (!reader->run_untimed || must_execute(gpu, reader));
     uint64_t done_before = gpu->front_end.progress.blocks_done;
     for (TraceBlock *block = NULL; reads && goes_on(gpu) && reader->next_block(reader, &block) && block;) {
+        if (reader->drop_waits)
+            reader->drop_waits(block);
         *instructions += reader->run_untimed ? execute_rest(gpu, run, reader, block, now)
                                              : count_steps(block, run->launch.block_warps);
         block->release(block);
