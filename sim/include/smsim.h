@@ -40,6 +40,10 @@ bool smsim_config_set(SmsimConfig *config, const char *key, const char *value, S
 char *smsim_config_get(const SmsimConfig *config, const char *key);
 void smsim_config_free(SmsimConfig *config);
 
+/* Adds the plug-in in a .c or .so file; see smsim_policy.h. A .c file is compiled first, and the result is
+ * cached. The code stays loaded until the process ends. */
+bool smsim_config_load_plugin(SmsimConfig *config, const char *path, SmsimError *error);
+
 /* A warp whose next instruction could issue now. */
 typedef struct {
     uint64_t block; /* in order of dispatch */
@@ -58,12 +62,16 @@ typedef struct {
     uint32_t subcore;
     const SmsimWarp *warps; /* oldest first */
     size_t count;           /* at least 1 */
+    /* These have a bit for each place in the sub-core. */
+    uint64_t resident_places;
+    uint64_t ready_places;  /* `warps`, and those that wait only for a busy pipe */
+    uint64_t parked_places; /* those that wait for memory or at a barrier */
 } SmsimIssue;
 
 /* Called for every issue. Returns an index into `warps`; one out of range counts as the last. */
 typedef size_t (*SmsimScheduler)(void *context, const SmsimIssue *issue);
 
-/* Takes the place of sm.scheduler_policy. */
+/* Takes the place of sm.scheduler_policy. It is short for a plug-in with one hook and no state. */
 void smsim_config_use_scheduler(SmsimConfig *config, const char *name, SmsimScheduler pick, void *context);
 
 typedef struct {
@@ -119,6 +127,9 @@ typedef struct {
     /* These choose among the launches that `kernel_regex` and `launches` leave. 0 is no limit. */
     uint32_t first;      /* launches of each kernel */
     uint32_t stop_after; /* launches in all; a program is ended once they are done */
+    /* Files of policies, .c or .so, as smsim_policy.h describes. `settings` reach their parameters. */
+    const char *const *plugins;
+    size_t plugin_count;
 } SmsimOptions;
 
 typedef struct SmsimResult SmsimResult;
@@ -152,8 +163,8 @@ const char *smsim_result_kernel_name(const SmsimResult *result, size_t kernel);
 const char *smsim_result_kernel_range(const SmsimResult *result, size_t kernel);
 /* Whether it is a call of cuBLAS or cuRAND, which is timed with a kernel that is not NVIDIA's. */
 bool smsim_result_is_stand_in(const SmsimResult *result, size_t kernel);
-/* `name` is "cycles", "warp_instructions", "warp_cycles", a stall state or a metric of Nsight Compute that is
- * not about the launch. Returns NAN if there is no such name or kernel. */
+/* `name` is "cycles", "warp_instructions", "warp_cycles", a stall state, a metric of Nsight Compute that is
+ * not about the launch, or a plug-in's counter. Returns NAN if there is no such name or kernel. */
 double smsim_result_value(const SmsimResult *result, size_t kernel, const char *name);
 
 /* The simulated program's; -1 if the input was not a program. */

@@ -3,7 +3,7 @@
 #define SMSIM_CONFIG_GPU_CONFIG_H
 
 #include "base/cycles.h"
-#include "sim/include/smsim.h"
+#include "sim/model/config/plugin_set.h"
 
 enum { MAX_LIST_ITEMS = 16, MAX_TEXT_BYTES = 128, MAX_SUBCORE_WARPS = 64 };
 
@@ -41,6 +41,7 @@ typedef struct {
     SmsimScheduler scheduler;
     void *scheduler_context;
     SmsimReplacement replacements[SMSIM_L2 + 1];
+    PluginSet plugins;
 } GpuConfig;
 
 static inline uint32_t config_sm_version(const GpuConfig *config)

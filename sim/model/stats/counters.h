@@ -3,6 +3,7 @@
 #define SMSIM_STATS_COUNTERS_H
 
 #include "base/cycles.h"
+#include "sim/model/stats/policy_counters.h"
 #include "sim/model/stats/stalls.h"
 
 /* Nsight Compute's pipes. FMA is the whole FP32 pipe, both halves where it is split. */
@@ -69,6 +70,7 @@ typedef struct {
     uint64_t page_faults;
     uint64_t fault_batches;
     uint64_t migrated_bytes;
+    PolicyCounters policy;
 } Counters;
 
 #endif
