@@ -4,6 +4,7 @@
 #include "sim/engine/windows.h"
 #include "sim/model/gpu/deadlock.h"
 #include "sim/model/gpu/front_end.h"
+#include "sim/model/gpu/gpu_memory.h"
 
 #include <inttypes.h>
 
@@ -97,10 +98,7 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
     gpu.threads = usable_threads(&gpu);
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++)
         gpu.sm_next_cycles[sm] = NEVER;
-    interconnect_init(&gpu.interconnect, config);
-    gpu.l2_layout = gpu.interconnect.l2.layout;
-    gpu.host_memory = host_memory_new(config);
-    gpu.copy_engines = copy_engines_new(config, &gpu.interconnect.l2, gpu.host_memory, options->cold_cache);
+    gpu_memory_init(&gpu);
 
     Cycle end = front_end_init(&gpu) ? windows_run(&gpu, probe.window_cycles) : 0;
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++) {
@@ -115,9 +113,7 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++)
         sm_free(gpu.sms[sm]);
     front_end_free(&gpu, end);
-    copy_engines_free(gpu.copy_engines);
-    host_memory_free(gpu.host_memory);
-    interconnect_free(&gpu.interconnect);
+    gpu_memory_free(&gpu);
     free(gpu.deliveries);
     gpu_free_inboxes(gpu.inboxes, config);
     free(gpu.sm_next_cycles);

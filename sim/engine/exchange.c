@@ -3,7 +3,7 @@
 #include "base/vectorised.h"
 #include "sim/model/gpu/cluster_network.h"
 #include "sim/model/gpu/front_end.h"
-#include "sim/model/gpu/kernel_memory.h"
+#include "sim/model/gpu/gpu_memory.h"
 
 struct Message {
     enum { MESSAGE_REQUEST, MESSAGE_TO_CLUSTER, MESSAGE_BLOCK_DONE } kind;
@@ -108,7 +108,7 @@ static uint32_t sort_messages(Gpu *gpu, const Window *window)
 static L2Location location_of(const Gpu *gpu, const Message *message)
 {
     return RARELY(gpu->options->sample)
-               ? l2_locate(&gpu->interconnect.l2.layout, message->request.access.line)
+               ? l2_locate(&gpu->memory.interconnect.l2.layout, message->request.access.line)
                : message->location;
 }
 
@@ -121,20 +121,14 @@ static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
             cluster_network_deliver(gpu, &message->to_cluster);
         return;
     }
-    const Request *request = &message->request;
-    Cycle reply = RARELY(gpu->has_special_memory)
-                      ? kernel_memory_send(gpu, sm, request, location_of(gpu, message))
-                      : interconnect_send(&gpu->interconnect, sm, request, location_of(gpu, message));
-    if (request->kind != ACCESS_LOAD)
-        *request->last_store_done = max_u64(*request->last_store_done, reply);
-    inbox_add_reply(&gpu->inboxes[sm], request->id, reply);
+    gpu_memory_send(gpu, sm, &message->request, location_of(gpu, message));
 }
 
 static IN_LINE void prefetch(Gpu *gpu, const Delivery *delivery)
 {
     if (delivery->message->kind == MESSAGE_REQUEST)
-        l2_prefetch(&gpu->interconnect.l2, location_of(gpu, delivery->message),
-                    gpu->interconnect.routes[delivery->sm].partition);
+        l2_prefetch(&gpu->memory.interconnect.l2, location_of(gpu, delivery->message),
+                    gpu->memory.interconnect.routes[delivery->sm].partition);
 }
 
 VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)

@@ -44,4 +44,10 @@ void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm);
  * unless the SM has a cluster. */
 void exchange_deliver(Gpu *gpu, Window *window);
 
+/* The next cycle in which the memory system or the front end has something to do. */
+static inline Cycle exchange_next_cycle(const Gpu *gpu)
+{
+    return min_u64(gpu->front_end.next_cycle, memory_next_cycle(&gpu->memory));
+}
+
 #endif

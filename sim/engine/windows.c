@@ -25,7 +25,7 @@ static Cycle next_sm_event(const Gpu *gpu)
 
 Cycle windows_next_event(const Gpu *gpu)
 {
-    return min_u64(gpu->front_end.next_cycle, next_sm_event(gpu));
+    return min_u64(exchange_next_cycle(gpu), next_sm_event(gpu));
 }
 
 static Cycle run_alone(Loop *loop, Cycle start, Cycle limit)

@@ -9,7 +9,6 @@ enum { KEPT_SMS = 2, LEAST_BUSY_SMS = 4 * KEPT_SMS, PILOT_INSTRUCTIONS = 1600000
 
 struct FewSms {
     GpuConfig config;
-    Interconnect whole_interconnect;
     Progress dropped_at;
     double rate_before; /* instructions of an SM in a cycle */
     double rate_after;
@@ -60,11 +59,11 @@ static void drop_other_sms(Gpu *gpu, KernelRun *run, uint32_t busy_sms, Progress
 {
     GridSample *sample = &run->sample;
     FewSms *few = sample->few_sms = alloc_uninitialised(1, sizeof *few);
-    *few = (FewSms){gpu_share(gpu->config, KEPT_SMS, busy_sms), gpu->interconnect, now,
+    *few = (FewSms){gpu_share(gpu->config, KEPT_SMS, busy_sms), now,
                     rate_between(sample->halfway, now, busy_sms), 0};
-    interconnect_init(&gpu->interconnect, &few->config);
-    l2_limit_misses(&gpu->interconnect.l2, ratio((double)(now.dram_sectors - sample->halfway.dram_sectors),
-                                                 (double)(now.l2_sectors - sample->halfway.l2_sectors)));
+    memory_use_share(&gpu->memory, &few->config,
+                     ratio((double)(now.dram_sectors - sample->halfway.dram_sectors),
+                           (double)(now.l2_sectors - sample->halfway.l2_sectors)));
     for (uint32_t sm = 0; sm < gpu->config->gpu_sms; sm++) {
         if (gpu->sms[sm] && !few_sms_keep(gpu, sm))
             drop_sm(gpu, run, sm, now.cycle);
@@ -118,8 +117,7 @@ void few_sms_end(Gpu *gpu, KernelRun *run)
     FewSms *few = run->sample.few_sms;
     if (!few)
         return;
-    interconnect_free(&gpu->interconnect);
-    gpu->interconnect = few->whole_interconnect;
+    memory_use_whole(&gpu->memory);
     gpu->front_end.scheduler.usable_sms = gpu->config->gpu_sms;
     free(few);
     run->sample.few_sms = NULL;

@@ -7,18 +7,23 @@
 /* Every kernel ends with a fence. */
 static Cycle fence_cycles(const Gpu *gpu)
 {
-    return config_l2_trip_cycles(gpu->config) +
-           (gpu->config->l2_partitions > 1 ? gpu->interconnect.l2.link_cycles : 0);
+    return l2_farthest_trip_cycles(gpu->config);
 }
 
 static void end_if_last_block(Gpu *gpu, KernelRun *run, Cycle now)
 {
-    if (run->blocks_in_flight || !run->all_blocks_read)
+    if (run->blocks_in_flight || !run->all_blocks_read || run->stores_queued)
         return;
     /* The fence's trip is part of the launch cost. Only a backlog adds to it. */
     Cycle fence = fence_cycles(gpu);
     run->end = max_u64(now + 1 + fence, run->last_store_done) - fence + sampling_skipped_cycles(run);
     front_end_wake_at(&gpu->front_end, run->end);
+}
+
+void front_end_stores_done(Gpu *gpu, KernelRun *run, Cycle now)
+{
+    if (run->end == NEVER)
+        end_if_last_block(gpu, run, now);
 }
 
 static bool read_block(Gpu *gpu, KernelRun *run)

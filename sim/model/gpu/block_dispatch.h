@@ -13,5 +13,7 @@ void block_dispatch_signal(Gpu *gpu, Cycle now);
 
 void front_end_observe_block(const Gpu *gpu, const Block *block);
 void front_end_block_done(Gpu *gpu, Block *block);
+/* The last of the kernel's queued stores has been answered. */
+void front_end_stores_done(Gpu *gpu, KernelRun *run, Cycle now);
 
 #endif

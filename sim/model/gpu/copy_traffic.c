@@ -1,6 +1,6 @@
 #include "sim/model/gpu/copy_traffic.h"
 
-typedef enum { COUNTED, LOOKED_UP, QUEUED } Detail;
+typedef enum { COUNTED, LOOKED_UP, SENT } Detail;
 
 /* One part of a copy on its way. */
 typedef struct {
@@ -161,7 +161,7 @@ Cycle copy_traffic_move(CopyTraffic *traffic, CopyProgress *copy, uint64_t bytes
     Part part = {.l2 = traffic->l2, .uses_l2 = uses_l2, .now = now};
     uint64_t end = copy->moved + bytes;
     if (kernels_run && is_whole) {
-        part.detail = QUEUED;
+        part.detail = SENT;
     } else if (uses_l2 && is_whole) {
         move_sides(&part, copy, min_u64(end, max_u64(copy->moved, first_to_stay(traffic, copy))));
         part.detail = LOOKED_UP;

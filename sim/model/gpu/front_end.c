@@ -39,7 +39,6 @@ static KernelRun *new_run(Gpu *gpu, size_t command)
                    .wide_banks = kernel->choices.wide_banks,
                    .window = kernel->choices.window,
                    .memory_counters = &run->result.counters,
-                   .last_store_done = &run->last_store_done,
                    /* The driver has just written the code and the parameters. */
                    .code_in_l2 = !gpu->options->cold_cache},
         .threads = gpu->threads,
@@ -165,7 +164,7 @@ static void finish_command(Gpu *gpu, size_t index, Cycle now)
                                ? NULL
                                : workload_warm_for(gpu->workload, index, gpu->error);
     if (command->kind == COMMAND_COPY_TO_DEVICE && !gpu->options->cold_cache)
-        l2_copy_from_host(&gpu->interconnect.l2, command->address, command->bytes);
+        l2_copy_from_host(memory_l2(&gpu->memory), command->address, command->bytes);
     if (gpu->workload->feed)
         gpu->workload->feed->finish(gpu->workload->feed, index, front->commands[index].start, now, footprint);
     extend_if_due(gpu, now);

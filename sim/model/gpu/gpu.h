@@ -7,7 +7,7 @@
 #include "sim/model/gpu/copy_engines.h"
 #include "sim/model/gpu/inbox.h"
 #include "sim/model/gpu/kernel_run.h"
-#include "sim/model/memory/interconnect.h"
+#include "sim/model/memory/memory.h"
 #include "traces/command_order.h"
 
 typedef struct {
@@ -65,7 +65,7 @@ typedef struct {
     L2Layout l2_layout;
 
     /* The rest is the exchange's, and apart from what other threads read. */
-    _Alignas(CACHE_LINE_BYTES) Interconnect interconnect;
+    _Alignas(CACHE_LINE_BYTES) Memory memory;
     bool has_special_memory; /* see kernel_memory.h */
     HostMemory *host_memory;
     CopyEngines *copy_engines;

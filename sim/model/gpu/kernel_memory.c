@@ -5,7 +5,7 @@ Cycle kernel_memory_begin(Gpu *gpu, KernelRun *run, Cycle now)
     HostMemory *host = gpu->host_memory;
     gpu->has_special_memory |= host->count || run->launch.window.bytes;
     if (gpu->options->cold_cache)
-        l2_flush(&gpu->interconnect.l2);
+        l2_flush(&gpu->memory.interconnect.l2);
     else if (!gpu->config->managed_demand_paging)
         return host_memory_move_for_launch(host, now, &run->result.counters);
     return now;
@@ -49,7 +49,7 @@ static Cycle cross_link(Gpu *gpu, const Request *request)
     uint64_t sectors = sector_count(request->access.sectors), bytes = sectors * SECTOR_BYTES;
     /* A few SMs that stand for all have only their share of the link. */
     uint64_t booked = (uint64_t)((double)bytes * (gpu->config->dram_bandwidth_gbs /
-                                                  gpu->interconnect.l2.config->dram_bandwidth_gbs));
+                                                  gpu->memory.interconnect.l2.config->dram_bandwidth_gbs));
     counters->l2_sectors[request->kind] += sectors;
     counters->host_sectors += sectors;
     Cycle crossed = request->cycle;
@@ -93,16 +93,16 @@ static Cycle send_in_window(Gpu *gpu, uint32_t sm, Request request, L2Location l
     request.eviction = property == PROPERTY_STREAMING ? EVICT_FIRST
                        : property == PROPERTY_NORMAL  ? EVICT_NORMAL
                                                       : EVICT_UNCHANGED;
-    Cycle reply = interconnect_send(&gpu->interconnect, sm, &request, location);
+    Cycle reply = interconnect_send(&gpu->memory.interconnect, sm, &request, location);
     if (property == PROPERTY_PERSISTING)
-        l2_persist(&gpu->interconnect.l2, location);
+        l2_persist(&gpu->memory.interconnect.l2, location);
     return reply;
 }
 
 /* A request that faults books its way at once, as all do, and is answered a trip after its page has come. */
 Cycle kernel_memory_send(Gpu *gpu, uint32_t sm, const Request *request, L2Location location)
 {
-    Interconnect *interconnect = &gpu->interconnect;
+    Interconnect *interconnect = &gpu->memory.interconnect;
     Whereabouts page = locate(gpu, request);
     const L2Window *window = page.is_remote ? NULL : window_of(gpu, request);
     Cycle reply = page.is_remote ? interconnect_pass_on(interconnect, sm, request, cross_link(gpu, request))

@@ -26,6 +26,7 @@ typedef struct KernelRun {
     bool has_children;
     Cycle first_dispatch;
     Cycle last_store_done;
+    uint64_t stores_queued; /* in the memory system, and not yet answered */
     GridSample sample;
     CommandQueue stand_in_blocks; /* their SMs, by their ends */
     Cycle stand_in_cycles;

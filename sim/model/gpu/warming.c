@@ -18,9 +18,9 @@ static void warm(void *context, const TouchedLine *lines, size_t count)
 {
     Gpu *gpu = context;
     for (const TouchedLine *touched = lines; touched < lines + count; touched++) {
-        tlb_warm(&gpu->interconnect.tlb, touched->line);
+        tlb_warm(memory_tlb(&gpu->memory), touched->line);
         if (kernel_memory_warm(gpu, touched->line, touched->written) && !gpu->options->cold_cache)
-            l2_warm(&gpu->interconnect.l2, touched->line, touched->read, touched->written,
+            l2_warm(memory_l2(&gpu->memory), touched->line, touched->read, touched->written,
                     partitions_of(gpu, touched->block));
     }
 }

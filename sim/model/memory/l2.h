@@ -46,6 +46,13 @@ typedef struct {
     Dram dram;
 } L2;
 
+/* To the farthest partition and back, when nothing is in the way. */
+static inline Cycle l2_farthest_trip_cycles(const GpuConfig *config)
+{
+    uint32_t link_cycles = config->l2_partitions > 1 ? config->interconnect_partition_latency_cycles : 0;
+    return (Cycle)config_l2_trip_cycles(config) + config_of_l2_cycles(config, link_cycles);
+}
+
 void l2_init(L2 *l2, const GpuConfig *config);
 void l2_free(L2 *l2);
 

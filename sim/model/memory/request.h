@@ -24,7 +24,9 @@ typedef struct {
     Cycle cycle; /* when it leaves the SM */
     LineAccess access;
     Counters *counters;
-    Cycle *last_store_done;
+    uint32_t launch;      /* its number */
+    uint32_t pc;          /* of the instruction, in bytes; 0 where there is none */
+    uint16_t warp;        /* its place in the SM */
     uint16_t id;          /* the SM's, returned with the reply */
     uint16_t fetch_bytes; /* a load's prefetch hint */
     AccessKind kind : 8;
@@ -33,6 +35,18 @@ typedef struct {
     bool has_gpu_scope : 1; /* a load that must see other SMs' stores */
     bool resident : 1;      /* known to be in L2 */
 } Request;
+
+/* In place of a cycle: the request waits in a queue, and its reply comes later. */
+#define QUEUED NEVER
+
+/* What the memory system keeps of a queued request in order to answer it. */
+typedef struct {
+    uint32_t launch;
+    uint16_t sm;
+    uint16_t id;
+    uint8_t kind;          /* an AccessKind */
+    uint8_t reply_sectors; /* how many the reply carries */
+} Ticket;
 
 static inline uint32_t sector_count(uint32_t sectors)
 {

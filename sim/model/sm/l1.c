@@ -118,7 +118,7 @@ uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind ki
         .cycle = port_reserve(&l1->out_port, cycle, sectors_sent * l1->out_sector_time),
         .access = *access,
         .counters = launch->memory_counters,
-        .last_store_done = launch->last_store_done,
+        .launch = launch->number,
         .id = (uint16_t)id,
         .kind = kind,
         .eviction = l1->l2_eviction,
