@@ -23,8 +23,7 @@ typedef struct {
     L2Window window;
     TimedProgram program;
     ThreadCounters *sm_counters; /* by thread */
-    Counters *memory_counters;   /* these two are only for requests to carry */
-    Cycle *last_store_done;
+    Counters *memory_counters;   /* only for requests to carry */
     bool code_in_l2;
     atomic_bool guessed_barrier;
     atomic_bool hid_transfers; /* the source did not say what a bulk copy moves */
@@ -134,6 +133,7 @@ struct Block {
     uint64_t number;
     Cycle start;
     Cycle end;
+    uint64_t policy_note; /* from a plug-in in its SM, for the block scheduler */
     uint32_t sm;
     uint32_t l1_lines; /* what its carve-out leaves */
     uint32_t code_end_pc;

@@ -14,6 +14,7 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
     Sm *sm = alloc_in_own_lines(1, sizeof *sm);
     sm->config = config;
     sm->index = index;
+    sm->policies = policy_unit_new(config, SMSIM_SM, index);
     sm->next_cycle = sm->next_arrival = sm->tma.next_cycle = sm->first_poll_deadline = NEVER;
     sm->latest_launch = UINT32_MAX;
     sm->has_plain_design = subcore_design_is_plain(config);
@@ -60,6 +61,7 @@ void sm_free(Sm *sm)
     for (uint32_t i = 0; i < sm->subcore_count; i++)
         free(sm->subcores[i].warps);
     free(sm->subcores);
+    policy_unit_free(sm->policies);
     free(sm);
 }
 
@@ -133,6 +135,10 @@ static void finish_block(Sm *sm, Block *block, Cycle now)
         sm_counters(sm, block)->sm_active_cycles += now - block->busy_since;
     agenda_forget_block(&sm->agenda, block);
     block->end = now;
+    if (policy_is_set(sm->config, HOOK_BLOCK_END)) {
+        SmsimFinishedBlock finished = {block->start, now, block->number, block->launch->number, sm->index, 0};
+        block->policy_note = policy_block_note(sm->policies, &finished, sm_counters(sm, block));
+    }
     block->next = sm->finished;
     sm->finished = block;
 }

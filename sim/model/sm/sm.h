@@ -12,6 +12,7 @@
 #ifndef SMSIM_SM_SM_H
 #define SMSIM_SM_SM_H
 
+#include "sim/model/policies/hooks.h"
 #include "sim/model/sm/agenda.h"
 #include "sim/model/sm/events.h"
 #include "sim/model/sm/l1.h"
@@ -98,6 +99,7 @@ static inline Moment subcore_moment(const Subcore *subcore, Cycle cycle)
 struct Sm {
     const GpuConfig *config;
     const Observer *observer; /* may be NULL */
+    PolicyUnit *policies;     /* NULL if no plug-in has a hook in an SM */
     uint32_t index;
     uint32_t thread; /* that is running it */
     Cycle latest_cycle;
