@@ -25,8 +25,10 @@ typedef struct {
     uint64_t blocks_done;
     uint64_t blocks;
     uint64_t cycle;
-    bool program_is_running; /* if set, nothing else is: a simulated program is about to go on, and may print
-                              */
+    /* If set, the counts are not: a simulated program is about to go on, and may print. */
+    bool program_is_running;
+    /* If set, a sentence for the user, sent once: for example, that a kernel cannot be sampled. */
+    const char *notice;
 } SmsimProgress;
 
 /* A GPU's configuration. A run takes a copy, so one can serve many runs, on any threads. */
@@ -43,6 +45,11 @@ void smsim_config_free(SmsimConfig *config);
 /* Adds the plug-in in a .c or .so file; see smsim_policy.h. A .c file is compiled first, and the result is
  * cached. The code stays loaded until the process ends. */
 bool smsim_config_load_plugin(SmsimConfig *config, const char *path, SmsimError *error);
+
+/* The same for runs that take their GPU from the input. Returns NULL on failure. */
+typedef struct SmsimPlugins SmsimPlugins;
+SmsimPlugins *smsim_plugins_load(const char *const *paths, size_t count, SmsimError *error);
+void smsim_plugins_free(SmsimPlugins *plugins);
 
 /* A warp whose next instruction could issue now. */
 typedef struct {
@@ -125,11 +132,9 @@ typedef struct {
     bool (*progress)(void *context, const SmsimProgress *progress);
     void *progress_context;
     /* These choose among the launches that `kernel_regex` and `launches` leave. 0 is no limit. */
-    uint32_t first;      /* launches of each kernel */
-    uint32_t stop_after; /* launches in all; a program is ended once they are done */
-    /* Files of policies, .c or .so, as smsim_policy.h describes. `settings` reach their parameters. */
-    const char *const *plugins;
-    size_t plugin_count;
+    uint32_t first;              /* launches of each kernel */
+    uint32_t stop_after;         /* launches in all; a program is ended once they are done */
+    const SmsimPlugins *plugins; /* added to the GPU before `settings`, which reach their parameters */
 } SmsimOptions;
 
 typedef struct SmsimResult SmsimResult;
@@ -192,7 +197,8 @@ bool smsim_trace(const char *input, const SmsimOptions *options, const char *out
                  SmsimRecording *recording, SmsimError *error);
 
 /* SmsimOptions grows at its end, so each call passes the size that it was compiled with. The functions above,
- * called without these macros, read the fields before `first`. Bindings to other languages call these. */
+ * called without these macros, read the fields before `first`. Bindings to other languages call these.
+ * A call that sets a field which this release lacks is refused. */
 SmsimResult *smsim_run_sized(size_t size, const char *input, const SmsimOptions *options, SmsimError *error);
 SmsimTrace *smsim_trace_open_sized(size_t size, const char *input, const SmsimOptions *options,
                                    SmsimError *error);

@@ -3,6 +3,7 @@
 
 #include "base/json_stream.h"
 #include "base/json_text.h"
+#include "sim/model/config/plugins.h"
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/metrics.h"
 #include "sim/report/line_checksums.h"
@@ -168,12 +169,10 @@ static json_t *settings_json(const Config *config)
         set_text(object, config_keys[i].name, value);
         free(value);
     }
-    static const char *const slots[POLICY_SLOTS] = {[SMSIM_L1] = "l1.replacement",
-                                                    [SMSIM_L2] = "l2.replacement",
-                                                    [SCHEDULER_SLOT] = "sm.scheduler_policy"};
-    for (size_t i = 0; i < POLICY_SLOTS; i++) {
-        if (config->policies[i][0])
-            set_text(object, slots[i], config->policies[i]);
+    const PluginSet *set = &config->values.plugins;
+    for (const Plugin *plugin = set->plugins; plugin < set->plugins + set->count; plugin++) {
+        if (plugin_is_callback(plugin))
+            set_text(object, hook_name((Hook)lowest_bit(plugin->hooks)), plugin->name);
     }
     return object;
 }

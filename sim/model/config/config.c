@@ -5,6 +5,7 @@
 #include "sim/model/config/builtin.h"
 #include "sim/model/config/combinations.h"
 #include "sim/model/config/ini_file.h"
+#include "sim/model/config/plugins.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -126,6 +127,11 @@ static bool apply_setting(Config *config, const char *setting, SmsimError *error
         return bad_input(error, place, "Write it as KEY=VALUE, such as gpu.sms=40.", "'%.80s' has no value",
                          setting);
     char *name = copy_span(setting, (size_t)(equals - setting));
+    if (plugins_own_key(&config->values.plugins, text_trim(name))) {
+        bool is_set = plugins_set(&config->values.plugins, text_trim(name), equals + 1, place, error);
+        free(name);
+        return is_set;
+    }
     const ConfigKey *key = config_key_find(text_trim(name), place, error);
     free(name);
     if (!key || !config_key_parse(key, equals + 1, &config->values, place, error))
@@ -193,6 +199,15 @@ bool config_set(Config *config, const ConfigKey *key, const char *value, const c
     return true;
 }
 
+bool config_set_named(Config *config, const char *name, const char *value, const char *origin, Place place,
+                      SmsimError *error)
+{
+    if (plugins_own_key(&config->values.plugins, name))
+        return plugins_set(&config->values.plugins, name, value, place, error);
+    const ConfigKey *key = config_key_find(name, place, error);
+    return key && config_set(config, key, value, origin, error);
+}
+
 bool config_finish(Config *config, const char *const *settings, size_t setting_count, const char *source,
                    SmsimError *error)
 {
@@ -202,6 +217,7 @@ bool config_finish(Config *config, const char *const *settings, size_t setting_c
     }
     complete_optional_keys(config);
     return check_complete(config, source, error) &&
+           plugins_check(&config->values.plugins, place_of(source), error) &&
            config_check_combinations(&config->values, place_of(source), error);
 }
 
@@ -222,8 +238,7 @@ static bool is_compiler_target(const Config *config, const Layer *layer, uint32_
             inherited_dependences != DEPENDENCES_CONTROL_BITS);
 }
 
-bool config_load(Config *config, const char *gpu, const char *const *settings, size_t setting_count,
-                 SmsimError *error)
+static bool read_files(Config *config, const char *gpu, SmsimError *error)
 {
     memset(config, 0, sizeof *config);
     Chain chain = {0};
@@ -242,16 +257,23 @@ bool config_load(Config *config, const char *gpu, const char *const *settings, s
         free(chain.layers[i].path);
         ini_file_free(&chain.layers[i].file);
     }
-    return ok && config_finish(config, settings, setting_count, gpu, error);
+    return ok;
+}
+
+bool config_load(Config *config, const char *gpu, const char *const *settings, size_t setting_count,
+                 SmsimError *error)
+{
+    return read_files(config, gpu, error) && config_finish(config, settings, setting_count, gpu, error);
 }
 
 bool config_of_options(Config *config, const SmsimOptions *options, const char *fallback, SmsimError *error)
 {
-    if (!options->config)
-        return config_load(config, options->gpu ? options->gpu : fallback, options->settings,
-                           options->setting_count, error);
-    *config = *options->config;
-    return config_finish(config, options->settings, options->setting_count, config->name, error);
+    const char *gpu = options->config ? options->config->name : options->gpu ? options->gpu : fallback;
+    if (options->config)
+        *config = *options->config;
+    return (options->config || read_files(config, gpu, error)) &&
+           plugins_merge(&config->values.plugins, options->plugins, error) &&
+           config_finish(config, options->settings, options->setting_count, gpu, error);
 }
 
 const char *config_gpu_for_sm(uint32_t sm_version)

@@ -5,15 +5,12 @@
 #include "sim/model/config/keys.h"
 
 enum { MAX_ORIGIN_BYTES = 200 };
-/* The first ones are the caches. */
-enum { SCHEDULER_SLOT = SMSIM_L2 + 1, POLICY_SLOTS };
 
 typedef struct SmsimConfig {
     char name[MAX_TEXT_BYTES];
     char base[MAX_TEXT_BYTES]; /* the built-in that it is or inherits from; may be empty */
     GpuConfig values;
     GpuConfig compiled_for; /* the GPU that stall counts assume: the built-in, as a rule */
-    char policies[POLICY_SLOTS][MAX_TEXT_BYTES]; /* names; empty where the model's own is used */
     /* "documented: ...", "measured: ...", "fitted: ...", "assumed: ..." or "set: ..."; empty while unset. */
     char origins[CONFIG_KEY_COUNT][MAX_ORIGIN_BYTES];
 } Config;
@@ -26,6 +23,9 @@ bool config_load(Config *config, const char *gpu, const char *const *settings, s
  */
 bool config_set(Config *config, const ConfigKey *key, const char *value, const char *origin,
                 SmsimError *error);
+/* The same by name, which may be that of a plug-in's parameter. */
+bool config_set_named(Config *config, const char *name, const char *value, const char *origin, Place place,
+                      SmsimError *error);
 bool config_finish(Config *config, const char *const *settings, size_t setting_count, const char *source,
                    SmsimError *error);
 

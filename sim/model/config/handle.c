@@ -1,6 +1,7 @@
 /* The library's handle on a configuration. */
 #include "base/alloc.h"
 #include "sim/model/config/config.h"
+#include "sim/model/config/plugins.h"
 
 #include <stdio.h>
 
@@ -16,34 +17,48 @@ SmsimConfig *smsim_config_load(const char *gpu, SmsimError *error)
 
 bool smsim_config_set(SmsimConfig *config, const char *key, const char *value, SmsimError *error)
 {
-    const ConfigKey *found = config_key_find(key, place_of(config->name), error);
-    return found && config_set(config, found, value, "set: by a program", error);
+    return config_set_named(config, key, value, "set: by a program", place_of(config->name), error);
 }
 
 char *smsim_config_get(const SmsimConfig *config, const char *key)
 {
     SmsimError ignored;
+    const PluginSet *plugins = &config->values.plugins;
+    if (plugins_own_key(plugins, key)) {
+        PluginKey own;
+        return plugin_key_find(&own, plugins, key, place_of(NULL), &ignored)
+                   ? plugin_key_format(&own, plugins)
+                   : NULL;
+    }
     const ConfigKey *found = config_key_find(key, place_of(NULL), &ignored);
     return found ? config_key_format(found, &config->values) : NULL;
 }
 
-static void name_policy(Config *config, size_t slot, bool is_used, const char *name)
+bool smsim_config_use_plugin(SmsimConfig *config, const SmsimPlugin *plugin, SmsimError *error)
 {
-    snprintf(config->policies[slot], MAX_TEXT_BYTES, "%s", !is_used ? "" : name ? name : "unnamed");
-    text_make_printable(config->policies[slot]);
+    return plugins_add(&config->values.plugins, plugin, error);
+}
+
+static void use_callback(Config *config, Hook hook, const char *name, Plugin plugin)
+{
+    snprintf(plugin.name, sizeof plugin.name, "%s", name ? name : "unnamed");
+    text_make_printable(plugin.name);
+    plugin.hooks = (uint32_t)bit(hook);
+    plugin.is_enabled = true;
+    plugins_put_callback(&config->values.plugins, hook, plugin_is_callback(&plugin) ? &plugin : NULL);
 }
 
 void smsim_config_use_scheduler(SmsimConfig *config, const char *name, SmsimScheduler pick, void *context)
 {
     config->values.scheduler = pick;
     config->values.scheduler_context = context;
-    name_policy(config, SCHEDULER_SLOT, pick != NULL, name);
+    use_callback(config, HOOK_WARP_SCHEDULER, name, (Plugin){.declared.context = context, .scheduler = pick});
 }
 
 void smsim_config_use_replacement(SmsimConfig *config, SmsimCache cache, SmsimReplacement policy)
 {
     config->values.replacements[cache] = policy;
-    name_policy(config, cache, policy.evict != NULL, policy.name);
+    use_callback(config, (Hook)(HOOK_L1_REPLACEMENT + cache), policy.name, (Plugin){.replacement = policy});
 }
 
 void smsim_config_free(SmsimConfig *config)

@@ -42,10 +42,11 @@ typedef struct {
     SmsimReplacement replacement;
 } Plugin;
 
-typedef struct {
+typedef struct SmsimPlugins {
     uint32_t hooks; /* of those that are enabled */
     uint32_t count;
     uint8_t owners[HOOK_COUNT];
+    bool is_overfull; /* a call that cannot fail found no room */
     Plugin plugins[MAX_PLUGINS];
 } PluginSet;
 
