@@ -1,11 +1,16 @@
 # What a simulated program loads in place of NVIDIA's libraries. They run in that program, so they have no sanitizer.
-function(add_stand_in target file_name)
-  add_library(${target} SHARED ${ARGN})
+function(set_stand_in_flags target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
   target_compile_options(${target} PRIVATE -fno-sanitize=all -Wpedantic -Wconversion -Wno-missing-prototypes)
+  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+endfunction()
+
+function(add_stand_in target file_name)
+  add_library(${target} SHARED ${ARGN})
+  set_stand_in_flags(${target})
   target_link_options(${target} PRIVATE -fno-sanitize=all "LINKER:-Bsymbolic,-z,defs")
   set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${file_name} SUFFIX ""
-    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/runtime" INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/runtime")
   add_dependencies(smsim ${target})
   install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}/smsim/runtime")
 endfunction()

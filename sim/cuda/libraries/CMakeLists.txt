@@ -1,9 +1,7 @@
 # cuBLAS, cuBLASLt and cuRAND. Their releases differ only in version.c.
 function(add_library_objects target)
   add_library(${target} OBJECT ${ARGN})
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}")
-  target_compile_options(${target} PRIVATE -fno-sanitize=all -Wpedantic -Wconversion -Wno-missing-prototypes)
-  set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+  set_stand_in_flags(${target})
 endfunction()
 
 # The routines are built twice: with sizes of 32 bits, and as the _64 forms.
