@@ -1,6 +1,5 @@
 #include "sim/cuda/driver/arrays.h"
 
-#include "sim/cuda/driver/handles.h"
 #include "sim/cuda/driver/memory.h"
 
 enum { LARGEST_SIZE = 1 << 17, ALL_ARRAY_FLAGS = 0x1ff, ARRAY_SPARSE = 0x40, ARRAY_MAPPED_LATER = 0x80 };
@@ -11,16 +10,14 @@ typedef struct {
     unsigned format, channels;
 } FlatShape;
 
-static Handles arrays, mipmapped_arrays;
-
 bool smsim_is_array(const Array *array)
 {
-    return handles_have(&arrays, array);
+    return handle_object(array, HANDLE_ARRAY);
 }
 
 bool smsim_is_mipmapped_array(const MipmappedArray *array)
 {
-    return handles_have(&mipmapped_arrays, array);
+    return handle_object(array, HANDLE_MIPMAPPED_ARRAY);
 }
 
 TexelFormat smsim_texel_format(unsigned format, unsigned channels)
@@ -76,7 +73,10 @@ static Array level_of(ArrayShape shape, unsigned level)
     shape.depth = halved(shape.depth, has_depth_of_texels(&shape) ? level : 0);
     TexelFormat texel = smsim_texel_format(shape.format, shape.channels);
     size_t texel_bytes = (size_t)texel.channels * texel.channel_bytes;
-    return (Array){shape, texel, texel_bytes, .pitch = round_up(shape.width * texel_bytes, PITCH_ALIGNMENT),
+    return (Array){.shape = shape,
+                   .texel = texel,
+                   .texel_bytes = texel_bytes,
+                   .pitch = round_up(shape.width * texel_bytes, PITCH_ALIGNMENT),
                    .layer_rows = shape.height > 1 ? round_up(shape.height, TILE_ROWS) : 1};
 }
 
@@ -84,8 +84,9 @@ void array_forget(Array *array)
 {
     MipmappedArray *whole = array->whole;
     for (uint32_t i = 0; i < (whole ? whole->level_count : 1); i++)
-        handles_remove(&arrays, array + i);
-    handles_remove(&mipmapped_arrays, whole);
+        handle_remove(&array[i].handle);
+    if (whole)
+        handle_remove(&whole->handle);
     free(array);
 }
 
@@ -93,16 +94,17 @@ void array_forget(Array *array)
 static CudaStatus make_levels(Array *levels, unsigned count, const ArrayShape *shape, MipmappedArray *whole)
 {
     Buffer buffer = {.use = BUFFER_OF_ARRAY, .kind = KIND_DEVICE, .owner = levels};
-    bool are_listed = !whole || handles_add(&mipmapped_arrays, whole);
+    if (whole)
+        handle_add(&whole->handle, whole, HANDLE_MIPMAPPED_ARRAY, whole);
     for (unsigned i = 0; i < count; i++) {
         Array *level = &levels[i];
         *level = level_of(*shape, i);
         level->whole = whole;
         level->address = buffer.run.bytes;
         buffer.run.bytes += level->pitch * level->layer_rows * at_least_one(level->shape.depth);
-        are_listed &= handles_add(&arrays, level);
+        handle_add(&level->handle, level, HANDLE_ARRAY, level);
     }
-    CudaStatus status = are_listed ? memory_allocate_buffer(&buffer) : CUDA_OUT_OF_MEMORY;
+    CudaStatus status = memory_allocate_buffer(&buffer);
     for (unsigned i = 0; i < count; i++)
         levels[i].address += buffer.run.address;
     if (status)

@@ -4,6 +4,7 @@
 
 #include "isa/exec/texture_object.h"
 #include "sim/cuda/driver/contexts.h"
+#include "sim/cuda/driver/handles.h"
 #include "sim/cuda/driver/transfer_work.h"
 
 enum { ARRAY_LAYERED = 1, ARRAY_FOR_SURFACES = 2, ARRAY_CUBEMAP = 4, ARRAY_FOR_GATHERS = 8 };
@@ -30,6 +31,7 @@ typedef struct {
 typedef struct MipmappedArray MipmappedArray;
 
 struct Array {
+    Handle handle;
     ArrayShape shape;
     TexelFormat texel;
     size_t texel_bytes;
@@ -42,6 +44,7 @@ struct Array {
 struct MipmappedArray {
     Array levels[TEXTURE_MAX_LEVELS]; /* first, so that freeing them frees it */
     uint32_t level_count;
+    Handle handle;
 };
 
 /* Whether the handle is that of a living one. */

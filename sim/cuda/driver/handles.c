@@ -2,33 +2,90 @@
 
 #include "sim/cuda/driver/connection.h"
 
-#include <search.h>
+enum { FIRST_BITS = 8 };
 
-static int by_value(const void *a, const void *b)
+static Handle *first_buckets[1 << FIRST_BITS];
+static Handle **buckets = first_buckets;
+static unsigned bits = FIRST_BITS;
+static size_t count;
+
+/* Fibonacci hashing, which takes the upper bits: so a bucket splits into two neighbours when the table grows.
+ */
+static size_t bucket_of(const void *address)
 {
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+    return (size_t)((uint64_t)(uintptr_t)address * 0x9e3779b97f4a7c15ULL >> (64 - bits));
 }
 
-bool handles_add(Handles *handles, const void *handle)
+/* Keeps each chain's order. Without memory the chains just get longer. */
+static void grow(void)
 {
-    smsim_lock();
-    bool is_added = tsearch(handle, &handles->tree, by_value) != NULL;
-    smsim_unlock();
-    return is_added;
+    Handle **old = buckets, **grown = calloc((size_t)2 << bits, sizeof(Handle *));
+    if (!grown)
+        return;
+    size_t old_count = (size_t)1 << bits++;
+    for (size_t i = 0; i < old_count; i++) {
+        Handle **ends[2] = {&grown[2 * i], &grown[2 * i + 1]};
+        for (Handle *handle = old[i]; handle; handle = handle->next) {
+            Handle ***end = &ends[bucket_of(handle->address) % 2];
+            **end = handle;
+            *end = &handle->next;
+        }
+        *ends[0] = *ends[1] = NULL;
+    }
+    buckets = grown;
+    if (old != first_buckets)
+        free(old);
 }
 
-bool handles_have(Handles *handles, const void *handle)
+void handle_add(Handle *handle, const void *address, HandleKind kind, void *object)
 {
+    if (!address)
+        return;
     smsim_lock();
-    bool is_there = tfind(handle, &handles->tree, by_value) != NULL;
+    if (++count >> bits)
+        grow();
+    Handle **bucket = &buckets[bucket_of(address)];
+    *handle = (Handle){address, kind, object, *bucket};
+    *bucket = handle;
     smsim_unlock();
-    return is_there;
 }
 
-bool handles_remove(Handles *handles, const void *handle)
+void handle_remove(Handle *handle)
+{
+    if (!handle->address)
+        return;
+    smsim_lock();
+    Handle **link = &buckets[bucket_of(handle->address)];
+    while (*link != handle)
+        link = &(*link)->next;
+    *link = handle->next;
+    handle->address = NULL;
+    count--;
+    smsim_unlock();
+}
+
+static Handle *match_from(Handle *handle, const void *address, HandleKind kind)
+{
+    while (handle && (handle->address != address || handle->kind != kind))
+        handle = handle->next;
+    return handle;
+}
+
+Handle *handle_first(const void *address, HandleKind kind)
+{
+    return match_from(buckets[bucket_of(address)], address, kind);
+}
+
+Handle *handle_next(const Handle *handle)
+{
+    return match_from(handle->next, handle->address, handle->kind);
+}
+
+void *handle_object(const void *address, HandleKind kind)
 {
     smsim_lock();
-    bool was_there = tdelete(handle, &handles->tree, by_value) != NULL;
+    const Handle *handle = handle_first(address, kind);
+    void *object = handle ? handle->object : NULL;
     smsim_unlock();
-    return was_there;
+    return object;
 }

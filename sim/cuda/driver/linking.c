@@ -42,9 +42,7 @@ CudaStatus cuLinkCreate_v2(unsigned count, const int *options, void **values, Li
         return CUDA_OUT_OF_MEMORY;
     }
     link->settings = settings;
-    smsim_lock();
     handle_add(&link->handle, link, HANDLE_LINK, link);
-    smsim_unlock();
     *result = link;
     return CUDA_SUCCESS;
 }
@@ -117,9 +115,7 @@ CudaStatus cuLinkDestroy(Link *link)
 {
     if (!handle_object(link, HANDLE_LINK))
         return CUDA_INVALID_HANDLE;
-    smsim_lock();
     handle_remove(&link->handle);
-    smsim_unlock();
     free(link->request.data);
     free(link->cubin.data);
     free(link);

@@ -2,7 +2,7 @@
 #ifndef SMSIM_CUDA_DRIVER_MODULE_STATE_H
 #define SMSIM_CUDA_DRIVER_MODULE_STATE_H
 
-#include "sim/cuda/driver/code_handles.h"
+#include "sim/cuda/driver/handles.h"
 #include "sim/cuda/driver/modules.h"
 
 #include <stdatomic.h>

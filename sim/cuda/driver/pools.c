@@ -41,6 +41,7 @@ struct Pool {
     uint64_t shelved_bytes;
     Shelf idle; /* for any stream; the streams' own follow it */
     Pool *next;
+    Handle handle; /* the default pool has none */
 };
 
 #define NEW_POOL                                                                                             \
@@ -49,14 +50,13 @@ struct Pool {
     }
 static Pool default_pool = NEW_POOL; /* and the head of the list of all */
 static Pool *current_pool = &default_pool;
-static Handles created;
 static _Atomic bool any_was_used;
 
 static CudaStatus pool_check(const Pool *pool)
 {
-    return device_check(0)                                         ? device_check(0)
-           : pool == &default_pool || handles_have(&created, pool) ? CUDA_SUCCESS
-                                                                   : CUDA_INVALID_VALUE;
+    return device_check(0)                                             ? device_check(0)
+           : pool == &default_pool || handle_object(pool, HANDLE_POOL) ? CUDA_SUCCESS
+                                                                       : CUDA_INVALID_VALUE;
 }
 
 /* Addresses cost nothing, so a range's size is a power of two. */
@@ -318,12 +318,11 @@ CudaStatus cuMemPoolCreate(Pool **pool, const PoolProperties *properties)
 {
     CudaStatus status = pool && properties ? placement_check(&properties->placement) : CUDA_INVALID_VALUE;
     Pool *made = status ? NULL : malloc(sizeof *made);
-    if (!made || !handles_add(&created, made)) {
-        free(made);
+    if (!made)
         return status ? status : CUDA_OUT_OF_MEMORY;
-    }
     *made = (Pool)NEW_POOL;
     made->properties = *properties;
+    handle_add(&made->handle, made, HANDLE_POOL, made);
     smsim_lock();
     made->next = default_pool.next;
     default_pool.next = *pool = made;
@@ -334,8 +333,9 @@ CudaStatus cuMemPoolCreate(Pool **pool, const PoolProperties *properties)
 /* It stays in the list, as its allocations may outlive it. It keeps nothing from now on. */
 CudaStatus cuMemPoolDestroy(Pool *pool)
 {
-    if (!handles_remove(&created, pool))
+    if (!handle_object(pool, HANDLE_POOL))
         return CUDA_INVALID_VALUE;
+    handle_remove(&pool->handle);
     current_pool = current_pool == pool ? &default_pool : current_pool;
     pool->values[RELEASE_THRESHOLD] = 0;
     trim(pool, 0);

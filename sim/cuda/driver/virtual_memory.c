@@ -28,6 +28,7 @@ typedef struct {
     unsigned long long id;
     unsigned handles;
     unsigned mappings;
+    Handle entry;
 } Block;
 
 typedef struct {
@@ -50,7 +51,6 @@ typedef struct {
     size_t first, end;
 } Mappings;
 
-static Handles blocks;
 static unsigned long long last_block_id;
 /* A change takes several calls to smsim, across which the driver's lock does not hold. */
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
@@ -228,7 +228,7 @@ static void drop_if_unused(Block *block)
 {
     if (block->handles || block->mappings)
         return;
-    handles_remove(&blocks, block);
+    handle_remove(&block->entry);
     range_unreserve(block->home);
     memory_charge(-(int64_t)block->bytes);
     free(block);
@@ -252,20 +252,17 @@ CudaStatus cuMemCreate(uint64_t *handle, size_t bytes, const BlockProperties *pr
         smsim_report_gap(GAP_NOT_TIMED, "the compression of memory");
     begin_change();
     block->id = ++last_block_id;
-    block->handles = handles_add(&blocks, block);
-    status = block->handles ? GIVE(handle, (uint64_t)block) : CUDA_OUT_OF_MEMORY;
-    drop_if_unused(block);
-    return end_change(status);
+    block->handles = 1;
+    handle_add(&block->entry, block, HANDLE_PHYSICAL_MEMORY, block);
+    return end_change(GIVE(handle, (uint64_t)block));
 }
 
 /* Begins a change. */
 static CudaStatus find_block(uint64_t handle, Block **block)
 {
     CudaStatus status = begin_change();
-    *block = pointer_to(handle);
-    return status                                               ? status
-           : handles_have(&blocks, *block) && (*block)->handles ? CUDA_SUCCESS
-                                                                : CUDA_INVALID_VALUE;
+    *block = handle_object(pointer_to(handle), HANDLE_PHYSICAL_MEMORY);
+    return status ? status : *block && (*block)->handles ? CUDA_SUCCESS : CUDA_INVALID_VALUE;
 }
 
 CudaStatus cuMemRelease(uint64_t handle)
