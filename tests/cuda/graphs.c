@@ -75,3 +75,17 @@ Test(graphs, can_leave_kernels_out_and_stop_in_a_body)
     Finished run = exits_with(0, SMSIM("run", SMALL, "--launch", "3", "--", program(), "conditionals"));
     cr_assert_str_eq(run.out, "passed\n");
 }
+
+/* A test takes 2,000 cycles here. So 20 loops of 5 turns pass the limit together, but no single one does. */
+Test(graphs, max_cycles_stops_an_endless_loop_without_timed_kernels)
+{
+#define LOOP(turns)                                                                                          \
+    SMSIM("run", SMALL, "--set", "gpu.clock_mhz=1000", "--set", "graph.conditional_ns=2000", "--max-cycles", \
+          "100000", "--launch", "1", "--json", scratch_path("loop.json"), "--", program(), "loop", turns)
+    cr_assert_str_eq(exits_with(0, LOOP("5")).out, "passed\n");
+    static const char *const endless[] = {"-1", "0"};
+    for (size_t i = 0; i < COUNT_OF(endless); i++) {
+        assert_contains(exits_with(1, LOOP(endless[i])).err, "cut short in a graph's WHILE node");
+        assert_contains(read_file(scratch_path("loop.json"), NULL), "cut_short");
+    }
+}

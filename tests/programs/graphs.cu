@@ -446,6 +446,31 @@ static cudaGraph_t *add_conditional(cudaGraph_t graph, cudaGraphNode_t &last,
     return parameters.conditional.phGraph_out;
 }
 
+// A WHILE node whose body counts down from `turns`, so a negative number never ends. With 0 the body is only
+// a fill.
+static void run_loop(int turns)
+{
+    int *left = pinned<int>(1);
+    cudaGraph_t graph = new_graph();
+    cudaGraphConditionalHandle again;
+    CUDA(cudaGraphConditionalHandleCreate(&again, graph, 1, cudaGraphCondAssignDefault));
+    cudaGraphNode_t loop = nullptr, fill;
+    cudaGraph_t body = add_conditional(graph, loop, again, cudaGraphCondTypeWhile, 1)[0];
+    cudaMemsetParams zero = {left, 0, 0, sizeof *left, 1, 1};
+    if (turns)
+        add_kernel(body, {}, set_from, again, left, -1);
+    else
+        CUDA(cudaGraphAddMemsetNode(&fill, body, nullptr, 0, &zero));
+    cudaGraphExec_t ready = instantiated(graph);
+    append_digit<<<1, 1>>>(left, 0);
+    finish_kernels();
+    for (int i = 0; i < 20; i++) {
+        *left = turns;
+        run(ready);
+        CHECK(*left == 0, "%d", *left);
+    }
+}
+
 // do { switch (--*left) { 0: 1; 1: 2; 2: 3 } if (*left) 4 else 5 } while (*left); 6
 static void check_conditionals()
 {
@@ -645,6 +670,8 @@ int main(int, char **argv)
         check_structure(argv[2]), check_updates(), check_driver();
     else if (group == "conditionals")
         check_conditionals();
+    else if (group == "loop")
+        run_loop(atoi(argv[2]));
     else if (group == "resources")
         check_memory(), check_user_objects();
     else

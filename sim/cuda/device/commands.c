@@ -1,6 +1,6 @@
 /* The program's commands, from their request to their finish, and the requests that wait for them. */
+#include "sim/cuda/device/loops.h"
 #include "sim/cuda/device/session_state.h"
-#include "sim/cuda/device/stand_ins.h"
 
 #include <math.h>
 
@@ -10,7 +10,7 @@ _Static_assert(AFTER_NOTHING == (int)ORDER_NONE && AFTER_ALL == (int)ORDER_ALL &
 
 uint64_t session_cycles_of(const Session *session, double ns)
 {
-    return (uint64_t)fmin(ceil(ns * session->gpu->gpu_clock_mhz / 1e3), 0x1p62);
+    return (uint64_t)fmin(ceil(config_cycles_of_ns(session->gpu, ns)), 0x1p62);
 }
 
 double session_ns_of(const Session *session, uint64_t cycles)
@@ -74,17 +74,16 @@ static Command *append(Session *session, Command new_command, Effect new_effect,
     return workload->commands[number - 1];
 }
 
-static Command *add_command(Session *session, Command command, Order order, Effect effect)
+static Command *add_command(Session *session, Command command, Order order, Effect effect, HostThread *thread)
 {
     Workload *workload = session->setup.workload;
     Dependency *dependencies =
-        dependencies_of(session, order, host_order_anchor(session), &command.dependency_count);
+        dependencies_of(session, order, host_order_anchor(session, thread), &command.dependency_count);
     command.dependencies = dependencies;
     command.ordering = (Ordering)min_u32(order.ordering, ORDER_NONE);
     command.stream = command.kernel.stream = order.stream;
     command.priority = order.priority;
     command.in_graph = order.in_graph;
-    HostThread *thread = session->host.serving;
     if (command.kind == COMMAND_KERNEL && thread && thread->range.size)
         command.kernel.range = copy_string((const char *)thread->range.data);
     Command *added = append(session, command, effect, thread);
@@ -102,7 +101,13 @@ static Command *add_command(Session *session, Command command, Order order, Effe
 Command *session_add(Session *session, Command command, Order order, Effect effect)
 {
     transfers_send_notes(session);
-    return add_command(session, command, order, effect);
+    return add_command(session, command, order, effect, session->host.serving);
+}
+
+size_t session_add_own_marker(Session *session, Order order)
+{
+    add_command(session, (Command){.kind = COMMAND_MARKER}, order, (Effect){0}, NULL);
+    return session->setup.workload->count;
 }
 
 Command *session_add_child(Session *session, Command command, Effect effect)
@@ -117,7 +122,8 @@ size_t session_add_gate(Session *session, Order order, Effect effect)
     session_add(session, (Command){.kind = COMMAND_MARKER}, first, effect);
     order.after = &(After){session->setup.workload->count, ON_FINISH};
     order.after_count = 1;
-    add_command(session, (Command){.kind = COMMAND_MARKER, .is_held = true}, order, (Effect){0});
+    add_command(session, (Command){.kind = COMMAND_MARKER, .is_held = true}, order, (Effect){0},
+                session->host.serving);
     return session->setup.workload->count;
 }
 
@@ -139,13 +145,10 @@ void session_finish(Feed *feed, size_t number, uint64_t start_cycle, uint64_t cy
     /* What runs here may add commands, which moves the effects. */
     Effect effect = session->effects[number];
     session->host.cycle = cycle;
-    bool is_wanted = !selection_is_done(&workload->selection);
     double extra_ns =
-        effect.launch && is_wanted ? launch_finish(session, command, start_cycle, cycle, footprint) : 0;
-    if (command->kernel.stand_in && is_wanted)
-        extra_ns = stand_in_finish(session, command, effect.data, cycle - start_cycle);
-    if (effect.finish && is_wanted)
-        effect.finish(session, effect.data);
+        effect.finish && !selection_is_done(&workload->selection)
+            ? effect.finish(session, &(Finish){command, effect.data, start_cycle, cycle, footprint})
+            : 0;
     if (effect.is_hosts_choice)
         selection_note_finished(&workload->selection);
     launch_free(effect.launch);
@@ -155,6 +158,7 @@ void session_finish(Feed *feed, size_t number, uint64_t start_cycle, uint64_t cy
         .finished_ps = (uint64_t)llround((session_ns_of(session, cycle) + session->estimated_ns) * 1e3)};
     session->finished_count++;
     session->finished_working_commands += command->kind != COMMAND_MARKER;
+    session->finished_timed_launches += command->kind == COMMAND_KERNEL && !command->untimed;
     session->latest_finished = number + 1;
     session->signalling_launches -= effect.may_signal_host;
     session->blocking_commands -= command->ordering == ORDER_BLOCKING_STREAM;
@@ -162,6 +166,12 @@ void session_finish(Feed *feed, size_t number, uint64_t start_cycle, uint64_t cy
            session_has_finished(session, session->first_unfinished + 1))
         session->first_unfinished++;
     host_note_finish(session, cycle, effect.submitted_ns, extra_ns);
+}
+
+/* Both in this run and in a replay of its recording. */
+static bool has_nothing_to_wait_for(const Session *session)
+{
+    return session_is_idle(session) && host_order_is_settled(session);
 }
 
 static bool wait_for_all(Session *session)
@@ -174,8 +184,7 @@ static bool wait_for_all(Session *session)
 
 bool session_wait_for_earlier_work(Session *session)
 {
-    return session->host.serving->has_waited ||
-           (session_is_idle(session) && host_order_is_settled(session)) || wait_for_all(session);
+    return session->host.serving->has_waited || has_nothing_to_wait_for(session) || wait_for_all(session);
 }
 
 /* Markers do not count, as two threads that both wait would each find the other's. */
@@ -191,8 +200,10 @@ CudaStatus serve_mark(Session *session)
     Command marker = {.kind = COMMAND_MARKER,
                       .starts_graph = session->request.id == MARK_GRAPH_LAUNCH,
                       .tests_condition = session->request.id == MARK_CONDITION};
-    if (!order.host_waits || !session_is_idle(session) || !host_order_is_settled(session))
-        session_add(session, marker, order, (Effect){0});
+    if (!order.host_waits || !has_nothing_to_wait_for(session))
+        session_add(session, marker, order,
+                    marker.tests_condition ? loops_effect_of_test(session, session->request.value)
+                                           : (Effect){0});
     return CUDA_SUCCESS;
 }
 
@@ -208,8 +219,8 @@ CudaStatus serve_release(Session *session)
     if (session->request.value - 1 >= session->setup.workload->count)
         return CUDA_INVALID_VALUE;
     uint32_t count = 0;
-    Dependency *dependencies =
-        dependencies_of(session, session->request.order, host_order_anchor(session), &count);
+    Dependency *dependencies = dependencies_of(session, session->request.order,
+                                               host_order_anchor(session, session->host.serving), &count);
     workload_release(session->setup.workload, session->request.value, dependencies, count);
     free(dependencies);
     return CUDA_SUCCESS;

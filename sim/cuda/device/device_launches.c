@@ -30,7 +30,7 @@ static size_t add_child(Session *session, Command command, const LiveLaunch *par
     LiveLaunch *launch = (LiveLaunch *)command.kernel.source;
     launch->recorder = parent->recorder;
     launch->has_company = true; /* its parent, and its siblings */
-    session_add_child(session, command, (Effect){.launch = launch});
+    session_add_child(session, command, (Effect){.launch = launch, .finish = launch_finish});
     free(dependencies);
     return session->setup.workload->count;
 }

@@ -116,8 +116,9 @@ static void serve(Session *session, HostThread *thread)
         send_reply(session, thread);
 }
 
-static bool is_short(const HostThread *thread)
+static bool is_in_short_wait(const Session *session, const HostThread *thread)
 {
+    (void)session;
     return thread->state == THREAD_WAITS && is_short_wait(thread->wait.kind);
 }
 
@@ -130,14 +131,8 @@ static bool wait_is_over(const Session *session, const HostThread *thread)
     if (wait->kind == WAIT_FOR_HOST_CALL)
         return host_calls_one_is_ready(&session->host_calls);
     return (wait->command && session_has_finished(session, wait->command)) ||
-           host->cycle >= wait->until_cycle || (is_short(thread) && host->kernel_polls) ||
+           host->cycle >= wait->until_cycle || (is_in_short_wait(session, thread) && host->kernel_polls) ||
            (wait->kind == WAIT_AS_POLL && host->finish_cycle > thread->wait_cycle);
-}
-
-static bool wait_is_short(const Session *session, const HostThread *thread)
-{
-    (void)session;
-    return is_short(thread);
 }
 
 static bool is_asking(const Session *session, const HostThread *thread)
@@ -179,7 +174,7 @@ static void resume(Session *session, HostThread *thread)
     host->turn = TURN_OF_HOST;
     follow_gpu(session, 0, 0);
     move_clock_on(host, host->gpu_ns);
-    if (is_short(thread))
+    if (is_in_short_wait(session, thread))
         move_clock_on(host,
                       (double)thread->wait_ns + session_ns_of(session, host->cycle - thread->wait_cycle));
     host_order_note_wait(session, thread);
@@ -229,13 +224,13 @@ static HostThread *look_at_threads(Session *session, Listening *listening)
     Host *host = &session->host;
     HostThreads *threads = &host->threads;
     bool all_wait = host_threads_all_wait(threads, &session->child);
-    bool is_needed = gpu_has_work(session) || oldest(session, wait_is_short) ||
+    bool is_needed = gpu_has_work(session) || oldest(session, is_in_short_wait) ||
                      oldest(session, wait_is_over) || (all_wait && !session_is_idle(session));
     if (!is_needed && !oldest(session, is_asking))
         return NULL;
     if (!all_wait && !listening->start_cpu_ns)
         listening->start_cpu_ns = host_threads_cpu_ns(&session->child);
-    bool is_quiet = all_wait || host_threads_are_quiet(threads, &session->child);
+    bool is_quiet = all_wait || host_threads_rest_are_blocked(threads, &session->child);
     if (is_quiet ? !all_wait && host_threads_gather(threads, &session->child, 0)
                  : host_threads_cpu_ns(&session->child) - listening->start_cpu_ns < silence_ns(session))
         return NULL;
@@ -317,7 +312,7 @@ static uint64_t next_due_cycle(const Session *session)
     if (host->turn == TURN_OF_BOTH_AS_HOST_COMPUTES && host->cycle == host->turn_cycle)
         watch += session_cycles_of(session, HEAD_START_NS);
     for (size_t i = 0; i < host->threads.count; i++) {
-        if (is_short(host->threads.all[i]))
+        if (is_in_short_wait(session, host->threads.all[i]))
             due = min_u64(due, min_u64(host->threads.all[i]->wait.until_cycle, watch));
     }
     if (!host_threads_all_wait(&host->threads, &session->child))
@@ -355,7 +350,7 @@ static void let_threads_run(Session *session)
         bool current_goes_on = host->turn == TURN_OF_HOST && host->threads.current;
         HostThread *next = current_goes_on ? NULL : oldest(session, wait_is_over);
         if (!next && host->turn != TURN_OF_HOST && !gpu_has_work(session))
-            next = oldest(session, wait_is_short);
+            next = oldest(session, is_in_short_wait);
         host->kernel_polls &= !next;
         if (next) {
             resume(session, next);
@@ -439,7 +434,8 @@ void host_dismiss(Session *session)
 bool host_may_write(Session *session)
 {
     session->host.kernel_polls = true;
-    return oldest(session, wait_is_short) || !host_threads_all_wait(&session->host.threads, &session->child);
+    return oldest(session, is_in_short_wait) ||
+           !host_threads_all_wait(&session->host.threads, &session->child);
 }
 
 bool host_may_add_work(Session *session)

@@ -1,10 +1,11 @@
 #include "sim/cuda/device/session_state.h"
 
-static void make_ready(Session *session, void *call)
+static double make_ready(Session *session, const Finish *finish)
 {
     HostCalls *calls = &session->host_calls;
     calls->ready = alloc_reserve(calls->ready, &calls->capacity, calls->count + 1, sizeof(HostCall));
-    calls->ready[calls->count++] = *(HostCall *)call;
+    calls->ready[calls->count++] = *(const HostCall *)finish->data;
+    return 0;
 }
 
 CudaStatus serve_host_call(Session *session)

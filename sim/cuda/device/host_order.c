@@ -1,14 +1,7 @@
 #include "sim/cuda/device/session_state.h"
 
-/* It waits only for what has finished, so it changes nothing in this run. */
-static size_t add_marker(Session *session, Order order)
-{
-    HostThread *serving = session->host.serving;
-    session->host.serving = NULL;
-    session_add(session, (Command){.kind = COMMAND_MARKER}, order, (Effect){0});
-    session->host.serving = serving;
-    return session->setup.workload->count;
-}
+/* The markers that this file adds wait only for commands that have finished, so they change nothing in the
+ * live run. */
 
 static void set_anchor(Session *session, HostThread *thread, size_t command)
 {
@@ -23,19 +16,18 @@ static void follow_all_threads(Session *session, HostThread *thread)
     HostOrder *order = &session->order;
     if (order->awaited.size) {
         bytes_add(&order->awaited, &(After){order->summary, ON_FINISH}, sizeof(After));
-        order->summary =
-            add_marker(session, (Order){.ordering = AFTER_NOTHING,
-                                        .after = (const After *)order->awaited.data,
-                                        .after_count = (uint32_t)(order->awaited.size / sizeof(After))});
+        order->summary = session_add_own_marker(
+            session, (Order){.ordering = AFTER_NOTHING,
+                             .after = (const After *)order->awaited.data,
+                             .after_count = (uint32_t)(order->awaited.size / sizeof(After))});
         order->awaited.size = 0;
     }
     thread->anchor = order->summary;
     thread->was_passed_over = false;
 }
 
-size_t host_order_anchor(Session *session)
+size_t host_order_anchor(Session *session, HostThread *thread)
 {
-    HostThread *thread = session->host.serving;
     if (!thread || !session->recorder)
         return 0;
     /* Which of several threads goes first depends on how long their work takes. */
@@ -54,8 +46,9 @@ void host_order_follow(Session *session, HostThread *thread, size_t command)
         return;
     session->effects[command - 1].was_followed = true;
     After both[] = {{thread->anchor, ON_FINISH}, {command, ON_FINISH}};
-    set_anchor(session, thread,
-               add_marker(session, (Order){.ordering = AFTER_NOTHING, .after = both, .after_count = 2}));
+    set_anchor(
+        session, thread,
+        session_add_own_marker(session, (Order){.ordering = AFTER_NOTHING, .after = both, .after_count = 2}));
 }
 
 bool host_order_is_settled(const Session *session)
@@ -66,7 +59,7 @@ bool host_order_is_settled(const Session *session)
 static void follow_everything(Session *session, HostThread *thread)
 {
     if (session->recorder && session_is_idle(session) && !host_order_is_settled(session))
-        set_anchor(session, thread, add_marker(session, (Order){.ordering = AFTER_ALL}));
+        set_anchor(session, thread, session_add_own_marker(session, (Order){.ordering = AFTER_ALL}));
 }
 
 void host_order_note_wait(Session *session, HostThread *thread)

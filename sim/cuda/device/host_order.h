@@ -13,8 +13,8 @@ typedef struct {
     pid_t submitter;  /* of the latest work */
 } HostOrder;
 
-/* The anchor of the thread that is being served, or 0. */
-size_t host_order_anchor(Session *session);
+/* The command that the thread's next one must follow. 0 if there is none, or if `thread` is NULL. */
+size_t host_order_anchor(Session *session, HostThread *thread);
 /* The thread has learnt that this command has finished. */
 void host_order_follow(Session *session, HostThread *thread, size_t command);
 /* Its wait is over. */

@@ -220,10 +220,8 @@ static bool is_waiting_for_smsim(const HostThreads *threads, long id)
 
 /* A thread could wake one that has been looked at, and block before its own turn. It would have used the CPU.
  */
-bool host_threads_are_quiet(const HostThreads *threads, const Child *child)
+bool host_threads_rest_are_blocked(const HostThreads *threads, const Child *child)
 {
-    if (host_threads_all_wait(threads, child))
-        return true;
     int64_t cpu_ns = host_threads_cpu_ns(child);
     DIR *tasks = opendir(tasks_folder(child).text);
     bool is_quiet = true;

@@ -73,8 +73,8 @@ void host_threads_reply(HostThreads *threads, HostThread *thread, struct iovec o
 
 /* Whether every thread of the process is waiting for smsim. */
 bool host_threads_all_wait(const HostThreads *threads, const Child *child);
-/* Whether the others are all blocked, for example on a lock or in a join. */
-bool host_threads_are_quiet(const HostThreads *threads, const Child *child);
+/* Whether the threads that do not wait for smsim are all blocked, for example on a lock or in a join. */
+bool host_threads_rest_are_blocked(const HostThreads *threads, const Child *child);
 int64_t host_threads_cpu_ns(const Child *child);
 
 void host_threads_hold_clock(HostThreads *threads, bool holds);

@@ -134,7 +134,8 @@ CudaStatus serve_launch(Session *session)
     session->payload = (Bytes){0};
     if (!launch)
         return CUDA_INVALID_FUNCTION;
-    bool is_left_out = session_add(session, command, order, (Effect){.launch = launch})->left_out;
+    bool is_left_out =
+        session_add(session, command, order, (Effect){.launch = launch, .finish = launch_finish})->left_out;
     launch->recorder = is_left_out ? NULL : session->recorder;
     return CUDA_SUCCESS;
 }

@@ -137,16 +137,17 @@ CudaStatus serve_back(Session *session)
     return CUDA_SUCCESS;
 }
 
-static void end_use(Session *session, void *address)
+static double end_use(Session *session, const Finish *finish)
 {
     DeviceMemory *memory = &session->device.memory;
-    Allocation *range = device_memory_reservation(memory, *(const uint64_t *)address);
+    Allocation *range = device_memory_reservation(memory, *(const uint64_t *)finish->data);
     if (!range || !range->uses || --range->uses)
-        return;
+        return 0;
     device_memory_zero(memory, range->address, range->bytes);
     range->bytes = 0;
     if (range->is_given_up)
         device_memory_release(memory, range);
+    return 0;
 }
 
 CudaStatus serve_unback(Session *session)

@@ -59,21 +59,23 @@ bool memory_waits_release(Session *session)
     return waits->count < count;
 }
 
-static void begin_wait(Session *session, void *wait)
+static double begin_wait(Session *session, const Finish *finish)
 {
     MemoryWaits *waits = &session->memory_waits;
     waits->all = alloc_reserve(waits->all, &waits->capacity, waits->count + 1, sizeof(MemoryWait));
-    waits->all[waits->count++] = *(MemoryWait *)wait;
+    waits->all[waits->count++] = *(const MemoryWait *)finish->data;
     session->setup.workload->observations.depends_on_timing = true;
+    return 0;
 }
 
-static void write_word(Session *session, void *data)
+static double write_word(Session *session, const Finish *finish)
 {
-    const MemoryOperation *operation = &((MemoryWait *)data)->operation;
+    const MemoryOperation *operation = &((const MemoryWait *)finish->data)->operation;
     uint8_t *place = word_of(session, operation);
     recorder_note_outsider(session->recorder);
     if (place)
         memcpy(place, &operation->value, word_bytes(operation));
+    return 0;
 }
 
 static bool is_valid(const Session *session, const MemoryOperation *operation)

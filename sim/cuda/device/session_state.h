@@ -16,10 +16,21 @@
 #include "sim/cuda/device/transfers.h"
 #include "traces/live/live_kernel.h"
 
+/* A command that has just finished. */
+typedef struct {
+    const Command *command;
+    void *data; /* its effect's */
+    uint64_t start_cycle;
+    uint64_t cycle;
+    Footprint *footprint; /* gets the sectors that an untimed launch touches; may be NULL */
+} Finish;
+
 /* What a command does beyond taking its place in the order. The session frees `launch` and `data`. */
 typedef struct {
     LiveLaunch *launch;
-    void (*finish)(Session *session, void *data); /* may be NULL */
+    /* May be NULL. For work that the model did not time, it returns an estimate in nanoseconds, and otherwise
+     * 0. */
+    double (*finish)(Session *session, const Finish *finish);
     void *data;
     /* The rest is the session's own. */
     uint64_t finished_ps; /* UINT64_MAX until then */
@@ -54,6 +65,7 @@ struct Session {
     size_t latest_finished;  /* from 1 */
     size_t working_commands; /* so far, but for markers */
     size_t finished_working_commands;
+    size_t finished_timed_launches;
     size_t blocking_commands;   /* unfinished, in streams that the legacy stream waits for */
     size_t signalling_launches; /* unfinished, with may_signal_host */
     Map stream_ends;            /* each stream's latest command */
@@ -73,9 +85,11 @@ struct Session {
     Bytes reply_payload;
 };
 
-/* Fills in the command's place in the order. With order.host_waits, the reply is sent when the command has
- * finished. */
+/* Adds a command for the thread that is being served, and fills in its place in the order. With
+ * order.host_waits, the reply is sent when the command has finished. */
 Command *session_add(Session *session, Command command, Order order, Effect effect);
+/* Adds a marker that comes from no thread, and so gets no anchor. Returns its number. */
+size_t session_add_own_marker(Session *session, Order order);
 /* For a launch from the device, which has no place in the host's order. */
 Command *session_add_child(Session *session, Command command, Effect effect);
 /* Adds a marker with the effect, and after it one that is held. Returns the second's number. */
@@ -123,9 +137,7 @@ ALL_REQUESTS(X)
 
 /* For a recording, before the model takes in new commands. */
 void launches_choose_timing(Session *session);
-/* A kernel that the model did not time runs now, all at once. This then returns an
- * estimate of its time in nanoseconds, and otherwise 0. */
-double launch_finish(Session *session, const Command *command, uint64_t start_cycle, uint64_t cycle,
-                     Footprint *footprint);
+/* Effect.finish of a launch. A kernel that the model did not time runs now, all at once. */
+double launch_finish(Session *session, const Finish *finish);
 
 #endif

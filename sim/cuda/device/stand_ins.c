@@ -1,7 +1,5 @@
 /* A call to cuBLAS or cuRAND is one launch with no code. The model asks an open kernel for its time, and its
  * values appear when it ends. */
-#include "sim/cuda/device/stand_ins.h"
-
 #include "base/checksum.h"
 #include "sim/cuda/device/session_state.h"
 #include "sim/cuda/stand_ins/evaluation.h"
@@ -26,12 +24,14 @@ static void compute_values(Session *session, const Command *command, const Libra
         call_evaluate(call, &session->device.memory, &session->device.fault);
 }
 
-double stand_in_finish(Session *session, const Command *command, const LibraryCall *call, uint64_t cycles)
+static double finish_call(Session *session, const Finish *finish)
 {
+    const Command *command = finish->command;
+    const LibraryCall *call = finish->data;
     compute_values(session, command, call);
     uint64_t key = checksum_add(0, command->kernel.problem, sizeof command->kernel.problem);
     if (!command->untimed) {
-        timed_shapes_note(&session->timed, key, cycles);
+        timed_shapes_note(&session->timed, key, finish->cycle - finish->start_cycle);
         return 0;
     }
     uint64_t timed = timed_shapes_cycles(&session->timed, key);
@@ -72,7 +72,7 @@ CudaStatus serve_stand_in(Session *session)
         return CUDA_INVALID_VALUE;
     kernel.name = name_of(&call);
     kernel.path = copy_string(session->setup.input);
-    Effect effect = {.data = alloc_uninitialised(1, sizeof call)};
+    Effect effect = {.finish = finish_call, .data = alloc_uninitialised(1, sizeof call)};
     *(LibraryCall *)effect.data = call;
     /* A recording needs only the problem. */
     session_add(session,

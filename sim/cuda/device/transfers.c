@@ -43,14 +43,14 @@ static void fill_row(const DeviceMemory *memory, const Copy *copy, uint64_t addr
         memcpy(row + done, row, min_u64(piece, copy->width - done));
 }
 
-static void copy_finish(Session *session, void *data)
+static double copy_finish(Session *session, const Finish *finish)
 {
-    const PendingCopy *pending = data;
+    const PendingCopy *pending = finish->data;
     const Copy *copy = &pending->copy;
     const DeviceMemory *memory = &session->device.memory;
     recorder_note_outsider(session->recorder);
     if (!copy->to || !(copy->fills || copy->from || copy->is_staged) || session->device.fault.status)
-        return;
+        return 0;
     for (uint64_t z = 0; z < copy->depth; z++) {
         for (uint64_t y = 0; y < copy->height; y++) {
             uint64_t to = copy->to + z * copy->to_slice_pitch + y * copy->to_pitch;
@@ -64,6 +64,7 @@ static void copy_finish(Session *session, void *data)
                         copy->width);
         }
     }
+    return 0;
 }
 
 /* The model takes a volume as one run of rows. */

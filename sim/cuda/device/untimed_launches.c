@@ -152,9 +152,11 @@ static uint64_t run_children(Session *session, uint64_t cycle, Footprint *footpr
 }
 
 /* --max-cycles holds for each launch that is left out, and for those of a recording together. */
-double launch_finish(Session *session, const Command *command, uint64_t start_cycle, uint64_t cycle,
-                     Footprint *footprint)
+double launch_finish(Session *session, const Finish *finish)
 {
+    const Command *command = finish->command;
+    Footprint *footprint = finish->footprint;
+    uint64_t start_cycle = finish->start_cycle, cycle = finish->cycle;
     if (!command->untimed) {
         timed_shapes_note(&session->timed, shape_key(&command->kernel), cycle - start_cycle);
         return 0;

@@ -6,7 +6,8 @@
 
 /* Call this once managed memory is open to the host. Its release needs no call. */
 void managed_note_allocation(void);
-/* Tells smsim what the host has touched since the last call. Call it before work is sent. */
+/* Tells smsim what the host has touched since the last call. Call it once for each submission, before
+ * the work is sent. */
 void managed_report_touches(void);
 
 #endif

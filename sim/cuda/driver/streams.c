@@ -8,7 +8,6 @@
 
 /* A stream's handle is its number times this step, so that a stale one is recognised. */
 enum { STREAM_HANDLE_STEP = 256, LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
-enum { ACCESS_WINDOW = 1, WAITING_POLICY = 3, PRIORITY = 8, DOMAIN_MAP = 9, DOMAIN = 10 };
 
 static StreamState legacy_stream = {.exists = true};
 static StreamState **streams;
@@ -98,7 +97,6 @@ CudaStatus smsim_stream_order(Stream *stream, bool host_waits, Order *order)
 
 CudaStatus work_send(const Work *work, Order order, uint64_t *command)
 {
-    managed_report_touches();
     switch (work->kind) {
     case WORK_KERNEL: return kernel_send(&work->kernel, order, command);
     case WORK_COPY: return copy_send(&work->copy, order, command);
@@ -132,7 +130,10 @@ CudaStatus smsim_stream_submit(Stream *stream, const Work *work, bool host_waits
     Order order;
     uint64_t command = 0;
     status = smsim_stream_order(stream, host_waits, &order);
-    status = status ? status : work_send(&own, order, &command);
+    if (status)
+        return status;
+    managed_report_touches();
+    status = work_send(&own, order, &command);
     if (!status && own.kind == WORK_KERNEL)
         record_launch_events(&own.kernel, command);
     return status;
@@ -200,18 +201,18 @@ WITH_PER_THREAD_VARIANT(cuStreamGetDevice, _ptsz, (Stream * stream, int *ordinal
 /* NULL for an attribute that streams lack. */
 static void *attribute_of(StreamState *state, int attribute, size_t *bytes)
 {
-    *bytes = attribute == ACCESS_WINDOW ? sizeof state->window : sizeof(int32_t);
+    *bytes = attribute == LAUNCH_ACCESS_WINDOW ? sizeof state->window : sizeof(int32_t);
     switch (attribute) {
-    case ACCESS_WINDOW: return &state->window;
-    case PRIORITY: return &state->priority;
-    case WAITING_POLICY: return &state->settings[0];
-    case DOMAIN_MAP: return &state->settings[1];
-    case DOMAIN: return &state->settings[2];
+    case LAUNCH_ACCESS_WINDOW: return &state->window;
+    case LAUNCH_PRIORITY: return &state->priority;
+    case LAUNCH_SYNCHRONIZATION_POLICY: return &state->settings[0];
+    case LAUNCH_SYNC_DOMAIN_MAP: return &state->settings[1];
+    case LAUNCH_SYNC_DOMAIN: return &state->settings[2];
     default: return NULL;
     }
 }
 
-WITH_PER_THREAD_VARIANT(cuStreamGetAttribute, _ptsz, (Stream * stream, int attribute, AttributeValue *value),
+WITH_PER_THREAD_VARIANT(cuStreamGetAttribute, _ptsz, (Stream * stream, int attribute, LaunchValue *value),
                         stream, attribute, value)
 {
     StreamState *state = stream_state(stream);
@@ -223,15 +224,14 @@ WITH_PER_THREAD_VARIANT(cuStreamGetAttribute, _ptsz, (Stream * stream, int attri
 }
 
 WITH_PER_THREAD_VARIANT(cuStreamSetAttribute, _ptsz,
-                        (Stream * stream, int attribute, const AttributeValue *value), stream, attribute,
-                        value)
+                        (Stream * stream, int attribute, const LaunchValue *value), stream, attribute, value)
 {
     StreamState *state = stream_state(stream);
     size_t bytes = 0;
     void *kept = state && value ? attribute_of(state, attribute, &bytes) : NULL;
     if (!kept)
         return state ? CUDA_INVALID_VALUE : CUDA_INVALID_HANDLE;
-    if (attribute == ACCESS_WINDOW && !access_window_is_valid(&value->window))
+    if (attribute == LAUNCH_ACCESS_WINDOW && !access_window_is_valid(&value->window))
         return CUDA_INVALID_VALUE;
     memcpy(kept, value, bytes);
     state->priority = nearest_valid_priority(state->priority);

@@ -35,13 +35,6 @@ typedef struct {
 
 enum { STREAM_NON_BLOCKING = 1, STREAM_SETTINGS = 3 };
 
-/* CUlaunchAttributeValue */
-typedef union {
-    _Alignas(8) uint8_t bytes[64];
-    AccessWindow window;
-    int32_t number;
-} AttributeValue;
-
 /* It keeps its address for as long as the program runs. */
 typedef struct {
     uint64_t id; /* 0 for the legacy stream */
@@ -58,7 +51,8 @@ StreamState *stream_state(Stream *stream);
 
 /* Captures the work if the stream is being captured, and otherwise sends it. */
 CudaStatus smsim_stream_submit(Stream *stream, const Work *work, bool host_waits);
-/* `command` gets the number of the last command that the work makes. */
+/* `command` gets the number of the last command that the work makes. If the work can use managed memory, call
+ * managed_report_touches first. */
 CudaStatus work_send(const Work *work, Order order, uint64_t *command);
 
 /* For work that a graph cannot hold. Fails for a stream that does not exist or is being captured. */
@@ -72,8 +66,8 @@ CudaStatus cuStreamGetFlags(Stream *stream, unsigned *flags);
 CudaStatus cuStreamGetPriority(Stream *stream, int *priority);
 CudaStatus cuStreamGetId(Stream *stream, unsigned long long *id);
 CudaStatus cuStreamGetDevice(Stream *stream, int *ordinal);
-CudaStatus cuStreamGetAttribute(Stream *stream, int attribute, AttributeValue *value);
-CudaStatus cuStreamSetAttribute(Stream *stream, int attribute, const AttributeValue *value);
+CudaStatus cuStreamGetAttribute(Stream *stream, int attribute, LaunchValue *value);
+CudaStatus cuStreamSetAttribute(Stream *stream, int attribute, const LaunchValue *value);
 CudaStatus cuStreamCopyAttributes(Stream *to, Stream *from);
 CudaStatus cuStreamQuery(Stream *stream);
 CudaStatus cuStreamSynchronize(Stream *stream);

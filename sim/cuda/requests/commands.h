@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #define COMMAND_REQUESTS(X)                                                                                  \
-    X(REQUEST_MARK, serve_mark)       /* order; id: a MARK_ */                                               \
+    X(REQUEST_MARK, serve_mark)       /* order; id: a MARK_; value: see MARK_CONDITION */                    \
     X(REQUEST_HOLD, serve_hold)       /* order */                                                            \
     X(REQUEST_RELEASE, serve_release) /* value: a held command; order: only its list */                      \
     X(REQUEST_QUERY, serve_query)     /* order: a stream, or AFTER_NOTHING but a command */                  \
@@ -19,7 +19,8 @@
       serve_next_host_call) /* value: the last's command -> value: token; bytes: command */                  \
     X(REQUEST_MEMORY_OPERATIONS, serve_memory_operations) /* order; a list of MemoryOperation */
 
-/* What a marker stands for, which gives it its time. */
+/* What a marker stands for, which gives it its time. With MARK_CONDITION, `value` is the held command that
+ * ends the conditional node. */
 enum { MARK_PLAIN, MARK_GRAPH_LAUNCH, MARK_CONDITION };
 
 /* These two match Ordering and DependencyKind. */

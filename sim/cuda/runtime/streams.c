@@ -18,9 +18,9 @@ SAME_AS_WITH_VARIANT(cudaStreamGetPriority, _ptsz, cuStreamGetPriority, (Stream 
 SAME_AS_WITH_VARIANT(cudaStreamGetDevice, _ptsz, cuStreamGetDevice, (Stream *stream, int *ordinal),
                      stream, ordinal)
 SAME_AS_WITH_VARIANT(cudaStreamGetAttribute, _ptsz, cuStreamGetAttribute,
-                     (Stream *stream, int attribute, AttributeValue *value), stream, attribute, value)
+                     (Stream *stream, int attribute, LaunchValue *value), stream, attribute, value)
 SAME_AS_WITH_VARIANT(cudaStreamSetAttribute, _ptsz, cuStreamSetAttribute,
-                     (Stream *stream, int attribute, const AttributeValue *value), stream, attribute, value)
+                     (Stream *stream, int attribute, const LaunchValue *value), stream, attribute, value)
 SAME_AS_WITH_VARIANT(cudaStreamCopyAttributes, _ptsz, cuStreamCopyAttributes, (Stream *to, Stream *from),
                      to, from)
 SAME_AS_WITH_VARIANT(cudaStreamSynchronize, _ptsz, cuStreamSynchronize, (Stream *stream), stream)

@@ -4,6 +4,7 @@
 #include "sim/cuda/driver/graphs/executable.h"
 #include "sim/cuda/driver/graphs/graph_memory.h"
 #include "sim/cuda/driver/host_calls.h"
+#include "sim/cuda/driver/managed.h"
 
 typedef struct {
     After *items;
@@ -58,7 +59,9 @@ static void branch(void *data);
 /* The condition is read, on the driver's thread, when the marker that stands for its test has finished. */
 static CudaStatus send_test(Branching *branching, Order order)
 {
-    CudaStatus status = send_marker(MARK_CONDITION, order, &branching->test);
+    RuntimeRequest test = {
+        .kind = REQUEST_MARK, .id = MARK_CONDITION, .value = branching->end, .order = order};
+    CudaStatus status = smsim_send_command(test, NULL, &branching->test);
     return status ? status
                   : host_send(&(HostWork){branch, branching, true},
                               following_one(order, &(After){branching->test, ON_FINISH}), &(uint64_t){0});
@@ -72,6 +75,7 @@ static void branch(void *data)
     size_t body = contents->conditional_kind == CONDITIONAL_SWITCH ? value : !value;
     AfterList ends = {0};
     list_add(&ends, branching->test, ON_FINISH);
+    managed_report_touches();
     bool has_run = body < contents->graph_count &&
                    !send_graph(&branching->launch, contents->graphs[body], branching->test, &ends);
     if (!has_run || contents->conditional_kind != CONDITIONAL_WHILE ||
@@ -199,6 +203,7 @@ WITH_PER_THREAD_VARIANT(cuGraphLaunch, _ptsz, (Executable * executable, Stream *
     status = status ? status : smsim_stream_order(stream, false, &in_stream);
     if (status)
         return status;
+    managed_report_touches();
     After previous = {executable->last_launch, ON_FINISH};
     Order first = previous.command ? following_one(in_stream, &previous) : in_stream;
     Launch launch = {.order = in_stream, .uses_node_priorities = executable->flags & USES_NODE_PRIORITIES};
