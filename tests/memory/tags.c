@@ -20,6 +20,14 @@ Test(tags, one_set_behaves_as_a_list_in_order_of_use)
             memmove(by_use + 1, by_use, age * sizeof line);
             by_use[0] = line;
             held = min_u32(ways, held + (age == held));
+            uint64_t other = by_use[random_below(&random, held)];
+            assert_equal(tags_peek(&tags, 0, line), lookup.position);
+            cr_assert(tags_peek(&tags, 0, other) != NO_POSITION && tags_peek(&tags, 0, 7) == NO_POSITION);
+            if (random_below(&random, 4) == 0) {
+                tags_make_oldest(&tags, 0, lookup.position);
+                memmove(by_use, by_use + 1, (held - 1) * sizeof line);
+                by_use[held - 1] = line;
+            }
         }
         tags_free(&tags);
     }

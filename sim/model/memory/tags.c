@@ -5,19 +5,24 @@
 
 #include <string.h>
 
-enum { MAX_WAYS = 64, DATA_LINE_BYTES = 128 };
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
-#define EACH_BYTE 0x0101010101010101ULL
-#define TOP_BITS (0x80 * EACH_BYTE)
-enum { PADDING_AGE = 0x7f };
+enum { MAX_WAYS = 64, DATA_LINE_BYTES = 128 };
 enum { RANK_FIRST, RANK_NORMAL, RANK_LAST, RANK_PERSISTING };
 
-/* A set begins with two bytes for each way, eight ways to a word, so that a word is searched at once:
- *     [hashes of the lines, with the top bit set; 0 for an empty way][ages, 0 for the most recently used]
- * Then come its entries: a line, and its data. A position is an entry's first word. */
+/* One byte for each of 16 ways, which the host compares at once. */
+enum { ROW_WAYS = 16, ROW_WORDS = ROW_WAYS / sizeof(uint64_t), PADDING_AGE = INT8_MAX };
+typedef int8_t Row __attribute__((vector_size(ROW_WAYS), aligned(1), may_alias));
+
+/* A set is stored as
+ *     [rows of hashes; 0 for an empty way][rows of ages; 0 for the most recently used][entries]
+ * An entry is a line's number and its owner's data. A position is the index of an entry's first word. */
 typedef struct {
-    uint64_t *hashes;
-    uint64_t *ages;
+    Row *hashes;
+    Row *ages;
+    uint32_t rows;
     uint32_t first_position;
 } Set;
 
@@ -25,14 +30,15 @@ OUT_OF_LINE void tags_init(TagArray *array, uint32_t lines, uint32_t ways, size_
 {
     uint32_t sets = tags_sets(lines, ways);
     ways = max_u32(1, min_u32(ways, lines));
-    uint32_t way_words = divide_up(ways, 8);
+    uint32_t rows = divide_up(ways, ROW_WAYS);
     uint32_t entry_words = 1 + divide_up((uint32_t)data_bytes, sizeof(uint64_t));
     *array = (TagArray){
         .sets = divisor_of(sets),
-        .set_words = 2 * way_words + ways * entry_words,
+        .set_words = 2 * rows * ROW_WORDS + ways * entry_words,
         .entry_words = entry_words,
         .ways = ways,
-        .way_words = way_words,
+        .rows = rows,
+        .is_plain = rows == 1,
         .max_sets = sets,
     };
     array->words = alloc_aligned(tags_positions(array), sizeof(uint64_t));
@@ -44,6 +50,7 @@ void tags_use_policy(TagArray *array, const SmsimReplacement *policy, LineOfTag 
     if (!policy->evict)
         return;
     array->policy = policy;
+    array->is_plain = false;
     array->line_of_tag = line_of_tag;
     array->notes = alloc_uninitialised(tags_entry_number(array, tags_positions(array)), sizeof *array->notes);
 }
@@ -69,15 +76,22 @@ void tags_resize(TagArray *array, uint32_t lines)
     array->sets = divisor_of(min_u32(tags_sets(lines, array->ways), array->max_sets));
 }
 
-static inline uint64_t hash_of(uint64_t line)
+/* Never 0. */
+static inline int8_t hash_of(uint64_t line)
 {
-    return (line * 0x9e3779b97f4a7c15ULL) >> 56 | 0x80;
+    return (int8_t)((line * 0x9e3779b97f4a7c15ULL) >> 56 | 0x80);
 }
 
-static inline Set set_at(const TagArray *array, uint32_t number, uint32_t words)
+static inline Set set_with_rows(const TagArray *array, uint32_t number, uint32_t rows)
 {
     uint32_t start = array->set_ends[number] - array->set_words;
-    return (Set){array->words + start, array->words + start + words, start + 2 * words};
+    Row *hashes = (Row *)(array->words + start);
+    return (Set){hashes, hashes + rows, rows, start + 2 * rows * ROW_WORDS};
+}
+
+static inline Set set_at(const TagArray *array, uint32_t number)
+{
+    return set_with_rows(array, number, array->rows);
 }
 
 static inline uint32_t position_of(const TagArray *array, Set set, uint32_t way)
@@ -85,48 +99,55 @@ static inline uint32_t position_of(const TagArray *array, Set set, uint32_t way)
     return set.first_position + way * array->entry_words;
 }
 
-/* Marks the bytes that equal `value` by their top bits. Those above the first can be false. */
-static inline uint64_t bytes_equal_to(uint64_t word, uint64_t value)
+static inline int8_t *byte_of(Row *rows, uint32_t way)
 {
-    uint64_t difference = word ^ value * EACH_BYTE;
-    return (difference - EACH_BYTE) & ~difference & TOP_BITS;
+    return (int8_t *)rows + way;
 }
 
-static inline uint32_t way_of_age(Set set, uint32_t words, uint32_t age)
+static inline uint64_t mask_of(Row matches)
 {
-    uint64_t matches = bytes_equal_to(set.ages[0], age);
-    uint32_t found = 0;
-    /* Only one word has it, and the host would mispredict which. */
-    for (uint32_t word = 1; word < words; word++) {
-        uint64_t here = bytes_equal_to(set.ages[word], age);
-        matches |= here;
-        found += here ? word : 0;
+#ifdef __SSE2__
+    return (uint32_t)_mm_movemask_epi8((__m128i)matches);
+#else
+    uint64_t mask = 0;
+    for (uint32_t way = 0; way < ROW_WAYS; way++)
+        mask |= matches[way] & bit(way);
+    return mask;
+#endif
+}
+
+static inline uint64_t ways_with(const Row *rows, uint32_t count, int8_t value)
+{
+    uint64_t ways = 0;
+    for (uint32_t row = 0; row < count; row++)
+        ways |= mask_of(rows[row] == value) << row * ROW_WAYS;
+    return ways;
+}
+
+static inline uint32_t way_of_age(Set set, uint32_t age)
+{
+    return lowest_bit(ways_with(set.ages, set.rows, (int8_t)age));
+}
+
+/* Of the way that has this age. A true comparison is -1 in each byte. */
+static inline void make_newest(Set set, int8_t age)
+{
+    for (uint32_t row = 0; row < set.rows; row++) {
+        Row ages = set.ages[row];
+        set.ages[row] = (ages - (ages < age)) & (ages != age);
     }
-    return 8 * found + lowest_bit(matches) / 8;
-}
-
-static inline uint64_t byte_of_way(const uint64_t *words, uint32_t way)
-{
-    return words[way / 8] >> way % 8 * 8 & 0xff;
-}
-
-static inline void make_newest(Set set, uint32_t words, uint32_t way, uint64_t age)
-{
-    for (uint32_t word = 0; word < words; word++)
-        set.ages[word] += (~((set.ages[word] | TOP_BITS) - age * EACH_BYTE) & TOP_BITS) >> 7;
-    set.ages[way / 8] -= age << way % 8 * 8;
 }
 
 /* Empty ways are the oldest, so they are filled first. */
-static inline void open_set(TagArray *array, uint32_t number, uint32_t words)
+OUT_OF_LINE static void open_set(TagArray *array, uint32_t number)
 {
+    static const Row ascending = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     array->set_ends[number] = array->used_words += array->set_words;
-    Set set = set_at(array, number, words);
-    for (uint32_t word = 0; word < words; word++) {
-        uint32_t left = array->ways - 8 * word;
-        uint64_t real = low_bits(8 * left), ages = (left - 1) * EACH_BYTE - (0x0706050403020100 & real);
-        set.hashes[word] = 0;
-        set.ages[word] = (ages & real) | (PADDING_AGE * EACH_BYTE & ~real);
+    Set set = set_at(array, number);
+    for (uint32_t row = 0; row < set.rows; row++) {
+        Row ages = (int8_t)(array->ways - 1 - row * ROW_WAYS) - ascending;
+        set.hashes[row] = (Row){0};
+        set.ages[row] = (ages | (ages < 0)) & PADDING_AGE;
     }
 }
 
@@ -156,11 +177,11 @@ OUT_OF_LINE static void tell_policy(const TagArray *array, uint32_t position, bo
 /* Returns the age of the way to evict. */
 OUT_OF_LINE static uint32_t ask_policy(const TagArray *array, uint32_t number)
 {
-    Set set = set_at(array, number, array->way_words);
+    Set set = set_at(array, number);
     SmsimLine lines[MAX_WAYS];
     uint32_t positions[MAX_WAYS], last = array->ways - 1;
     for (uint32_t i = 0; i <= last; i++) {
-        positions[i] = position_of(array, set, way_of_age(set, array->way_words, last - i));
+        positions[i] = position_of(array, set, way_of_age(set, last - i));
         lines[i] = line_for_policy(array, positions[i]);
     }
     size_t victim = array->policy->evict(array->policy->context, lines, array->ways);
@@ -174,6 +195,7 @@ OUT_OF_LINE void tags_set_rank(TagArray *array, uint32_t position, Eviction evic
     if (!array->ranks) {
         size_t entries = tags_entry_number(array, tags_positions(array));
         array->ranks = memset(alloc_uninitialised(entries, 1), RANK_NORMAL, entries);
+        array->is_plain = false;
     }
     array->ranks[tags_entry_number(array, position)] = eviction == EVICT_FIRST  ? RANK_FIRST
                                                        : eviction == EVICT_LAST ? RANK_LAST
@@ -182,11 +204,11 @@ OUT_OF_LINE void tags_set_rank(TagArray *array, uint32_t position, Eviction evic
 
 static void limit_persisting(TagArray *array, uint32_t number, uint32_t most, uint8_t new_rank)
 {
-    Set set = set_at(array, number, array->way_words);
+    Set set = set_at(array, number);
     for (uint32_t age = 0, count = 0; age < array->ways; age++) {
-        uint32_t way = way_of_age(set, array->way_words, age);
+        uint32_t way = way_of_age(set, age);
         uint8_t *rank = &array->ranks[tags_entry_number(array, position_of(array, set, way))];
-        if (byte_of_way(set.hashes, way) && *rank == RANK_PERSISTING && ++count > most)
+        if (*byte_of(set.hashes, way) && *rank == RANK_PERSISTING && ++count > most)
             *rank = new_rank;
     }
 }
@@ -211,11 +233,11 @@ void tags_limit_persisting(TagArray *array, uint32_t most)
 /* Returns the age of the way to evict. */
 OUT_OF_LINE static uint32_t oldest_of_lowest_rank(const TagArray *array, uint32_t number)
 {
-    Set set = set_at(array, number, array->way_words);
+    Set set = set_at(array, number);
     uint32_t victim_age = 0, victim_rank = RANK_PERSISTING;
     for (uint32_t way = 0; way < array->ways; way++) {
         uint32_t rank = array->ranks[tags_entry_number(array, position_of(array, set, way))],
-                 age = (uint32_t)byte_of_way(set.ages, way);
+                 age = (uint8_t)*byte_of(set.ages, way);
         if (rank < victim_rank || (rank == victim_rank && age > victim_age)) {
             victim_rank = rank;
             victim_age = age;
@@ -224,65 +246,98 @@ OUT_OF_LINE static uint32_t oldest_of_lowest_rank(const TagArray *array, uint32_
     return victim_age;
 }
 
-static IN_LINE uint32_t find_in_set(TagArray *array, Set set, uint32_t words, uint64_t line)
+enum { NO_WAY = MAX_WAYS };
+
+static IN_LINE uint32_t way_of_line(const TagArray *array, Set set, uint64_t line)
 {
-    for (uint32_t word = 0; word < words; word++) {
-        for (uint64_t matches = bytes_equal_to(set.hashes[word], hash_of(line)); matches;) {
-            uint32_t way = 8 * word + take_lowest_bit(&matches) / 8, position = position_of(array, set, way);
-            if (RARELY(array->words[position] != line))
-                continue;
-            make_newest(set, words, way, byte_of_way(set.ages, way));
-            if (RARELY(array->policy))
-                tell_policy(array, position, true);
-            return position;
-        }
+    for (uint64_t candidates = ways_with(set.hashes, set.rows, hash_of(line)); candidates;) {
+        uint32_t way = take_lowest_bit(&candidates);
+        if (!RARELY(array->words[position_of(array, set, way)] != line))
+            return way;
     }
-    return NO_POSITION;
+    return NO_WAY;
 }
 
-uint32_t tags_find(TagArray *array, uint32_t set, uint64_t line)
+uint32_t tags_peek(const TagArray *array, uint32_t number, uint64_t line)
 {
-    return array->set_ends[set]
-               ? find_in_set(array, set_at(array, set, array->way_words), array->way_words, line)
-               : NO_POSITION;
+    if (!array->set_ends[number])
+        return NO_POSITION;
+    Set set = set_at(array, number);
+    uint32_t way = way_of_line(array, set, line);
+    return way == NO_WAY ? NO_POSITION : position_of(array, set, way);
 }
 
-static IN_LINE TagLookup find_or_add_in_set(TagArray *array, uint32_t number, uint32_t words, uint64_t line)
+static IN_LINE uint32_t use_way(TagArray *array, Set set, uint32_t way, bool is_plain)
+{
+    make_newest(set, *byte_of(set.ages, way));
+    if (!is_plain && array->policy)
+        tell_policy(array, position_of(array, set, way), true);
+    return position_of(array, set, way);
+}
+
+uint32_t tags_find(TagArray *array, uint32_t number, uint64_t line)
+{
+    if (!array->set_ends[number])
+        return NO_POSITION;
+    Set set = set_at(array, number);
+    uint32_t way = way_of_line(array, set, line);
+    return way == NO_WAY ? NO_POSITION : use_way(array, set, way, false);
+}
+
+static uint32_t age_to_evict(const TagArray *array, uint32_t number, Set set)
+{
+    uint32_t oldest = array->ways - 1;
+    if (!*byte_of(set.hashes, way_of_age(set, oldest)))
+        return oldest;
+    return array->policy  ? ask_policy(array, number)
+           : array->ranks ? oldest_of_lowest_rank(array, number)
+                          : oldest;
+}
+
+static IN_LINE TagLookup find_or_add(TagArray *array, uint32_t number, uint64_t line, bool is_plain)
 {
     if (RARELY(!array->set_ends[number]))
-        open_set(array, number, words);
-    Set set = set_at(array, number, words);
-    uint32_t position = find_in_set(array, set, words, line);
-    if (position != NO_POSITION)
-        return (TagLookup){.position = position, .hit = true};
-    uint32_t age = array->ways - 1, way = way_of_age(set, words, age);
-    bool full = byte_of_way(set.hashes, way) != 0;
-    if (RARELY(array->policy) && full)
-        way = way_of_age(set, words, age = ask_policy(array, number));
-    else if (RARELY(array->ranks) && full)
-        way = way_of_age(set, words, age = oldest_of_lowest_rank(array, number));
-    set.hashes[way / 8] ^= (byte_of_way(set.hashes, way) ^ hash_of(line)) << way % 8 * 8;
-    make_newest(set, words, way, age);
-    position = position_of(array, set, way);
-    TagLookup lookup = {position, false, full, full ? array->words[position] : 0};
+        open_set(array, number);
+    Set set = set_with_rows(array, number, is_plain ? 1 : array->rows);
+    uint32_t way = way_of_line(array, set, line);
+    if (way != NO_WAY)
+        return (TagLookup){.position = use_way(array, set, way, is_plain), .hit = true};
+    uint32_t age = is_plain ? array->ways - 1 : age_to_evict(array, number, set);
+    way = way_of_age(set, age);
+    uint32_t position = position_of(array, set, way);
+    bool evicts = *byte_of(set.hashes, way) != 0;
+    TagLookup lookup = {position, false, evicts, evicts ? array->words[position] : 0};
+    make_newest(set, (int8_t)age);
+    *byte_of(set.hashes, way) = hash_of(line);
     array->words[position] = line;
-    tags_set_priority(array, position, EVICT_NORMAL);
-    if (RARELY(array->policy))
-        tell_policy(array, position, false);
+    if (!is_plain) {
+        tags_set_priority(array, position, EVICT_NORMAL);
+        if (array->policy)
+            tell_policy(array, position, false);
+    }
     return lookup;
 }
 
-OUT_OF_LINE static TagLookup find_or_add_in_wide_set(TagArray *array, uint32_t set, uint64_t line)
+OUT_OF_LINE static TagLookup find_or_add_in_any_array(TagArray *array, uint32_t set, uint64_t line)
 {
-    return find_or_add_in_set(array, set, array->way_words, line);
+    return find_or_add(array, set, line, false);
 }
 
 TagLookup tags_find_or_add(TagArray *array, uint32_t set, uint64_t line)
 {
-    /* With a constant count, the loops over the words disappear. */
-    switch (array->way_words) {
-    case 1: return find_or_add_in_set(array, set, 1, line);
-    case 2: return find_or_add_in_set(array, set, 2, line);
-    default: return find_or_add_in_wide_set(array, set, line);
+    return RARELY(!array->is_plain) ? find_or_add_in_any_array(array, set, line)
+                                    : find_or_add(array, set, line, true);
+}
+
+void tags_make_oldest(TagArray *array, uint32_t number, uint32_t position)
+{
+    Set set = set_at(array, number);
+    int8_t *moved = byte_of(set.ages, (position - set.first_position) / array->entry_words), oldest = *moved;
+    for (uint32_t way = 0; way < array->ways; way++) {
+        if (*byte_of(set.hashes, way) && *byte_of(set.ages, way) > *moved) {
+            --*byte_of(set.ages, way);
+            oldest++;
+        }
     }
+    *moved = oldest;
 }

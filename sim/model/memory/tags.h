@@ -26,9 +26,10 @@ typedef struct {
     uint32_t set_words;
     uint32_t entry_words;
     uint32_t ways;
-    uint32_t way_words;
+    uint32_t rows; /* of 16 ways */
     uint32_t max_sets;
     uint32_t used_words;
+    bool is_plain;                  /* pure LRU, with at most 16 ways */
     const SmsimReplacement *policy; /* NULL for LRU */
     uint64_t *notes;                /* the policy's, by entry */
     LineOfTag line_of_tag;
@@ -53,7 +54,7 @@ void tags_init(TagArray *array, uint32_t lines, uint32_t ways, size_t data_bytes
 void tags_use_policy(TagArray *array, const SmsimReplacement *policy, LineOfTag line_of_tag);
 void tags_free(TagArray *array);
 
-/* Every position is less. */
+/* An upper bound: every position is below it. */
 static inline uint32_t tags_positions(const TagArray *array)
 {
     return array->max_sets * array->set_words;
@@ -65,7 +66,7 @@ static inline uint32_t tags_entry_number(const TagArray *array, uint32_t positio
     return position / array->entry_words;
 }
 
-/* It is not initialised for a new line. */
+/* The data of a line that was just added is not initialised. */
 static inline void *tags_data(const TagArray *array, uint32_t position)
 {
     return array->words + position + 1;
@@ -81,7 +82,7 @@ static inline uint32_t tags_set_of(const TagArray *array, uint64_t line)
     return interleave(line, array->sets).bucket;
 }
 
-/* A set is mostly not in the host's caches. */
+/* Asks the host to fetch a set early, as it is seldom in the host's caches. */
 static IN_LINE void tags_prefetch_set(const TagArray *array, uint32_t set)
 {
     uint32_t end = array->set_ends[set];
@@ -96,6 +97,11 @@ void tags_resize(TagArray *array, uint32_t lines);
 /* Both count as a use. `set` is the line's. */
 uint32_t tags_find(TagArray *array, uint32_t set, uint64_t line);
 TagLookup tags_find_or_add(TagArray *array, uint32_t set, uint64_t line);
+
+/* As tags_find, but it does not count as a use. */
+uint32_t tags_peek(const TagArray *array, uint32_t set, uint64_t line);
+/* Makes a line the least recently used of its set. Empty ways are still filled first. */
+void tags_make_oldest(TagArray *array, uint32_t set, uint32_t position);
 
 void tags_set_rank(TagArray *array, uint32_t position, Eviction eviction);
 
