@@ -27,8 +27,8 @@ SmsimInsertion policy_insert(PolicyUnit *cache, const SmsimAccess *access, Count
     return SMSIM_BYPASS;
 }
 
-uint32_t policy_prefetch(PolicyUnit *cache, const SmsimAccess *access, Prefetch wanted[SMSIM_MAX_PREFETCHES],
-                         Counters *counters)
+uint32_t policy_prefetch(PolicyUnit *cache, const SmsimAccess *access,
+                         WantedLine wanted[SMSIM_MAX_PREFETCHES], Counters *counters)
 {
     Instance *instance = cache_instance(cache, HOOK_L1_PREFETCHER);
     SmsimPrefetches asked = {0};
@@ -40,7 +40,7 @@ uint32_t policy_prefetch(PolicyUnit *cache, const SmsimAccess *access, Prefetch 
         if (asked.addresses[i] >> GLOBAL_ADDRESS_BITS)
             dropped++;
         else if (sectors)
-            wanted[count++] = (Prefetch){asked.addresses[i] / SMSIM_LINE_BYTES, sectors};
+            wanted[count++] = (WantedLine){asked.addresses[i] / SMSIM_LINE_BYTES, sectors};
     }
     if (counters) {
         counters->policy.caches[cache->cache].dropped_prefetches += dropped;

@@ -34,13 +34,13 @@ SmsimInsertion policy_insert(PolicyUnit *cache, const SmsimAccess *access, Count
 typedef struct {
     uint64_t line;    /* address / 128; below 2^42, so never a private line */
     uint32_t sectors; /* not 0 */
-} Prefetch;
+} WantedLine;
 
 /* Returns how many there are. The caller skips those that the cache has or awaits, and counts each other one
  * in CachePolicyCounters as sent or dropped. Useful prefetches are counted here, from access->was_prefetched.
  */
-uint32_t policy_prefetch(PolicyUnit *cache, const SmsimAccess *access, Prefetch wanted[SMSIM_MAX_PREFETCHES],
-                         Counters *counters);
+uint32_t policy_prefetch(PolicyUnit *cache, const SmsimAccess *access,
+                         WantedLine wanted[SMSIM_MAX_PREFETCHES], Counters *counters);
 
 /* For tags_use_policy; its `evict` is NULL if the hook is not in use. `cache` may be NULL. */
 const SmsimReplacement *policy_replacement(PolicyUnit *cache);
