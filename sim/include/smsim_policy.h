@@ -169,19 +169,25 @@ typedef struct {
     uint32_t sm;
     uint32_t warp_slot;
     bool is_write;
-    bool is_row_hit;    /* its row is open now */
-    bool is_bank_ready; /* its bank's timing lets its next command start now */
 } SmsimDramRequest;
 
-typedef struct {
+enum { SMSIM_DRAM_QUEUE_LIMIT = 64 };
+
+/* In a mask, bit i stands for requests[i]. */
+typedef struct SmsimDramQueue {
     uint64_t cycle;
     const SmsimDramRequest *const *requests; /* oldest first */
-    size_t count;                            /* at least 1 */
+    size_t count;                            /* from 1 to SMSIM_DRAM_QUEUE_LIMIT */
+    uint64_t row_hits;                       /* the requests for the row that their bank opened last */
+    /* FR-FCFS among the requests of a mask, or among all if it has none: the one that the timing rules let
+     * start first, and the oldest of those. It closes no row that a request of the mask hits. */
+    size_t (*first_ready)(const struct SmsimDramQueue *queue, uint64_t among);
 } SmsimDramQueue;
 
-/* Called when a channel can take up another request. The channel switches between reads and writes by its
+/* Called when a channel's bus can take another request. The channel switches between reads and writes by its
  * watermarks, and shows the queue whose turn it is. Returns an index into `requests`; one out of range counts
- * as the last. */
+ * as the last. The bus waits until that request can start. If the queue changes before then, the hook is
+ * asked again. */
 typedef size_t (*SmsimDramHook)(SmsimUnit *unit, const SmsimDramQueue *queue);
 
 /* ---- Block placement and throttling, in the GPU's block scheduler ---- */

@@ -1,6 +1,21 @@
 #include "sim/model/config/combinations.h"
 
+#include "sim/model/config/dram_values.h"
+
 enum { WARP_THREADS = 32, CACHE_LINE_BYTES = 128 };
+
+static bool check_dram(const GpuConfig *values, Place place, SmsimError *error)
+{
+    if (values->dram_write_low_fraction > values->dram_write_high_fraction)
+        return bad_input(error, place, "Lower the first or raise the second.",
+                         "dram.write_low_fraction (%g) is above dram.write_high_fraction (%g)",
+                         values->dram_write_low_fraction, values->dram_write_high_fraction);
+    if (config_dram_refresh_ns(values) >= values->dram_refresh_interval_ns)
+        return bad_input(error, place, "Raise dram.refresh_interval_ns.",
+                         "a refresh of %g ns fills all of dram.refresh_interval_ns (%g)",
+                         config_dram_refresh_ns(values), values->dram_refresh_interval_ns);
+    return true;
+}
 
 bool config_check_combinations(const GpuConfig *values, Place place, SmsimError *error)
 {
@@ -37,5 +52,5 @@ bool config_check_combinations(const GpuConfig *values, Place place, SmsimError 
             error, place, "Raise shared.size_kib or lower shared.reserved_bytes.",
             "shared.reserved_bytes (%u) is more than shared.size_kib (%u) holds, so no block fits",
             values->shared_reserved_bytes, values->shared_size_kib);
-    return true;
+    return check_dram(values, place, error);
 }

@@ -46,6 +46,14 @@ static bool unknown_gpu(const char *name, Place place, SmsimError *error)
     return bad_input(error, place, remedy, "'%.200s' is neither a built-in GPU nor a file", name);
 }
 
+static void free_chain(Chain *chain)
+{
+    for (size_t i = 0; i < chain->count; i++) {
+        free(chain->layers[i].path);
+        ini_file_free(&chain->layers[i].file);
+    }
+}
+
 static bool is_inherit(const IniEntry *entry)
 {
     return strcasecmp(entry->key, "inherit") == 0 || strcasecmp(entry->key, "gpu.inherit") == 0;
@@ -96,27 +104,70 @@ static void set_origin(Config *config, const ConfigKey *key, const char *prefix,
     text_make_printable(slot);
 }
 
+/* dram.standard names a file in configs/memory. Its values replace all but those that the user has set. */
+static void apply_standard(Config *config)
+{
+    char *name = config_key_format(&config_keys[KEY_INDEX_dram_standard], &config->values);
+    const BuiltinConfig *standard = find_builtin(name);
+    free(name);
+    IniFile file;
+    SmsimError unused;
+    ini_file_read(&file, standard->path, (const char *)standard->text, &unused);
+    for (const IniEntry *entry = file.entries; entry < file.entries + file.count; entry++) {
+        const ConfigKey *key = config_key_find(entry->key, place_of(NULL), &unused);
+        if (starts_with(config->origins[key - config_keys], "set:"))
+            continue;
+        config_key_parse(key, entry->value, &config->values, place_of(NULL), &unused);
+        set_origin(config, key, "", entry->comment);
+    }
+    ini_file_free(&file);
+}
+
+/* Follows every change of a key's value. */
+static void note_change(Config *config, const ConfigKey *key, const char *prefix, const char *origin)
+{
+    set_origin(config, key, prefix, origin);
+    if (key == &config_keys[KEY_INDEX_dram_standard])
+        apply_standard(config);
+}
+
+static bool is_standard(const IniEntry *entry)
+{
+    return strcasecmp(entry->key, "dram.standard") == 0;
+}
+
+static bool apply_entry(Config *config, const Layer *layer, const IniEntry *entry, uint64_t *first_lines,
+                        SmsimError *error)
+{
+    Place place = {layer->path, entry->line};
+    const ConfigKey *key = config_key_find(entry->key, place, error);
+    if (!key || !config_key_parse(key, entry->value, &config->values, place, error))
+        return false;
+    if (first_lines[key - config_keys])
+        return bad_input(error, place, "Keep one of the two lines.", "%s is already set on line %" PRIu64,
+                         key->name, first_lines[key - config_keys]);
+    first_lines[key - config_keys] = entry->line;
+    if (is_marked(entry->comment))
+        note_change(config, key, "", entry->comment);
+    else
+        note_change(config, key, "set: ", path_base_name(layer->path));
+    return true;
+}
+
+/* A memory standard goes first, so that the file's own values win wherever they stand. */
 static bool apply_layer(Config *config, const Layer *layer, SmsimError *error)
 {
     uint64_t first_lines[CONFIG_KEY_COUNT] = {0};
-    for (size_t i = 0; i < layer->file.count; i++) {
-        const IniEntry *entry = &layer->file.entries[i];
-        if (is_inherit(entry))
-            continue;
-        Place place = {layer->path, entry->line};
-        const ConfigKey *key = config_key_find(entry->key, place, error);
-        if (!key || !config_key_parse(key, entry->value, &config->values, place, error))
-            return false;
-        if (first_lines[key - config_keys])
-            return bad_input(error, place, "Keep one of the two lines.", "%s is already set on line %" PRIu64,
-                             key->name, first_lines[key - config_keys]);
-        first_lines[key - config_keys] = entry->line;
-        if (is_marked(entry->comment))
-            set_origin(config, key, "", entry->comment);
-        else
-            set_origin(config, key, "set: ", path_base_name(layer->path));
+    const IniFile *file = &layer->file;
+    bool ok = true;
+    for (size_t i = 0; ok && i < file->count; i++)
+        ok = !is_standard(&file->entries[i]) ||
+             apply_entry(config, layer, &file->entries[i], first_lines, error);
+    for (size_t i = 0; ok && i < file->count; i++) {
+        const IniEntry *entry = &file->entries[i];
+        ok = is_inherit(entry) || is_standard(entry) || apply_entry(config, layer, entry, first_lines, error);
     }
-    return true;
+    return ok;
 }
 
 static bool apply_setting(Config *config, const char *setting, SmsimError *error)
@@ -136,7 +187,7 @@ static bool apply_setting(Config *config, const char *setting, SmsimError *error
     free(name);
     if (!key || !config_key_parse(key, equals + 1, &config->values, place, error))
         return false;
-    set_origin(config, key, "set: ", "command line");
+    note_change(config, key, "set: ", "command line");
     return true;
 }
 
@@ -195,7 +246,7 @@ bool config_set(Config *config, const ConfigKey *key, const char *value, const c
     if (!config_key_parse(key, value, &values, place_of(key->name), error))
         return false;
     config->values = values;
-    set_origin(config, key, "", origin);
+    note_change(config, key, "", origin);
     return true;
 }
 
@@ -253,10 +304,7 @@ static bool read_files(Config *config, const char *gpu, SmsimError *error)
         if (is_compiler_target(config, &chain.layers[i], inherited_dependences))
             config->compiled_for = config->values;
     }
-    for (size_t i = 0; i < chain.count; i++) {
-        free(chain.layers[i].path);
-        ini_file_free(&chain.layers[i].file);
-    }
+    free_chain(&chain);
     return ok;
 }
 

@@ -1,107 +1,100 @@
 #include "sim/model/memory/dram.h"
 
 #include "base/alloc.h"
-
-#include <math.h>
-
-/* A real controller reorders its queue to serve a row's accesses together. Remembering the rows whose turn
- * has not yet passed gives the same effect without a queue. */
-enum { QUEUED_ROWS = 4 };
-
-typedef struct {
-    Port activation;
-    uint64_t rows[QUEUED_ROWS]; /* row + 1, the latest first */
-    Cycle opened[QUEUED_ROWS];
-} Bank;
-
-struct DramChannel {
-    Port bus;
-    Ticks gathered_writes;
-    bool read_since_burst;
-    Bank *banks;
-};
+#include "sim/model/policies/hooks.h"
 
 void dram_init(Dram *dram, const GpuConfig *config)
 {
-    double bytes_per_ns =
-        config->dram_bandwidth_gbs / config->dram_channels * (1 - config->dram_overhead_fraction);
-    *dram = (Dram){
-        .config = config,
-        .channels = alloc_zeroed(config->dram_channels, sizeof(DramChannel)),
-        .channel_count = divisor_of(config->dram_channels),
-        .bank_count = divisor_of(config->dram_banks),
-        .stripe_shift = lowest_bit(config->dram_interleave_bytes / LINE_BYTES),
-        .row_shift = lowest_bit(config->dram_row_bytes / LINE_BYTES),
-        .sector_time = ticks_of(config_cycles_of_ns(config, SECTOR_BYTES / bytes_per_ns)),
-        .row_cycle_time = ticks_of(config_cycles_of_ns(config, config->dram_row_cycle_ns)),
-        .write_burst_time = ticks_of(config_cycles_of_ns(config, config->dram_write_burst_ns)),
-        .turnaround_time = ticks_of(config_cycles_of_ns(config, config->dram_turnaround_ns)),
-        .latency_cycles = (Cycle)llround(config_cycles_of_ns(config, config->dram_latency_ns)),
-        .write_queue_cycles = (Cycle)llround(config_cycles_of_ns(config, config->dram_write_queue_ns)),
-    };
+    dram_booking_init(dram, config);
+    dram->channels = alloc_zeroed(config->dram_channels, sizeof(DramChannel *));
+    dram->next_cycles = alloc_uninitialised(config->dram_channels, sizeof(Cycle));
+    dram->paired_rows = config->dram_bank_groups > 1;
+    dram->timing = dram_timing_of(config);
     for (uint32_t i = 0; i < config->dram_channels; i++)
-        dram->channels[i].banks = alloc_zeroed(config->dram_banks, sizeof(Bank));
+        dram->next_cycles[i] = NEVER;
 }
 
 void dram_free(Dram *dram)
 {
-    for (uint32_t i = 0; i < dram->config->dram_channels; i++)
-        free(dram->channels[i].banks);
+    dram_booking_free(dram);
+    for (uint32_t i = 0; i < dram->channel_count.value; i++) {
+        if (dram->channels[i])
+            dram_channel_free(dram->channels[i]);
+    }
     free(dram->channels);
+    free(dram->next_cycles);
 }
 
-/* Returns when the row is open. A queued row stays open while the bus works through its backlog. */
-static Cycle open_row(const Dram *dram, Bank *bank, uint64_t row, Cycle arrival, Cycle backlog)
+void dram_connect(Dram *dram, DramSink sink)
 {
-    for (int i = 0; i < QUEUED_ROWS; i++) {
-        if (bank->rows[i] == row + 1 && (i == 0 || bank->opened[i - 1] + backlog > arrival))
-            return max_u64(arrival, bank->opened[i]);
+    dram->sink = sink;
+}
+
+/* The built-in mapping, which a user's SmsimDramMapHook starts from. Stripes are dealt to the channels, and a
+ * channel's rows to its banks, each round from a hashed start. One bank group can fill only half of the bus,
+ * so consecutive lines alternate between two rows, whose banks are neighbours and so in different groups. */
+static void map_usually(const Dram *dram, uint64_t line, SmsimDramPlace *place)
+{
+    Dealt in_channel = interleave_stripes(line, dram->stripe_shift, dram->channel_count);
+    uint64_t row = (in_channel.round >> dram->row_shift & ~(uint64_t)dram->paired_rows) |
+                   (in_channel.round & dram->paired_rows);
+    Dealt in_bank = interleave(row, dram->bank_count);
+    place->channel = in_channel.bucket;
+    place->bank = in_bank.bucket;
+    place->row = in_bank.round;
+}
+
+static DramLocation location_of(const SmsimDramPlace *place)
+{
+    return (DramLocation){(uint32_t)place->row, (uint16_t)place->bank, (uint16_t)place->channel};
+}
+
+OUT_OF_LINE static DramLocation locate_by_policy(const Dram *dram, uint64_t line)
+{
+    const GpuConfig *config = dram->config;
+    SmsimDramPlace place = {
+        .channels = config->dram_channels, .banks = config->dram_banks, .row_bytes = config->dram_row_bytes};
+    map_usually(dram, line, &place);
+    policy_map_dram(config, line * LINE_BYTES, &place);
+    return location_of(&place);
+}
+
+DramLocation dram_locate(const Dram *dram, uint64_t line)
+{
+    if (policy_is_set(dram->config, HOOK_DRAM_MAPPING))
+        return locate_by_policy(dram, line);
+    SmsimDramPlace place;
+    map_usually(dram, line, &place);
+    return location_of(&place);
+}
+
+DramChannel *dram_channel(Dram *dram, uint32_t number)
+{
+    if (RARELY(!dram->channels[number]))
+        dram->channels[number] =
+            dram_channel_new(dram->config, &dram->timing, number, &dram->sink, &dram->next_cycles[number]);
+    return dram->channels[number];
+}
+
+void dram_accept(Dram *dram, const DramRequest *request, Cycle arrival)
+{
+    DramLocation location = dram_locate(dram, request->line);
+    dram_channel_accept(dram_channel(dram, location.channel), request, location, arrival);
+}
+
+void dram_advance(Dram *dram, Cycle end)
+{
+    const Cycle *next_cycles = dram->next_cycles;
+    for (uint32_t i = 0, count = dram->channel_count.value; i < count; i++) {
+        if (next_cycles[i] < end)
+            dram_channel_advance(dram->channels[i], end);
     }
-    for (int i = QUEUED_ROWS - 1; i > 0; i--) {
-        bank->rows[i] = bank->rows[i - 1];
-        bank->opened[i] = bank->opened[i - 1];
-    }
-    bank->rows[0] = row + 1;
-    bank->opened[0] = port_reserve(&bank->activation, arrival, dram->row_cycle_time);
-    return bank->opened[0];
 }
 
-/* Writes wait for each other and take the bus in one burst, which holds up the reads behind it. */
-static Ticks bus_time(const Dram *dram, DramChannel *channel, Ticks transfer, bool is_write)
+VECTORISED Cycle dram_next_cycle(const Dram *dram)
 {
-    if (!is_write) {
-        channel->read_since_burst = true;
-        return transfer;
-    }
-    channel->gathered_writes += transfer;
-    if (channel->gathered_writes < dram->write_burst_time)
-        return 0;
-    Ticks burst = channel->gathered_writes + (channel->read_since_burst ? dram->turnaround_time : 0);
-    channel->gathered_writes = 0;
-    channel->read_since_burst = false;
-    return burst;
-}
-
-/* Returns when the transfer starts. */
-static Cycle transfer(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival, bool is_write)
-{
-    Dealt place = interleave_stripes(line, dram->stripe_shift, dram->channel_count);
-    DramChannel *channel = &dram->channels[place.bucket];
-    uint64_t row = place.round >> dram->row_shift;
-
-    Ticks time = sector_count(sectors) * dram->sector_time;
-    Cycle bus = port_reserve(&channel->bus, arrival, bus_time(dram, channel, time, is_write));
-    Bank *bank = &channel->banks[interleave(row, dram->bank_count).bucket];
-    return max_u64(bus, open_row(dram, bank, row, arrival, bus - arrival));
-}
-
-Cycle dram_read(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival)
-{
-    return transfer(dram, line, sectors, arrival, false) + dram->latency_cycles;
-}
-
-Cycle dram_write(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival)
-{
-    Cycle start = transfer(dram, line, sectors, arrival, true);
-    return start > arrival + dram->write_queue_cycles ? start - dram->write_queue_cycles : arrival;
+    Cycle next = NEVER;
+    for (uint32_t i = 0; i < dram->channel_count.value; i++)
+        next = min_u64(next, dram->next_cycles[i]);
+    return next;
 }

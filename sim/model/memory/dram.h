@@ -1,35 +1,55 @@
-/* DRAM channels. Each has a data bus that serves in order of arrival, so latency grows with load, and banks
- * that limit how often rows can be opened. */
+/* All the DRAM channels, and the mapping of addresses to their banks and rows. */
 #ifndef SMSIM_MEMORY_DRAM_H
 #define SMSIM_MEMORY_DRAM_H
 
-#include "sim/model/config/gpu_config.h"
-#include "sim/model/memory/request.h"
+#include "sim/model/memory/dram_channel.h"
 
-typedef struct DramChannel DramChannel;
+typedef struct BookedChannel BookedChannel;
 
+/* It must not move after dram_init. */
 typedef struct {
     const GpuConfig *config;
-    DramChannel *channels;
+    DramChannel **channels; /* each is made on first use */
+    Cycle *next_cycles;     /* of each channel, side by side, so that idle ones cost one comparison */
     Divisor channel_count;
     Divisor bank_count;
     uint32_t stripe_shift; /* these two from lines */
     uint32_t row_shift;
+    uint32_t paired_rows; /* 1 if consecutive lines alternate between two rows, otherwise 0 */
+    DramSink sink;
+    DramTiming timing;
+
+    BookedChannel *booked;
     Ticks sector_time;
     Ticks row_cycle_time;
     Ticks write_burst_time;
     Ticks turnaround_time;
     Cycle latency_cycles;
-
     Cycle write_queue_cycles;
 } Dram;
 
 void dram_init(Dram *dram, const GpuConfig *config);
 void dram_free(Dram *dram);
+void dram_connect(Dram *dram, DramSink sink);
 
-/* Returns when the data is back at L2. */
+DramLocation dram_locate(const Dram *dram, uint64_t line);
+DramChannel *dram_channel(Dram *dram, uint32_t number);
+
+/* As the functions of one channel, for all of them. Channels advance one after the other, by number. */
+void dram_accept(Dram *dram, const DramRequest *request, Cycle arrival);
+void dram_advance(Dram *dram, Cycle end);
+Cycle dram_next_cycle(const Dram *dram);
+
+/* A read that is scheduled in some cycle is ready at least this much later, and never in the same cycle. */
+static inline Cycle dram_lookahead(const Dram *dram)
+{
+    return dram->timing.burst_to_l2 / TICKS_PER_CYCLE;
+}
+
+/* The channels without queues, until L2 has moved to those above. */
+void dram_booking_init(Dram *dram, const GpuConfig *config);
+void dram_booking_free(Dram *dram);
 Cycle dram_read(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival);
-/* Returns when the channel has room for the data. */
 Cycle dram_write(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival);
 
 #endif

@@ -6,7 +6,8 @@
 #ifndef SMSIM_MEMORY_DRAM_CHANNEL_H
 #define SMSIM_MEMORY_DRAM_CHANNEL_H
 
-#include "sim/model/config/gpu_config.h"
+#include "sim/include/smsim_policy.h"
+#include "sim/model/memory/dram_banks.h"
 #include "sim/model/memory/request.h"
 
 /* Where a line lies in DRAM. */
@@ -16,19 +17,21 @@ typedef struct {
     uint16_t channel;
 } DramLocation;
 
+enum { DRAM_NOBODY = UINT16_MAX };
+
 /* Some sectors of one line. */
 typedef struct {
     uint64_t line;
     Counters *counters; /* a read's are used until it is done, a write's only while it is accepted */
     uint32_t id;        /* the owner's, returned when a read is done */
     uint32_t pc;        /* with `sm` and `warp`, who caused it; only a user's scheduler looks at them */
-    uint16_t sm;
+    uint16_t sm;        /* these two are DRAM_NOBODY if no warp did */
     uint16_t warp;
     uint8_t sectors;
     bool is_write;
 } DramRequest;
 
-/* Both are called from dram_channel_advance. They may hand requests to any channel that has not yet advanced
+/* These are called from dram_channel_advance. They may hand requests to any channel that has not yet advanced
  * beyond their arrival, this one included. */
 typedef struct {
     /* Called when a read is scheduled. Its data reaches L2 at `ready`, which is later than that. */
@@ -36,12 +39,19 @@ typedef struct {
     /* A full write queue has room again from `cycle`. May be NULL. */
     void (*write_room)(void *context, uint32_t channel, Cycle cycle);
     void *context;
+    /* For tests: the commands of each request, as it is served. May be NULL. */
+    void (*served)(void *context, const SmsimDramRequest *request, const DramPlan *plan);
 } DramSink;
 
 typedef struct DramChannel DramChannel;
 
+/* The channel keeps the pointers, and keeps *next_cycle equal to dram_channel_next_cycle. */
+DramChannel *dram_channel_new(const GpuConfig *config, const DramTiming *timing, uint32_t number,
+                              const DramSink *sink, Cycle *next_cycle);
+void dram_channel_free(DramChannel *channel);
+
 /* Never refuses: a request that finds its queue full waits in front of it, in order of arrival. Requests may
- * be handed over ahead of time and out of order. */
+ * be handed over ahead of time and out of order. One that comes too late arrives now. */
 void dram_channel_accept(DramChannel *channel, const DramRequest *request, DramLocation location,
                          Cycle arrival);
 

@@ -27,6 +27,9 @@ const char *pipe_name(Pipe pipe);
 
 typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC, ACCESS_REDUCTION, ACCESS_KINDS } AccessKind;
 
+/* What a DRAM request finds open in its bank: its own row, none, or another. */
+typedef enum { ROW_HIT, ROW_MISS, ROW_CONFLICT, ROW_OUTCOMES } RowOutcome;
+
 typedef struct {
     uint64_t requests; /* warp instructions */
     uint64_t sectors;
@@ -64,8 +67,11 @@ typedef struct {
     uint64_t l2_far_sectors[ACCESS_KINDS]; /* that went on to the other partition */
     uint64_t dram_read_bytes;
     uint64_t dram_write_bytes;
-    uint64_t host_sectors;    /* of l2_sectors, those in the host's memory */
-    uint64_t link_read_bytes; /* from the host's memory, migrations included */
+    uint64_t dram_reads[ROW_OUTCOMES]; /* requests, each for some sectors of a line */
+    Ticks dram_queue_time;             /* of reads: from their arrival to their first burst */
+    uint64_t dram_read_cycles;         /* from their arrival to their data reaching L2 */
+    uint64_t host_sectors;             /* of l2_sectors, those in the host's memory */
+    uint64_t link_read_bytes;          /* from the host's memory, migrations included */
     uint64_t link_write_bytes;
     uint64_t page_faults;
     uint64_t fault_batches;

@@ -123,6 +123,28 @@ static double dram_traffic(const Sample *sample, size_t unit)
     return unit == DRAM_BYTES ? bytes : bytes_per_ns * 1e9;
 }
 
+static double dram_reads(const Sample *sample, size_t unused)
+{
+    (void)unused;
+    const uint64_t *reads = sample->counters->dram_reads;
+    return (double)(reads[ROW_HIT] + reads[ROW_MISS] + reads[ROW_CONFLICT]);
+}
+
+static double per_dram_read(const Sample *sample, size_t offset)
+{
+    return ratio(count(sample, offset), dram_reads(sample, 0));
+}
+
+static double percent_of_dram_reads(const Sample *sample, size_t offset)
+{
+    return 100 * per_dram_read(sample, offset);
+}
+
+static double cycles_per_dram_read(const Sample *sample, size_t offset_of_ticks)
+{
+    return per_dram_read(sample, offset_of_ticks) / TICKS_PER_CYCLE;
+}
+
 #define OF(member) offsetof(Counters, member)
 /* clang-format off */
 #define PIPE_METRICS(name, pipe, unit) \
@@ -225,6 +247,18 @@ const Metric metrics[] = {
     {"dram__bytes.sum.per_second", dram_traffic, DRAM_BYTES_PER_SECOND, "The same for each second"},
     {"dram__throughput.avg.pct_of_peak_sustained_elapsed", dram_traffic, DRAM_PERCENT_OF_PEAK,
      "The same as a share of the peak"},
+    {"smsim__dram_reads.sum", dram_reads, 0, "Requests to read DRAM, each for part or all of a line"},
+    {"smsim__dram_row_hits.sum", count, OF(dram_reads[ROW_HIT]), "Of those, the ones whose row was open"},
+    {"smsim__dram_row_misses.sum", count, OF(dram_reads[ROW_MISS]),
+     "The ones whose bank had no row open, as after a refresh"},
+    {"smsim__dram_row_conflicts.sum", count, OF(dram_reads[ROW_CONFLICT]),
+     "And the ones that had to close another row"},
+    {"smsim__dram_row_hit_rate.pct", percent_of_dram_reads, OF(dram_reads[ROW_HIT]),
+     "Share of DRAM's reads whose row was open"},
+    {"smsim__dram_queue_cycles.avg", cycles_per_dram_read, OF(dram_queue_time),
+     "SM cycles from a read's arrival in its channel to its first burst"},
+    {"smsim__dram_read_latency.avg", per_dram_read, OF(dram_read_cycles),
+     "SM cycles from that arrival until its data is in L2"},
     {"lts__t_sectors_aperture_sysmem.sum", count, OF(host_sectors),
      "Sectors that the SMs asked of the host's memory, over the link"},
     {"pcie__read_bytes.sum", count, OF(link_read_bytes), "Bytes that the kernel took from the link"},
