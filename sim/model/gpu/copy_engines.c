@@ -16,7 +16,7 @@ enum { LANE_LOCAL = DIRECTIONS, LANES };
 typedef struct Job {
     size_t command;
     CopyProgress copy;
-    Prefetch prefetch;
+    PagePrefetch prefetch;
     bool uses_link;
     bool uses_host; /* its processor */
     Direction direction;
@@ -160,7 +160,7 @@ bool copy_engines_start(CopyEngines *engines, const Transfer *transfer, size_t c
                  .next_cycle = now + config_whole_cycles_of_ns(config, config->copy_latency_ns)};
     if (is_prefetch) {
         job->direction = transfer->kind == TRANSFER_PREFETCH_TO_DEVICE ? TO_DEVICE : TO_HOST;
-        job->prefetch = (Prefetch){{transfer->to, transfer->to + transfer->width}, job->direction, now};
+        job->prefetch = (PagePrefetch){{transfer->to, transfer->to + transfer->width}, job->direction, now};
         job->uses_link = true;
     } else {
         plan_copy(engines, job);

@@ -116,7 +116,7 @@ void host_memory_note(HostMemory *host, const Transfer *note)
     }
 }
 
-Cycle host_memory_prefetch(HostMemory *host, Prefetch *prefetch, Cycle now)
+Cycle host_memory_prefetch(HostMemory *host, PagePrefetch *prefetch, Cycle now)
 {
     Span *span = &prefetch->left;
     size_t i = first_beyond(host, span->start);

@@ -31,7 +31,7 @@ void host_memory_note(HostMemory *host, const Transfer *note);
 const HostRange *host_memory_find(HostMemory *host, uint64_t address);
 
 /* As managed_prefetch, for all the ranges in the span. */
-Cycle host_memory_prefetch(HostMemory *host, Prefetch *prefetch, Cycle now);
+Cycle host_memory_prefetch(HostMemory *host, PagePrefetch *prefetch, Cycle now);
 /* These two act on every managed range. */
 Cycle host_memory_move_for_launch(HostMemory *host, Cycle now, Counters *counters);
 void host_memory_settle(HostMemory *host, Cycle since);

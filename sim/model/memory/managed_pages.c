@@ -224,7 +224,7 @@ void managed_settle(ManagedRange *range, Cycle since)
         warm(&range->pages[page], false);
 }
 
-Cycle managed_prefetch(Pager *pager, ManagedRange *range, Prefetch *prefetch, Cycle now)
+Cycle managed_prefetch(Pager *pager, ManagedRange *range, PagePrefetch *prefetch, Cycle now)
 {
     Span *span = &prefetch->left;
     Direction direction = prefetch->direction;

@@ -32,7 +32,7 @@ typedef struct {
     Span left;
     Direction direction;
     Cycle arrival; /* of all that has been sent */
-} Prefetch;
+} PagePrefetch;
 
 /* How an access is served. */
 typedef struct {
@@ -55,7 +55,7 @@ void managed_settle(ManagedRange *range, Cycle since);
 
 /* Moves the first block of what is left that has anything to move, and drops all up to its end. Returns when
  * the driver takes the next block, which it prepares while this one is on the link. */
-Cycle managed_prefetch(Pager *pager, ManagedRange *range, Prefetch *prefetch, Cycle now);
+Cycle managed_prefetch(Pager *pager, ManagedRange *range, PagePrefetch *prefetch, Cycle now);
 /* Without demand paging. Returns when the pages that the host had are on the device. */
 Cycle managed_move_for_launch(Pager *pager, ManagedRange *range, Cycle now, Counters *counters);
 
