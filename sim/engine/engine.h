@@ -4,10 +4,11 @@
 
 #include "sim/model/gpu/gpu.h"
 
-/* Ways to look at a run that never change its cycles. */
+/* Ways to look at a run. The first two never change its cycles. */
 typedef struct {
     const Observer *observer;
     uint32_t window_cycles; /* 0: the longest that is safe */
+    Sampler *sampler;       /* in place of the one that --sample asks for; may be NULL */
 } Probe;
 
 /* Runs the workload on result->config and fills in result->kernels. Returns false if there is no result to

@@ -1,7 +1,6 @@
 #include "sim/engine/turns.h"
 
 #include "sim/engine/host_prefetch.h"
-#include "sim/engine/sampling/sampling.h"
 
 enum { WINDOWS_PER_PROGRESS_CALL = 16 };
 /* With fewer steps a window, an SM uses too little of its state. */
@@ -46,7 +45,8 @@ void window_close(Gpu *gpu, Window *window, Pace *pace)
     pace->recent_steps += ((pace->latest_turns > 1 ? (double)steps : 0) - pace->recent_steps) / 8;
     exchange_deliver(gpu, window);
     if (++pace->windows % WINDOWS_PER_PROGRESS_CALL == 0) {
-        sampling_check(gpu, window->end);
+        if (gpu->sampler && window->end >= gpu->sampler->next_look)
+            gpu->sampler->look(gpu->sampler, gpu, window->end);
         gpu->front_end.progress.cycle = window->end;
         gpu_report_progress(gpu);
     }

@@ -57,7 +57,7 @@ static double rate_between(Progress from, Progress to, uint32_t sms)
 
 static void drop_other_sms(Gpu *gpu, KernelRun *run, uint32_t busy_sms, Progress now)
 {
-    GridSample *sample = &run->sample;
+    GridSample *sample = run->sample;
     FewSms *few = sample->few_sms = alloc_uninitialised(1, sizeof *few);
     *few = (FewSms){gpu_share(gpu->config, KEPT_SMS, busy_sms), now,
                     rate_between(sample->halfway, now, busy_sms), 0};
@@ -80,7 +80,7 @@ static void drop_other_sms(Gpu *gpu, KernelRun *run, uint32_t busy_sms, Progress
 
 void few_sms_check(Gpu *gpu, KernelRun *run, Cycle now)
 {
-    GridSample *sample = &run->sample;
+    GridSample *sample = run->sample;
     FewSms *few = sample->few_sms;
     if (few && few->rate_after == 0 &&
         now - few->dropped_at.cycle >= few->dropped_at.cycle - sample->halfway.cycle)
@@ -97,7 +97,7 @@ void few_sms_check(Gpu *gpu, KernelRun *run, Cycle now)
 
 uint64_t few_sms_blocks_between(const KernelRun *run, uint64_t skipped)
 {
-    const GridSample *sample = &run->sample;
+    const GridSample *sample = run->sample;
     uint64_t unread = kernel_grid_blocks(run->kernel) - run->blocks_read;
     uint64_t wanted = sample->blocks - sample->dispatched - sample->skipped;
     return wanted ? skipped + (unread - skipped - wanted) * (skipped + 1) / (wanted + skipped) : unread;
@@ -105,7 +105,7 @@ uint64_t few_sms_blocks_between(const KernelRun *run, uint64_t skipped)
 
 double few_sms_uncertainty(const KernelRun *run)
 {
-    const FewSms *few = run->sample.few_sms;
+    const FewSms *few = run->sample->few_sms;
     double rate_after = few->rate_after > 0
                             ? few->rate_after
                             : rate_between(few->dropped_at, progress_of(run, run->end), KEPT_SMS);
@@ -114,11 +114,11 @@ double few_sms_uncertainty(const KernelRun *run)
 
 void few_sms_end(Gpu *gpu, KernelRun *run)
 {
-    FewSms *few = run->sample.few_sms;
+    FewSms *few = run->sample->few_sms;
     if (!few)
         return;
     memory_use_whole(&gpu->memory);
     gpu->front_end.scheduler.usable_sms = gpu->config->gpu_sms;
     free(few);
-    run->sample.few_sms = NULL;
+    run->sample->few_sms = NULL;
 }

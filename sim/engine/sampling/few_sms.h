@@ -4,6 +4,7 @@
 #ifndef SMSIM_ENGINE_FEW_SMS_H
 #define SMSIM_ENGINE_FEW_SMS_H
 
+#include "sim/engine/sampling/grid_sample.h"
 #include "sim/model/gpu/gpu.h"
 
 bool few_sms_keep(const Gpu *gpu, uint32_t sm);

@@ -15,7 +15,7 @@ typedef struct {
 } Progress;
 
 /* Once only a few SMs are left, the counts of blocks are of theirs. */
-typedef struct {
+typedef struct LaunchSample {
     uint64_t blocks;
     uint64_t wave_blocks;
     uint64_t dispatched;

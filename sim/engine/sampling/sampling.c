@@ -2,7 +2,9 @@
 
 #include "base/tallies.h"
 #include "sim/engine/sampling/few_sms.h"
+#include "sim/engine/sampling/repeats.h"
 #include "sim/engine/sampling/skipping.h"
+#include "sim/model/gpu/placeholders.h"
 
 #include <math.h>
 
@@ -11,6 +13,11 @@ enum { LEAST_WARM_WAVES = 3 };
 #define LIGHT_TRAFFIC 0.2
 #define FILLS_TO_BE_WARM 1.25
 
+typedef struct {
+    Sampler calls;
+    Repeats repeats;
+} Sampling;
+
 static Cycle scaled(Cycle cycles, double factor)
 {
     return (Cycle)llround((double)cycles * factor);
@@ -18,16 +25,17 @@ static Cycle scaled(Cycle cycles, double factor)
 
 /* A trace can be read again, so a launch whose work differs is simulated after all. A program's has then run.
  */
-bool sampling_skips_launch(Gpu *gpu, KernelRun *run, Cycle now)
+static void begin_launch(Sampler *sampler, Gpu *gpu, KernelRun *run, Cycle now)
 {
-    Series *series = repeats_series(&gpu->front_end.repeats, run->kernel);
+    run->sample = alloc_zeroed(1, sizeof(GridSample));
+    Series *series = repeats_series(&((Sampling *)sampler)->repeats, run->kernel);
     uint64_t instructions = 0;
     if (!series->skips_left || !skip_launch(gpu, run, now, &instructions))
-        return false;
+        return;
     bool differs = instructions && !series_has_such_work(series, instructions);
     series->skips_left = differs ? 0 : series->skips_left - 1;
     if (differs && !gpu->workload->feed)
-        return false;
+        return;
     const KernelResult *model = series->model;
     double factor = differs ? (double)instructions / (double)model->counters.warp_instructions : 1;
     Cycle model_cycles = kernel_cycles(model) - model->launch_cycles;
@@ -38,15 +46,13 @@ bool sampling_skips_launch(Gpu *gpu, KernelRun *run, Cycle now)
         (Estimate){.method = ESTIMATE_FROM_LAUNCH,
                    .uncertainty_cycles = model->estimate.uncertainty_cycles + series->drift_cycles +
                                          fabs(factor - 1) * (double)model_cycles};
-    run->all_blocks_read = true;
-    run->end = now + model->launch_cycles + scaled(model_cycles, factor);
-    return true;
+    placeholders_begin(gpu, run, gpu->config->block_launch_cycles + scaled(model_cycles, factor), 1);
 }
 
 /* Returns false while L2 is still filling in a way that will change the kernel's speed. */
 static bool is_warm(const Gpu *gpu, const KernelRun *run, WaveCost *cost, Cycle now)
 {
-    const GridSample *sample = &run->sample;
+    const GridSample *sample = run->sample;
     const Counters *traffic = &run->result.counters;
     double waves = (double)sample->dispatched / (double)sample->wave_blocks;
     double new_bytes = (double)(traffic->dram_read_bytes + traffic->l2_sectors[ACCESS_STORE] * SECTOR_BYTES);
@@ -63,7 +69,7 @@ static bool is_warm(const Gpu *gpu, const KernelRun *run, WaveCost *cost, Cycle 
 /* The last whole wave and the rest are always simulated, as the GPU empties then. */
 static uint64_t waves_to_skip(const Gpu *gpu, KernelRun *run, Cycle now)
 {
-    GridSample *sample = &run->sample;
+    GridSample *sample = run->sample;
     if (sample->warm_blocks)
         return wave_plan_next(&sample->plan, now);
     WaveCost cost;
@@ -75,9 +81,10 @@ static uint64_t waves_to_skip(const Gpu *gpu, KernelRun *run, Cycle now)
     return wave_plan_begin(&sample->plan, waves_left - 1, cost, now);
 }
 
-void sampling_note_dispatch(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
+static void block_sent(Sampler *sampler, Gpu *gpu, KernelRun *run, Cycle now)
 {
-    GridSample *sample = &run->sample;
+    (void)sampler;
+    GridSample *sample = run->sample;
     if (run->reader->scope != SCOPE_BLOCK || run->launch.cluster_blocks)
         return;
     if (!sample->blocks) {
@@ -85,7 +92,7 @@ void sampling_note_dispatch(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
         sample->wave_blocks = (uint64_t)gpu->config->gpu_sms * run->result.occupancy.blocks_per_sm;
     }
     sample->dispatched++;
-    sample->dispatched_to_few += few_sms_keep(gpu, sm);
+    sample->dispatched_to_few += (sample->dispatched - 1) % gpu->config->gpu_sms < 2;
     uint64_t skipped = 0;
     if (sample->dispatched % sample->wave_blocks == 0) {
         skipped = waves_to_skip(gpu, run, now) * sample->wave_blocks;
@@ -93,18 +100,16 @@ void sampling_note_dispatch(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
     }
     sample->skipped += skipped;
     skip_blocks(gpu, run, sample->few_sms ? few_sms_blocks_between(run, skipped) : skipped, now);
+    if (run->blocks_read == kernel_grid_blocks(run->kernel))
+        run->skipped_cycles = (Cycle)llround(sample->plan.skipped_cycles);
 }
 
-void sampling_check(Gpu *gpu, Cycle now)
+static void look(Sampler *sampler, Gpu *gpu, Cycle now)
 {
+    (void)sampler;
     KernelRun *run = gpu->front_end.running;
-    if (gpu->options->sample && run && run->sample.dispatched)
+    if (run && run->sample && run->sample->dispatched)
         few_sms_check(gpu, run, now);
-}
-
-Cycle sampling_skipped_cycles(const KernelRun *run)
-{
-    return (Cycle)llround(run->sample.plan.skipped_cycles);
 }
 
 /* The warm-up's traffic is not typical, so what was skipped is taken to be like what came after. */
@@ -118,9 +123,10 @@ static void extend_traffic(Counters *traffic, const GridSample *sample)
     tallies_subtract(traffic, &warm_up, sizeof warm_up);
 }
 
-void sampling_scale_counts(KernelRun *run)
+static void scale_counts(Sampler *sampler, KernelRun *run)
 {
-    const GridSample *sample = &run->sample;
+    (void)sampler;
+    const GridSample *sample = run->sample;
     if (!run->result.finished || (!sample->skipped && !sample->few_sms))
         return;
     double simulated = (double)kernel_run_instructions(run);
@@ -137,7 +143,7 @@ void sampling_scale_counts(KernelRun *run)
         extend_traffic(&run->result.counters, sample);
 }
 
-void sampling_end_launch(Gpu *gpu, KernelRun *run)
+static void end_launch(Sampler *sampler, Gpu *gpu, KernelRun *run)
 {
     KernelResult *result = &run->result;
     few_sms_end(gpu, run);
@@ -148,5 +154,20 @@ void sampling_end_launch(Gpu *gpu, KernelRun *run)
     for (int stall = 0; stall < STALL_COUNT; stall++)
         result->counters.warp_cycles += result->counters.stalls[stall];
     if (result->estimate.method != ESTIMATE_FROM_LAUNCH)
-        series_add_simulated(repeats_series(&gpu->front_end.repeats, run->kernel), result);
+        series_add_simulated(repeats_series(&((Sampling *)sampler)->repeats, run->kernel), result);
+    free(run->sample);
+}
+
+Sampler *sampling_new(void)
+{
+    Sampling *sampling = alloc_zeroed(1, sizeof *sampling);
+    sampling->calls = (Sampler){begin_launch, block_sent, NULL, scale_counts, end_launch, look, 0};
+    return &sampling->calls;
+}
+
+void sampling_free(Sampler *sampler)
+{
+    if (sampler)
+        repeats_free(&((Sampling *)sampler)->repeats);
+    free(sampler);
 }

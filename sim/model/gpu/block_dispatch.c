@@ -1,8 +1,7 @@
 #include "sim/model/gpu/block_dispatch.h"
 
 #include "base/vectorised.h"
-#include "sim/engine/sampling/sampling.h"
-#include "sim/model/gpu/stand_in_launch.h"
+#include "sim/model/gpu/placeholders.h"
 
 /* Every kernel ends with a fence. */
 static Cycle fence_cycles(const Gpu *gpu)
@@ -16,7 +15,7 @@ static void end_if_last_block(Gpu *gpu, KernelRun *run, Cycle now)
         return;
     /* The fence's trip is part of the launch cost. Only a backlog adds to it. */
     Cycle fence = fence_cycles(gpu);
-    run->end = max_u64(now + 1 + fence, run->last_store_done) - fence + sampling_skipped_cycles(run);
+    run->end = max_u64(now + 1 + fence, run->last_store_done) - fence + run->skipped_cycles;
     front_end_wake_at(&gpu->front_end, run->end);
 }
 
@@ -28,11 +27,21 @@ void front_end_stores_done(Gpu *gpu, KernelRun *run, Cycle now)
 
 static bool read_block(Gpu *gpu, KernelRun *run)
 {
-    bool read = kernel_run_read_block(run, gpu->workload, gpu->config, gpu->error);
+    bool read = kernel_run_read_block(run, gpu->config, gpu->error);
     if (gpu->workload->unknown.count == 0 || gpu->options->unknown_opcodes_as_alu)
         return read;
     workload_report_unknown_opcodes(gpu->workload, gpu->error);
     return false;
+}
+
+/* Reads the first block, unless the sampler has no block simulated. */
+static bool open_launch(Gpu *gpu, KernelRun *run, Cycle now)
+{
+    if (!kernel_run_open(run, gpu->workload, gpu->config, gpu->error))
+        return false;
+    if (gpu->sampler && gpu->sampler->begin_launch)
+        gpu->sampler->begin_launch(gpu->sampler, gpu, run, now);
+    return run->placeholders.blocks || read_block(gpu, run);
 }
 
 static void send_block(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
@@ -64,12 +73,12 @@ static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
         bool starts_cluster = !run->next_block || run->next_block->rank == 0;
         if (port_free_cycle(&front->dispatcher) > now && starts_cluster)
             return port_free_cycle(&front->dispatcher);
-        if (run->kernel->stand_in) {
-            stand_in_launch_dispatch(gpu, run, now);
+        if (!run->reader && !run->placeholders.blocks && !open_launch(gpu, run, now))
+            break;
+        if (run->placeholders.blocks) {
+            placeholders_dispatch(gpu, run, now);
             break;
         }
-        if (!run->reader && !read_block(gpu, run))
-            break;
         if (!run->next_block) {
             end_if_last_block(gpu, run, now);
             break;
@@ -79,8 +88,8 @@ static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
             break;
         port_reserve(&front->dispatcher, now, ticks_of(gpu->config->block_dispatch_interval_cycles));
         send_block(gpu, run, sm, now);
-        if (gpu->options->sample)
-            sampling_note_dispatch(gpu, run, sm, now);
+        if (run->sample && gpu->sampler->block_sent)
+            gpu->sampler->block_sent(gpu->sampler, gpu, run, now);
         if (!read_block(gpu, run))
             break;
     }
@@ -95,6 +104,8 @@ Cycle block_dispatch(Gpu *gpu, Cycle now)
         bool is_launched = run->first_dispatch <= now;
         if (!run->all_blocks_read)
             next = min_u64(next, is_launched ? place_blocks(gpu, run, now) : run->first_dispatch);
+        if (run->dispatch_end > now)
+            return min_u64(next, run->dispatch_end);
         if (is_launched && !run->all_blocks_read)
             break;
     }
@@ -110,7 +121,7 @@ static void release_early_blocks(Gpu *gpu, KernelRun *run, Cycle now)
                .is_remote = true,
                .offset = run->launch.number};
     for (uint32_t sm = 0; sm < gpu->config->gpu_sms; sm++) {
-        if (!run->kernel->stand_in &&
+        if (!run->placeholders.blocks &&
             block_scheduler_held(&gpu->front_end.scheduler, sm, &run->result.occupancy))
             inbox_add_due(&gpu->inboxes[sm], due);
     }
@@ -119,7 +130,7 @@ static void release_early_blocks(Gpu *gpu, KernelRun *run, Cycle now)
 /* A kernel that started early could keep the only slot, or the SMs, from the children that it waits for. */
 static bool may_trigger(const Gpu *gpu, const KernelRun *run)
 {
-    return !gpu->result->serial && !run->has_children && !run->kernel->stand_in;
+    return !gpu->result->serial && !run->has_children && !run->placeholders.blocks;
 }
 
 void block_dispatch_signal(Gpu *gpu, Cycle now)
@@ -128,7 +139,7 @@ void block_dispatch_signal(Gpu *gpu, Cycle now)
     for (KernelRun *run = gpu->front_end.running; run; run = run->next) {
         if (run->is_early && !command_order_is_early(order, run->command))
             release_early_blocks(gpu, run, now);
-        if (run->all_blocks_read)
+        if (run->all_blocks_read && run->dispatch_end <= now)
             command_order_reach(order, run->command,
                                 !run->blocks_to_trigger && may_trigger(gpu, run) ? DEPENDS_ON_TRIGGER
                                                                                  : DEPENDS_ON_BLOCKS_STARTED);
@@ -150,7 +161,12 @@ OUT_OF_LINE void front_end_block_done(Gpu *gpu, Block *block)
     front_end_observe_block(gpu, block);
     FrontEnd *front = &gpu->front_end;
     KernelRun *run = front->runs[block->launch->number];
-    block_scheduler_release(&front->scheduler, block->sm, &run->result.occupancy);
+    if (run->skipped_cycles)
+        placeholders_hold(run, block->sm, block->end + 1 + run->skipped_cycles);
+    else
+        block_scheduler_release(&front->scheduler, block->sm, &run->result.occupancy);
+    if (run->sample && gpu->sampler->block_done)
+        gpu->sampler->block_done(gpu->sampler, run, block);
     front->progress.blocks_done++;
     front_end_wake_at(front, block->end + 1);
     run->blocks_in_flight--;

@@ -2,8 +2,8 @@
 
 #include "base/alloc.h"
 #include "base/vectorised.h"
-#include "sim/engine/sampling/sampling.h"
 #include "sim/model/gpu/kernel_memory.h"
+#include "sim/model/gpu/placeholders.h"
 #include "sim/model/gpu/stand_in_launch.h"
 #include "sim/model/gpu/warming.h"
 
@@ -98,7 +98,8 @@ bool front_end_init(Gpu *gpu)
 static void close_run(Gpu *gpu, KernelRun *run, Cycle end)
 {
     timed_program_merge_counts(&run->launch.program);
-    sampling_scale_counts(run);
+    if (run->sample && gpu->sampler->scale_counts)
+        gpu->sampler->scale_counts(gpu->sampler, run);
     kernel_memory_end(gpu, run);
     observer_send(gpu->observer, (Event){.kind = EVENT_LAUNCH_END,
                                          .cycle = end,
@@ -107,8 +108,8 @@ static void close_run(Gpu *gpu, KernelRun *run, Cycle end)
     kernel_run_close(run, end, gpu->options->per_instruction, &gpu->workload->warnings);
     if (run->kernel->stand_in)
         stand_in_launch_close(run);
-    else if (gpu->options->sample)
-        sampling_end_launch(gpu, run);
+    else if (run->sample && gpu->sampler->end_launch)
+        gpu->sampler->end_launch(gpu->sampler, gpu, run);
 }
 
 void front_end_free(Gpu *gpu, Cycle end)
@@ -122,7 +123,6 @@ void front_end_free(Gpu *gpu, Cycle end)
         free(front->runs[i]);
     }
     block_scheduler_free(&front->scheduler);
-    repeats_free(&front->repeats);
     free(front->runs);
     command_order_free(&front->order);
     free(front->commands);
@@ -184,8 +184,7 @@ static void end_commands(Gpu *gpu, Cycle now)
     FrontEnd *front = &gpu->front_end;
     for (KernelRun **link = &front->running; *link;) {
         KernelRun *run = *link;
-        if (run->kernel->stand_in)
-            stand_in_launch_retire(gpu, run, now);
+        placeholders_retire(gpu, run, now);
         if (run->end > now) {
             link = &run->next;
             continue;
@@ -251,8 +250,6 @@ static void start_kernel(Gpu *gpu, KernelRun *run, Cycle now)
                                          .kernel = run->launch.number,
                                          .launch = &run->result.kernel,
                                          .config = gpu->config});
-    if (gpu->options->sample && !run->kernel->stand_in && sampling_skips_launch(gpu, run, now))
-        front->progress.blocks_done += kernel_grid_blocks(run->kernel);
 }
 
 static void start_transfer(Gpu *gpu, size_t index, Cycle now)
@@ -323,7 +320,7 @@ static void do_cycle(Gpu *gpu, Cycle now)
     if (front->transfers)
         next = min_u64(next, copy_engines_next_cycle(gpu->copy_engines));
     for (const KernelRun *run = front->running; run; run = run->next)
-        next = min_u64(next, min_u64(run->end, command_queue_first(&run->stand_in_blocks).key));
+        next = min_u64(next, min_u64(run->end, placeholders_next_cycle(run)));
     front->own_next_cycle = front->order.ready.count ? now : next;
     front->next_cycle = min_u64(front->own_next_cycle, front->feed ? front->feed->due_cycle : NEVER);
 }

@@ -2,11 +2,10 @@
 #ifndef SMSIM_GPU_GPU_H
 #define SMSIM_GPU_GPU_H
 
-#include "sim/engine/sampling/repeats.h"
 #include "sim/model/gpu/block_scheduler.h"
 #include "sim/model/gpu/copy_engines.h"
 #include "sim/model/gpu/inbox.h"
-#include "sim/model/gpu/kernel_run.h"
+#include "sim/model/gpu/sampler.h"
 #include "sim/model/memory/memory.h"
 #include "traces/command_order.h"
 
@@ -39,7 +38,6 @@ typedef struct {
     BlockScheduler scheduler;
     Port dispatcher;
     SmsimProgress progress;
-    Repeats repeats;
 } FrontEnd;
 
 static inline void front_end_wake_at(FrontEnd *front, Cycle cycle)
@@ -50,11 +48,12 @@ static inline void front_end_wake_at(FrontEnd *front, Cycle cycle)
 
 typedef struct Delivery Delivery;
 
-typedef struct {
+struct Gpu {
     const GpuConfig *config;
     const GpuConfig *compiled_for; /* the same pointer if no stall count can be affected */
     const SmsimOptions *options;
     const Observer *observer;
+    Sampler *sampler; /* NULL in a full run */
     Workload *workload;
     SmsimResult *result;
     SmsimError *error;
@@ -74,7 +73,7 @@ typedef struct {
     bool interrupted;
     Delivery *deliveries;
     size_t delivery_capacity;
-} Gpu;
+};
 
 /* Sets `interrupted` if the caller wants no more, and then does not ask again. */
 static inline void gpu_report_progress(Gpu *gpu)

@@ -52,19 +52,21 @@ bool kernel_run_check_units(const KernelRun *run, Workload *workload, const GpuC
     return ok;
 }
 
-bool kernel_run_read_block(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error)
+bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error)
 {
-    if (!run->reader) {
-        run->reader = workload_open_for_timing(workload, run->kernel, error);
-        if (!run->reader)
-            return false;
-        const SassProgram *program = run->reader->program;
-        run->result.used_control_bits =
-            choose_control_bits(run->kernel, program, config, &workload->warnings);
-        timed_program_init(&run->launch.program, program, config, run->compiled_for,
-                           run->result.used_control_bits, run->threads);
-        run->launch.sm_counters = alloc_in_own_lines(run->threads, sizeof(ThreadCounters));
-    }
+    run->reader = workload_open_for_timing(workload, run->kernel, error);
+    if (!run->reader)
+        return false;
+    const SassProgram *program = run->reader->program;
+    run->result.used_control_bits = choose_control_bits(run->kernel, program, config, &workload->warnings);
+    timed_program_init(&run->launch.program, program, config, run->compiled_for,
+                       run->result.used_control_bits, run->threads);
+    run->launch.sm_counters = alloc_in_own_lines(run->threads, sizeof(ThreadCounters));
+    return true;
+}
+
+bool kernel_run_read_block(KernelRun *run, const GpuConfig *config, SmsimError *error)
+{
     TraceBlock *trace = NULL;
     if (!run->reader->next_block(run->reader, &trace))
         return false;
@@ -87,8 +89,10 @@ bool kernel_run_read_block(KernelRun *run, Workload *workload, const GpuConfig *
 uint64_t kernel_run_instructions(const KernelRun *run)
 {
     uint64_t instructions = 0;
-    for (uint32_t i = 0; i < run->launch.program.count; i++)
-        instructions += run->launch.program.instrs[i]->counts[0]->executed;
+    for (uint32_t i = 0; i < run->launch.program.count; i++) {
+        for (uint32_t thread = 0; thread < run->threads; thread++)
+            instructions += run->launch.program.instrs[i]->counts[thread]->executed;
+    }
     return instructions;
 }
 
@@ -111,6 +115,7 @@ void kernel_run_close(KernelRun *run, Cycle end, bool per_instruction, Warnings 
     result->start_cycle = min_u64(result->start_cycle, end);
     result->end_cycle = end;
     result->launch_cycles = min_u64(result->launch_cycles, end - result->start_cycle);
+    free(run->placeholders.held.entries);
     if (run->next_block)
         block_free(run->next_block);
     if (!run->reader)

@@ -2,11 +2,18 @@
 #ifndef SMSIM_GPU_KERNEL_RUN_H
 #define SMSIM_GPU_KERNEL_RUN_H
 
-#include "sim/engine/sampling/grid_sample.h"
 #include "sim/model/gpu/command_queue.h"
 #include "sim/model/sm/block.h"
 #include "sim/model/stats/result.h"
 #include "traces/workload.h"
+
+/* See placeholders.h. */
+typedef struct {
+    uint64_t blocks; /* 0 if the launch's own are simulated */
+    Cycle cycles;
+    bool waits_for_room;
+    CommandQueue held; /* their SMs, by their ends */
+} Placeholders;
 
 typedef struct KernelRun {
     Launch launch;
@@ -26,10 +33,14 @@ typedef struct KernelRun {
     bool has_children;
     Cycle first_dispatch;
     Cycle last_store_done;
-    uint64_t stores_queued; /* in the memory system, and not yet answered */
-    GridSample sample;
-    CommandQueue stand_in_blocks; /* their SMs, by their ends */
-    Cycle stand_in_cycles;
+    uint64_t stores_queued;      /* in the memory system, and not yet answered */
+    struct LaunchSample *sample; /* the sampler's own */
+    /* What the blocks that were passed over would have taken. The launch spends that time after its last
+     * block is sent: each block keeps its room so much longer, and no later launch is served before
+     * `dispatch_end`. */
+    Cycle skipped_cycles;
+    Cycle dispatch_end;
+    Placeholders placeholders;
     Cycle end; /* NEVER until its last block is done */
     struct KernelRun *next;
 } KernelRun;
@@ -38,10 +49,11 @@ typedef struct KernelRun {
 bool kernel_run_check_units(const KernelRun *run, Workload *workload, const GpuConfig *config,
                             SmsimError *error);
 
-/* Reads next_block, opening the source first if need be. */
-bool kernel_run_read_block(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error);
+bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error);
+/* Reads next_block. */
+bool kernel_run_read_block(KernelRun *run, const GpuConfig *config, SmsimError *error);
 
-/* Issued so far, in a run on one thread. */
+/* Issued so far. No SM may be running. */
 uint64_t kernel_run_instructions(const KernelRun *run);
 
 /* Fills in the result and closes the source. No SM may still hold one of its blocks. */
