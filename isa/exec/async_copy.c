@@ -17,11 +17,11 @@ static void read_sources(ExecWarp *warp, const ExecInstr *in, Addresses *from, u
         uint32_t zeros = in->flags & FILLS_WITH_ZEROS ? (uint32_t)(from->at[i] % in->bytes) : 0;
         from->at[i] -= zeros;
         uint32_t step = zeros ? 1 : in->bytes;
-        for (uint32_t done = 0; done < in->bytes - zeros; done += step)
-            memcpy(buffer + i * in->bytes + done,
-                   access_locate(warp, in, (uint32_t)i,
-                                 (Access){SPACE_GLOBAL, from->at[i] + done, step, false, false}),
-                   step);
+        for (uint32_t done = 0; done < in->bytes - zeros; done += step) {
+            const uint8_t *place = access_locate(
+                warp, in, (uint32_t)i, (Access){SPACE_GLOBAL, from->at[i] + done, step, false, false});
+            global_read_done(warp, place, memcpy(buffer + i * in->bytes + done, place, step), step);
+        }
     }
 }
 

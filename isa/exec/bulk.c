@@ -81,9 +81,11 @@ static void run_bulk_copy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     for (uint64_t ranks = transfer.ranks; ranks;) {
         uint32_t rank = take_lowest_bit(&ranks);
         to.address = (uint64_t)rank << RANK_SHIFT | (to.address & SHARED_OFFSET_MASK);
-        bulk_send(
-            warp, in, &transfer, rank,
-            delivery_of(in, data ? bulk_locate(warp, in, to, BULK_ALIGNMENT) : NULL, data, bytes, true));
+        Delivery *delivery =
+            delivery_of(in, data ? bulk_locate(warp, in, to, BULK_ALIGNMENT) : NULL, data, bytes, true);
+        if (delivery->count)
+            global_read_done(warp, data, delivery->buffer, bytes);
+        bulk_send(warp, in, &transfer, rank, delivery);
     }
     if (data && !writes_shared)
         deliveries_join_group(warp,

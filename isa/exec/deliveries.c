@@ -8,27 +8,37 @@ Delivery *delivery_new(size_t most_moves, size_t buffer_bytes)
     return delivery;
 }
 
-static void reduce(const Delivery *delivery, const Move *move)
+static void reduce(const Delivery *delivery, const Move *move, WriteBuffer *writes)
 {
+    Update how = delivery->how;
+    Reduction reduction = {0, (uint8_t)delivery->element_bytes, (uint8_t)how.operation, (uint8_t)how.type,
+                           how.flushes};
     for (uint32_t at = 0; at < move->bytes; at += delivery->element_bytes) {
-        uint64_t old = 0, operand = 0;
-        memcpy(&old, move->to + at, delivery->element_bytes);
-        memcpy(&operand, move->from + at, delivery->element_bytes);
-        old = update_value(delivery->how, old, operand, 0);
-        memcpy(move->to + at, &old, delivery->element_bytes);
+        memcpy(&reduction.operand, move->from + at, delivery->element_bytes);
+        if (writes)
+            write_buffer_reduce(writes, move->to + at, reduction);
+        else
+            reduction_apply(reduction, move->to + at);
     }
+}
+
+static void complete_through(Delivery *delivery, WriteBuffer *writes)
+{
+    for (uint32_t i = 0; delivery && i < delivery->count; i++) {
+        const Move *move = &delivery->moves[i];
+        if (delivery->how.operation != EXCH)
+            reduce(delivery, move, writes);
+        else if (writes)
+            write_buffer_store(writes, move->to, move->from, move->bytes);
+        else
+            memmove(move->to, move->from, move->bytes);
+    }
+    free(delivery);
 }
 
 void delivery_complete(Delivery *delivery)
 {
-    for (uint32_t i = 0; delivery && i < delivery->count; i++) {
-        const Move *move = &delivery->moves[i];
-        if (delivery->how.operation == EXCH)
-            memmove(move->to, move->from, move->bytes);
-        else
-            reduce(delivery, move);
-    }
-    free(delivery);
+    complete_through(delivery, NULL);
 }
 
 void deliveries_join_group(ExecWarp *warp, Delivery *delivery, SassGroup kind)
@@ -71,7 +81,7 @@ static uint64_t complete(ExecWarp *warp, Landed landed)
             (delivery->kind == landed.kind &&
              (delivery->group < landed.group || delivery->serial < landed.serial))) {
             *link = delivery->next;
-            delivery_complete(delivery);
+            complete_through(delivery, delivery->kind == GROUP_OF_BULK_STORES ? warp->launch->writes : NULL);
         } else {
             first_due = min_u64(first_due, delivery->due);
             warp->copies.last = delivery;

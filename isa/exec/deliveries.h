@@ -6,6 +6,7 @@
 
 #include "isa/exec/state.h"
 #include "isa/exec/update.h"
+#include "isa/exec/write_buffer.h"
 
 typedef struct {
     uint8_t *to;

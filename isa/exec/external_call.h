@@ -5,6 +5,7 @@
 
 #include "isa/exec/access.h"
 #include "isa/exec/lanes.h"
+#include "isa/exec/write_buffer.h"
 
 enum { FIRST_ARGUMENT = 4 };
 
@@ -41,10 +42,10 @@ static inline void give_back(const Call *call, uint64_t value)
 static inline uint64_t read_value(const Call *call, uint64_t address, uint32_t bytes)
 {
     uint64_t value = 0;
-    memcpy(&value,
-           access_locate(call->warp, call->in, call->lane,
-                         (Access){SPACE_GENERIC, address, bytes, false, false}),
-           bytes);
+    const uint8_t *place = access_locate(call->warp, call->in, call->lane,
+                                         (Access){SPACE_GENERIC, address, bytes, false, false});
+    memcpy(&value, place, bytes);
+    global_read_done(call->warp, place, &value, bytes);
     return value;
 }
 

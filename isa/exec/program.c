@@ -3,7 +3,9 @@
 #include "isa/exec/async_copy.h"
 #include "isa/exec/cache_policy.h"
 #include "isa/exec/decoder.h"
+#include "isa/exec/pacing.h"
 #include "isa/exec/steering.h"
+#include "isa/exec/write_buffer.h"
 
 /* The code sections that a kernel may reach. */
 typedef struct {
@@ -204,12 +206,14 @@ const ExecProgram *exec_module_program(ExecModule *module, const CubinKernel *ke
     if (!program)
         return NULL;
     decode_program(program);
-    cache_policy_add_marks(program);
-    async_copy_add_waits(program);
     steering_analyse(program);
     find_dependence_on_timing(program);
     if (program->depends_on_timing)
         find_scope(program);
+    pacing_analyse(program);
+    write_buffer_add_hooks(program);
+    cache_policy_add_marks(program);
+    async_copy_add_waits(program);
     return program;
 }
 
@@ -223,6 +227,8 @@ void exec_program_free(ExecProgram *program)
     map_free(&program->pool_places);
     free(program->in_waiting_loop);
     free(program->traits);
+    free(program->paces);
+    free(program->unbuffered);
     free(program->after_waiting);
     free(program->with_policy);
     free(program->functions);

@@ -20,6 +20,7 @@ typedef struct {
 } ConstantBank;
 
 typedef struct ExecProgram ExecProgram;
+typedef struct InstrPace InstrPace;
 
 typedef struct {
     Cubin cubin;
@@ -93,6 +94,7 @@ struct ExecProgram {
     uint32_t group_counters[GROUP_KINDS]; /* masks of the counters that stand for each kind of group */
     Wrapped *after_waiting;               /* these two by instruction; see async_copy.h and cache_policy.h */
     Wrapped *with_policy;
+    Operation *unbuffered; /* likewise; see write_buffer.h */
     /* It reads a clock or may wait for another warp through memory, so timing can change its path. */
     bool depends_on_timing;
     bool *in_waiting_loop; /* by instruction: inside a loop that yields or sleeps */
@@ -104,6 +106,10 @@ struct ExecProgram {
     bool global_loads_steer;
     bool shared_loads_steer;
     bool reads_flags; /* one of those loads expects other threads to write its address */
+
+    InstrPace *paces;     /* by instruction; see pacing.h */
+    bool writes_can_wait; /* no other block needs them at once, so they can go through a WriteBuffer */
+    bool changes_device;  /* it may allocate, free or launch */
 };
 
 /* Returns NULL on failure. The module owns the program. */

@@ -36,6 +36,7 @@ typedef struct {
     uint64_t heap_limit_bytes;
     uint64_t printf_limit_bytes;
     bool allow_out_of_bounds;
+    bool has_skipped_products;
     bool may_skip_products;     /* for --timing-only */
     uint64_t products_computed; /* multiply-adds of wgmma, while that is set */
     /* Whether the program can be writing pinned or managed memory now. NULL if there is no program. */
@@ -61,6 +62,7 @@ static inline void exec_device_free_output(ExecDevice *device)
 }
 
 typedef struct ExecCluster ExecCluster;
+typedef struct WriteBuffer WriteBuffer;
 
 typedef struct {
     ExecDevice *device;
@@ -79,6 +81,7 @@ typedef struct {
     uint64_t own_memory; /* bank 0 and a cooperative launch's workspace, in device memory */
     Lanes *pool;
     Lanes *sink;
+    WriteBuffer *writes;    /* if set, writes to global memory wait there */
     DeviceRuntime *runtime; /* made when the grid first calls it */
     const void *owner;      /* the caller's, for its services */
 } ExecLaunch;

@@ -150,7 +150,7 @@ static void find_what_reaches(ExecProgram *program, Goal goal)
     free(analysis.is_landing);
 }
 
-static bool returns_old_value(const SassInstr *sass)
+bool steering_returns_old_value(const SassInstr *sass)
 {
     for (uint32_t i = 0; sass->class == SASS_ATOMIC && i < sass->result_count; i++) {
         if (sass->results[i].reg < SASS_RZ)
@@ -187,7 +187,7 @@ void steering_analyse(ExecProgram *program)
         if (strstr(sass->text, "SR_CLOCK") || strstr(sass->text, "SR_GLOBALTIMER"))
             program->traits[i] |= TRAIT_READS_CLOCK;
         program->sees_order |= program->traits[i] & TRAIT_READS_CLOCK || strstr(sass->text, "SR_VIRT") ||
-                               returns_old_value(sass) || sass->async == ASYNC_TEST;
+                               steering_returns_old_value(sass) || sass->async == ASYNC_TEST;
         if (!(program->traits[i] & TRAIT_STEERING_LOAD) || sass->memory.space == SPACE_LOCAL ||
             sass->memory.read_only)
             continue;

@@ -46,7 +46,7 @@ static bool read_box(ExecWarp *warp, const ExecInstr *in, const Lanes *corner, B
                                      TENSOR_MAP_ALIGNMENT);
     if (!map)
         return false;
-    memcpy(&box->map, map, sizeof box->map);
+    global_read_done(warp, map, memcpy(&box->map, map, sizeof box->map), sizeof box->map);
     box->element_bytes = box->map.type < TENSOR_TYPES ? tensor_type_bytes(box->map.type) : 0;
     uint32_t row_bytes = (box->map.box_last[0] + 1U) * box->element_bytes,
              lane = lowest_bit(warp->outcome.lanes);
@@ -103,13 +103,17 @@ static uint8_t *locate_row(ExecWarp *warp, const ExecInstr *in, const Box *box, 
                        BULK_ALIGNMENT);
 }
 
-static void prepare_loaded_row(const Box *box, uint16_t *row, const uint8_t *inside, uint32_t inside_bytes)
+static void prepare_loaded_row(const ExecWarp *warp, const Box *box, uint16_t *row, const uint8_t *inside,
+                               uint32_t inside_bytes)
 {
     uint32_t bytes = box->axes[0].count * box->element_bytes;
     for (uint32_t i = 0; i < bytes / 2; i++)
         row[i] = box->map.fills_with_nan ? OUT_OF_BOUNDS_NAN : 0;
     if (inside)
-        memcpy((uint8_t *)row + box->axes[0].first * box->axes[0].stride, inside, inside_bytes);
+        global_read_done(
+            warp, inside,
+            memcpy((uint8_t *)row + box->axes[0].first * box->axes[0].stride, inside, inside_bytes),
+            inside_bytes);
     for (uint32_t i = 0; box->map.rounds_to_tf32 && i < bytes / 2; i += 2) {
         float value = 0;
         memcpy(&value, row + i, sizeof value);
@@ -132,7 +136,7 @@ static Delivery *deliver_rows(ExecWarp *warp, const ExecInstr *in, const Box *bo
         uint16_t row[LONGEST_ROW_BYTES / 2];
         uint8_t *inside = locate_row(warp, in, box, done / row_bytes, (uint32_t)transfer->row_bytes);
         if (packed.writes)
-            prepare_loaded_row(box, row, inside, (uint32_t)transfer->row_bytes);
+            prepare_loaded_row(warp, box, row, inside, (uint32_t)transfer->row_bytes);
         for (uint32_t at = 0; at < row_bytes; at += BULK_ALIGNMENT) {
             uint8_t *piece = place + (swizzled(start + done + at, 16U << box->map.swizzle, 0) - start);
             uint32_t first = max_u32(at, inside_start), end = min_u32(at + BULK_ALIGNMENT, inside_end);

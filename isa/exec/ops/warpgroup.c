@@ -139,13 +139,15 @@ static bool computes_product(ExecDevice *device, const ExecInstr *in)
 {
     if (!device->may_skip_products)
         return true;
-    if (device->products_computed >= MOST_PRODUCTS_FOR_TIMING)
-        return false;
-    device->products_computed += (uint64_t)MOST_ROWS * in->value * in->other_value;
-    if (device->products_computed >= MOST_PRODUCTS_FOR_TIMING && device->warnings)
+    if (device->products_computed < MOST_PRODUCTS_FOR_TIMING) {
+        device->products_computed += (uint64_t)MOST_ROWS * in->value * in->other_value;
+        return true;
+    }
+    if (!device->has_skipped_products && device->warnings)
         warnings_add(device->warnings, place_of("--timing-only"),
                      "wgmma's products were left out, so the program's own results are wrong");
-    return true;
+    device->has_skipped_products = true;
+    return false;
 }
 
 /* One into RZ only closes its group: that is how ptxas commits where no product is at hand. */
