@@ -7,6 +7,7 @@
 #include "sim/cuda/device/facts.h"
 #include "sim/cuda/device/linkage.h"
 #include "sim/cuda/stand_ins/timer.h"
+#include "sim/model/gpu/block_policy.h"
 #include "sim/model/gpu/occupancy.h"
 #include "traces/input/input_kind.h"
 #include "traces/input/open.h"
@@ -101,11 +102,23 @@ static uint64_t resident_blocks(const void *config, const Kernel *kernel)
     return (uint64_t)occupancy_of(kernel, config).blocks_per_sm * ((const GpuConfig *)config)->gpu_sms;
 }
 
+/* A grid whose blocks wait for each other cannot finish if some of them are kept off the GPU. */
+static void suspect_block_policy(const Job *job)
+{
+    SmsimError *error = job->error;
+    size_t length = strlen(error->remedy);
+    if (job->result->end == RUN_DEADLOCK && block_policy_is_set(&job->result->config.values))
+        snprintf(error->remedy + length, sizeof error->remedy - length,
+                 " A plug-in throttles or places the blocks here; check that it holds back none that others "
+                 "wait for.");
+}
+
 static bool run_model(Job *job, Probe probe)
 {
     Workload *workload = &job->workload;
     workload->stand_in_timer = stand_in_timer_new(&job->result->config, job->options);
     bool has_result = gpu_run(workload, job->options, probe, job->result, job->error);
+    suspect_block_policy(job);
     stand_in_timer_free(workload->stand_in_timer);
     workload->stand_in_timer = NULL;
     return has_result;

@@ -205,8 +205,9 @@ typedef struct {
     const uint32_t *resident; /* by SM: how many of this launch's blocks it holds */
 } SmsimBlock;
 
-/* Called for every SM before a block is placed. Returns how many of the launch's blocks that SM may hold. The
- * limit is ignored where it would keep a cooperative launch, or any launch on an empty GPU, from starting. */
+/* Called for every SM when the next block or cluster would fit. Returns how many of the launch's blocks that
+ * SM may hold. If the limits hold the block back, it is asked again when another ends. On an empty GPU,
+ * limits that leave the block no room are ignored. */
 typedef uint32_t (*SmsimThrottleHook)(SmsimUnit *unit, const SmsimBlock *block, uint32_t sm);
 
 /* Called when the next block fits on some SM. `room` says how many more each SM can take, and `usual` is the

@@ -1,6 +1,7 @@
 #include "sim/model/gpu/block_dispatch.h"
 
 #include "base/vectorised.h"
+#include "sim/model/gpu/block_policy.h"
 #include "sim/model/gpu/placeholders.h"
 
 /* Every kernel ends with a fence. */
@@ -83,7 +84,9 @@ static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
             end_if_last_block(gpu, run, now);
             break;
         }
-        uint32_t sm = block_scheduler_place(&front->scheduler, &run->result.occupancy, starts_cluster);
+        uint32_t sm = block_policy_is_set(gpu->config)
+                          ? block_policy_place(gpu, run, now)
+                          : block_scheduler_place(&front->scheduler, &run->result.occupancy, starts_cluster);
         if (sm == NO_SM)
             break;
         port_reserve(&front->dispatcher, now, ticks_of(gpu->config->block_dispatch_interval_cycles));
@@ -169,6 +172,8 @@ OUT_OF_LINE void front_end_block_done(Gpu *gpu, Block *block)
         gpu->sampler->block_done(gpu->sampler, run, block);
     front->progress.blocks_done++;
     front_end_wake_at(front, block->end + 1);
+    if (policy_is_set(gpu->config, HOOK_BLOCK_END))
+        block_policy_block_done(gpu, run, block);
     run->blocks_in_flight--;
     run->blocks_to_trigger -= !block->has_triggered;
     end_if_last_block(gpu, run, block->end);

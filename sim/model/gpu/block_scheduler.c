@@ -19,6 +19,26 @@ struct SmAccount {
     size_t tenant_capacity;
 };
 
+static BlockPolicy new_policy(const GpuConfig *config)
+{
+    PolicyUnit *unit = policy_unit_new(config, SMSIM_GPU, 0);
+    return !unit ? (BlockPolicy){0}
+                 : (BlockPolicy){.unit = unit,
+                                 .resident = alloc_zeroed(config->gpu_sms, sizeof(uint32_t)),
+                                 .limits = alloc_zeroed(config->gpu_sms, sizeof(uint32_t)),
+                                 .room = alloc_zeroed(config->gpu_sms, sizeof(uint32_t)),
+                                 .room_by_rank = alloc_zeroed(config->gpu_sms, 1)};
+}
+
+static void free_policy(BlockPolicy *policy)
+{
+    policy_unit_free(policy->unit);
+    free(policy->resident);
+    free(policy->limits);
+    free(policy->room);
+    free(policy->room_by_rank);
+}
+
 void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config)
 {
     *scheduler = (BlockScheduler){
@@ -27,6 +47,7 @@ void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config)
         .accounts = alloc_zeroed(config->gpu_sms, sizeof(SmAccount)),
         .sm_by_rank = alloc_zeroed(config->gpu_sms, sizeof(uint32_t)),
         .room_by_rank = alloc_zeroed(config->gpu_sms, 1),
+        .policy = new_policy(config),
     };
     /* The first SM of every TPC, then the second. Consecutive TPCs are in different GPCs. */
     uint32_t rank = 0;
@@ -45,6 +66,7 @@ void block_scheduler_free(BlockScheduler *scheduler)
     free(scheduler->accounts);
     free(scheduler->sm_by_rank);
     free(scheduler->room_by_rank);
+    free_policy(&scheduler->policy);
 }
 
 static Tenant *find_tenant(const SmAccount *account, const Occupancy *kernel)
@@ -91,9 +113,8 @@ static void update_room(BlockScheduler *scheduler, const SmAccount *account)
     scheduler->room_by_rank[account->rank] = (uint8_t)room;
 }
 
-static uint32_t roomiest_sm(const BlockScheduler *scheduler)
+static uint32_t roomiest_sm(const BlockScheduler *scheduler, const uint8_t *rooms)
 {
-    const uint8_t *rooms = scheduler->room_by_rank;
     uint32_t sms = scheduler->usable_sms;
     uint8_t most = 0;
     for (uint32_t rank = 0; rank < sms; rank++)
@@ -101,55 +122,72 @@ static uint32_t roomiest_sm(const BlockScheduler *scheduler)
     return most ? scheduler->sm_by_rank[(const uint8_t *)memchr(rooms, most, sms) - rooms] : NO_SM;
 }
 
-static bool choose_gpc(BlockScheduler *scheduler)
+static bool choose_gpc(BlockScheduler *scheduler, const uint8_t *room_by_rank)
 {
     const GpuConfig *config = scheduler->config;
     uint32_t rooms[MAX_GPCS] = {0};
     for (uint32_t rank = 0; rank < config->gpu_sms; rank++)
-        rooms[config_gpc_of_sm(config, scheduler->sm_by_rank[rank])] += scheduler->room_by_rank[rank];
+        rooms[config_gpc_of_sm(config, scheduler->sm_by_rank[rank])] += room_by_rank[rank];
     scheduler->gpc = 0;
     for (uint32_t gpc = 1; gpc < config_gpcs(config); gpc++)
         scheduler->gpc = rooms[gpc] > rooms[scheduler->gpc] ? gpc : scheduler->gpc;
     return rooms[scheduler->gpc] >= scheduler->current->cluster_blocks;
 }
 
-static uint32_t roomiest_sm_of_gpc(const BlockScheduler *scheduler)
+static uint32_t roomiest_sm_of_gpc(const BlockScheduler *scheduler, const uint8_t *room_by_rank)
 {
     uint32_t best = NO_SM, most = 0;
     for (uint32_t rank = 0; rank < scheduler->config->gpu_sms; rank++) {
         uint32_t sm = scheduler->sm_by_rank[rank];
-        if (scheduler->room_by_rank[rank] > most &&
-            config_gpc_of_sm(scheduler->config, sm) == scheduler->gpc) {
-            most = scheduler->room_by_rank[rank];
+        if (room_by_rank[rank] > most && config_gpc_of_sm(scheduler->config, sm) == scheduler->gpc) {
+            most = room_by_rank[rank];
             best = sm;
         }
     }
     return best;
 }
 
-uint32_t block_scheduler_place(BlockScheduler *scheduler, const Occupancy *occupancy, bool starts_cluster)
+void block_scheduler_select(BlockScheduler *scheduler, const Occupancy *occupancy)
 {
-    uint32_t sms = scheduler->config->gpu_sms;
-    if (scheduler->current != occupancy) {
-        scheduler->current = occupancy;
-        for (uint32_t sm = 0; sm < sms; sm++) {
-            scheduler->accounts[sm].current_blocks = block_scheduler_held(scheduler, sm, occupancy);
-            update_room(scheduler, &scheduler->accounts[sm]);
-        }
+    if (scheduler->current == occupancy)
+        return;
+    scheduler->current = occupancy;
+    for (uint32_t sm = 0; sm < scheduler->config->gpu_sms; sm++) {
+        scheduler->accounts[sm].current_blocks = block_scheduler_held(scheduler, sm, occupancy);
+        update_room(scheduler, &scheduler->accounts[sm]);
     }
-    if (occupancy->cluster_blocks && starts_cluster && !choose_gpc(scheduler))
-        return NO_SM;
-    uint32_t sm = occupancy->cluster_blocks ? roomiest_sm_of_gpc(scheduler) : roomiest_sm(scheduler);
-    if (sm == NO_SM)
-        return NO_SM;
+}
+
+uint32_t block_scheduler_choose(BlockScheduler *scheduler, const uint8_t *room_by_rank, bool starts_cluster)
+{
+    if (!scheduler->current->cluster_blocks)
+        return roomiest_sm(scheduler, room_by_rank);
+    return !starts_cluster || choose_gpc(scheduler, room_by_rank)
+               ? roomiest_sm_of_gpc(scheduler, room_by_rank)
+               : NO_SM;
+}
+
+void block_scheduler_take(BlockScheduler *scheduler, uint32_t sm)
+{
+    const Occupancy *occupancy = scheduler->current;
     SmAccount *account = &scheduler->accounts[sm];
     if (account->used[LIMIT_BLOCKS] == 0)
         account->carveout_bytes = occupancy->carveout_bytes;
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         account->used[limit] += occupancy->block_needs[limit];
+    scheduler->resident_blocks++;
+    scheduler->policy.refused = NULL;
     account->current_blocks++;
     add_block(account, occupancy);
     update_room(scheduler, account);
+}
+
+uint32_t block_scheduler_place(BlockScheduler *scheduler, const Occupancy *occupancy, bool starts_cluster)
+{
+    block_scheduler_select(scheduler, occupancy);
+    uint32_t sm = block_scheduler_choose(scheduler, scheduler->room_by_rank, starts_cluster);
+    if (sm != NO_SM)
+        block_scheduler_take(scheduler, sm);
     return sm;
 }
 
@@ -158,6 +196,8 @@ void block_scheduler_release(BlockScheduler *scheduler, uint32_t sm, const Occup
     SmAccount *account = &scheduler->accounts[sm];
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         account->used[limit] -= occupancy->block_needs[limit];
+    scheduler->resident_blocks--;
+    scheduler->policy.refused = NULL;
     account->current_blocks -= occupancy == scheduler->current;
     Tenant *tenant = find_tenant(account, occupancy);
     if (!--tenant->blocks)

@@ -4,10 +4,21 @@
 #define SMSIM_GPU_BLOCK_SCHEDULER_H
 
 #include "sim/model/gpu/occupancy.h"
+#include "sim/model/policies/hooks.h"
 
-#define NO_SM UINT32_MAX
+#define NO_SM SMSIM_NONE
 
 typedef struct SmAccount SmAccount;
+
+/* What block_policy.c keeps. The arrays are by SM, unless they say otherwise. */
+typedef struct {
+    PolicyUnit *unit;         /* NULL, as are the arrays, if no plug-in has a hook here */
+    const Occupancy *refused; /* the kernel whose next block is held back until room is taken or freed */
+    uint32_t *resident;
+    uint32_t *limits;
+    uint32_t *room;
+    uint8_t *room_by_rank;
+} BlockPolicy;
 
 typedef struct {
     const GpuConfig *config;
@@ -17,6 +28,8 @@ typedef struct {
     uint32_t usable_sms;   /* the first so many by rank */
     uint8_t *room_by_rank; /* for blocks of the current kernel */
     uint32_t gpc;          /* of the cluster being placed */
+    uint64_t resident_blocks;
+    BlockPolicy policy;
 } BlockScheduler;
 
 void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config);
@@ -25,6 +38,12 @@ void block_scheduler_free(BlockScheduler *scheduler);
 /* The occupancy's address identifies the kernel. Returns NO_SM if the block fits nowhere. A cluster goes to
  * the GPC with the most room, once all of it fits there. */
 uint32_t block_scheduler_place(BlockScheduler *scheduler, const Occupancy *occupancy, bool starts_cluster);
+/* Its three steps: work out each SM's room for that kernel; choose by that room, or by less; take the room.
+ */
+void block_scheduler_select(BlockScheduler *scheduler, const Occupancy *occupancy);
+uint32_t block_scheduler_choose(BlockScheduler *scheduler, const uint8_t *room_by_rank, bool starts_cluster);
+void block_scheduler_take(BlockScheduler *scheduler, uint32_t sm);
+
 void block_scheduler_release(BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy);
 /* How many of that kernel's blocks the SM has. */
 uint32_t block_scheduler_held(const BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy);

@@ -62,7 +62,8 @@ static uint32_t ask_user(const Sm *sm, const Subcore *subcore, uint64_t eligible
                                      .loads_in_flight = warp->loads_in_flight,
                                      .issued_last = warp->position == subcore->last_position};
     }
-    SmsimIssue issue = {now, sm->index, subcore->index, warps, count};
+    SmsimIssue issue = {
+        .cycle = now, .sm = sm->index, .subcore = subcore->index, .warps = warps, .count = count};
     return count
                ? warps[min_u64(sm->config->scheduler(sm->config->scheduler_context, &issue), count - 1)].place
                : NO_WARP;
