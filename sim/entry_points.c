@@ -3,38 +3,51 @@
 #include "base/numeric.h"
 #include "sim/replay.h"
 
-static SmsimOptions complete(const SmsimOptions *options, size_t size)
+static bool complete(SmsimOptions *whole, const SmsimOptions *options, size_t size, SmsimError *error)
 {
-    SmsimOptions whole = {0};
-    memcpy(&whole, options, min_u64(size, sizeof whole));
-    return whole;
+    *whole = (SmsimOptions){0};
+    memcpy(whole, options, min_u64(size, sizeof *whole));
+    for (size_t i = sizeof *whole; i < size; i++) {
+        if (((const char *)options)[i])
+            return bad_input(error, place_of("SmsimOptions"),
+                             "Use the libsmsim that the program was built for.",
+                             "it sets an option that smsim " SMSIM_VERSION " does not have");
+    }
+    return true;
 }
+
+/* An earlier program's structure may end in padding that it never set, so none of that may become a field. */
+_Static_assert(sizeof(SmsimOptions) == offsetof(SmsimOptions, plugins) + sizeof(void *),
+               "SmsimOptions must end without padding");
 
 SmsimResult *smsim_run_sized(size_t size, const char *input, const SmsimOptions *options, SmsimError *error)
 {
-    SmsimOptions whole = complete(options, size);
-    return run_with_probe(input, &whole, (Probe){0}, error);
+    SmsimOptions whole;
+    return complete(&whole, options, size, error) ? run_with_probe(input, &whole, (Probe){0}, error) : NULL;
 }
 
 SmsimTrace *smsim_trace_open_sized(size_t size, const char *input, const SmsimOptions *options,
                                    SmsimError *error)
 {
-    SmsimOptions whole = complete(options, size);
-    return replay_open(input, &whole, (ReplaySetup){0}, error);
+    SmsimOptions whole;
+    return complete(&whole, options, size, error) ? replay_open(input, &whole, (ReplaySetup){0}, error)
+                                                  : NULL;
 }
 
 SmsimResult *smsim_replay_sized(size_t size, const SmsimTrace *trace, const SmsimOptions *options,
                                 SmsimError *error)
 {
-    SmsimOptions whole = complete(options, size);
-    return replay_with_probe(trace, &whole, (Probe){0}, error);
+    SmsimOptions whole;
+    return complete(&whole, options, size, error) ? replay_with_probe(trace, &whole, (Probe){0}, error)
+                                                  : NULL;
 }
 
 bool smsim_trace_sized(size_t size, const char *input, const SmsimOptions *options, const char *output,
                        SmsimRecording *recording, SmsimError *error)
 {
-    SmsimOptions whole = complete(options, size);
-    return run_trace(input, &whole, output, recording, error);
+    SmsimOptions whole;
+    *recording = (SmsimRecording){0};
+    return complete(&whole, options, size, error) && run_trace(input, &whole, output, recording, error);
 }
 
 #undef smsim_run
