@@ -53,6 +53,7 @@ function(embed_files output script)
 endfunction()
 embed_files(builtin_configs.c cmake/EmbedConfigs.cmake configs/*.ini)
 embed_files(stand_in_sources.c cmake/EmbedStandIns.cmake kernels/stand_ins/*)
+embed_files(public_headers.c cmake/EmbedHeaders.cmake sim/include/*.h)
 embed_files(web_files.c cmake/EmbedWeb.cmake sim/report/web/*.js sim/report/web/*.css sim/report/web/*.html)
 
 include(cmake/Layers.cmake)
@@ -78,12 +79,18 @@ set_target_properties(shared_library PROPERTIES OUTPUT_NAME smsim EXPORT_NAME sm
 add_executable(example_scheduler examples/scheduler.c)
 target_link_libraries(example_scheduler PRIVATE shared_library)
 
+# `--plugin` builds these when it needs them; here they get the warnings and the linter.
+file(GLOB example_plugins CONFIGURE_DEPENDS examples/*.c)
+list(FILTER example_plugins EXCLUDE REGEX "/scheduler.c$")
+add_library(example_plugins OBJECT ${example_plugins})
+target_include_directories(example_plugins PRIVATE sim/include)
+
 # The measurement kit builds this for itself; here it gets the warnings and the linter.
 add_executable(hash_kernels validate/kit/hash_kernels.c)
 
 add_subdirectory(sim/cuda)
 
-foreach(target smsim hash_kernels example_scheduler)
+foreach(target smsim hash_kernels example_scheduler example_plugins)
   target_compile_options(${target} PRIVATE -Wpedantic -Wconversion)
 endforeach()
 

@@ -23,7 +23,7 @@ add_layer(trace_files FOLDERS traces/accelsim traces/native traces/listing trace
 add_layer(executor FOLDERS isa/exec isa/exec/ops traces/live USES smsim_trace_files)
 add_layer(device FOLDERS sim/cuda sim/cuda/stand_ins sim/cuda/device GENERATED stand_in_sources.c
   USES smsim_executor smsim_engine)
-add_layer(runs FOLDERS sim USES smsim_device)
+add_layer(runs FOLDERS sim GENERATED public_headers.c USES smsim_device)
 add_layer(studies FOLDERS sim/studies/* USES smsim_runs)
 add_layer(report FOLDERS sim/report GENERATED web_files.c USES smsim_studies)
 

@@ -9,7 +9,7 @@ add_custom_target(product DEPENDS smsim shared_library)
 install(TARGETS smsim)
 
 install(TARGETS shared_library EXPORT smsim INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(FILES sim/include/smsim.h TYPE INCLUDE)
+install(FILES sim/include/smsim.h sim/include/smsim_policy.h TYPE INCLUDE)
 install(EXPORT smsim NAMESPACE smsim:: FILE smsimConfig.cmake DESTINATION "${cmake_files}")
 write_basic_package_version_file(smsimConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/smsimConfigVersion.cmake" DESTINATION "${cmake_files}")

@@ -79,6 +79,7 @@ bool arguments_parse(Arguments *arguments, CommandId command, int count, char **
     arguments->options.setting_count = arguments->settings.count;
     arguments->options.cubins = arguments->cubins.items;
     arguments->options.cubin_count = arguments->cubins.count;
+    arguments->options.sample |= arguments->options.timing_only;
     size_t most = command == CLI_GPUS ? 0 : command == CLI_DIFF || arguments->merges ? SIZE_MAX : 1;
     return arguments->operands.count <= most ||
            bad_input(error, place_of(arguments->operands.items[most]),
@@ -89,8 +90,8 @@ bool arguments_parse(Arguments *arguments, CommandId command, int count, char **
 void arguments_free(Arguments *arguments)
 {
     const WordList *lists[] = {
-        &arguments->operands,       &arguments->settings, &arguments->cubins,          &arguments->axes,
-        &arguments->sbatch_options, &arguments->sources,  &arguments->accelsim_configs};
+        &arguments->operands,       &arguments->settings, &arguments->cubins,           &arguments->axes,
+        &arguments->sbatch_options, &arguments->sources,  &arguments->accelsim_configs, &arguments->plugins};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]->items);
 }

@@ -30,6 +30,7 @@ typedef struct Arguments {
     WordList operands;
     WordList settings;
     WordList cubins;
+    WordList plugins;
     uint32_t threads;
     bool names_cache;
     bool help;

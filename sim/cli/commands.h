@@ -40,6 +40,9 @@ bool can_write_outputs(const Arguments *arguments, SmsimError *error);
 FILE *summary_stream(const Arguments *arguments);
 void print_and_free(char *text, FILE *stream);
 void write_and_free(char *text, const char *path, SmsimError *error);
+/* These two add the plug-ins to a study's text and to its JSON. */
+void print_with_plugins(char *text, const PluginSet *plugins, FILE *stream);
+void write_with_plugins(char *json, const PluginSet *plugins, const char *path, SmsimError *error);
 void print_and_free_warnings(Warnings *warnings);
 void print_warnings(const SmsimResult *result);
 

@@ -15,12 +15,13 @@ int command_explain(Arguments *arguments, SmsimError *error)
                                           progress_of_jobs, &progress},
                         error);
     progress_end(&progress);
+    const PluginSet *plugins = made ? &explanation.baseline->config.values.plugins : NULL;
     if (made) {
         print_warnings(explanation.baseline);
-        print_and_free(explanation_text(&explanation), summary_stream(arguments));
+        print_with_plugins(explanation_text(&explanation), plugins, summary_stream(arguments));
     }
     if (made && arguments->json_path)
-        write_and_free(explanation_json(&explanation), arguments->json_path, error);
+        write_with_plugins(explanation_json(&explanation), plugins, arguments->json_path, error);
     explanation_free(&explanation);
     return 0;
 }

@@ -1,12 +1,15 @@
 #include "base/alloc.h"
 #include "base/files.h"
+#include "base/json_text.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/completion.h"
 #include "sim/cli/heap.h"
 #include "sim/cli/help.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
+#include "sim/model/stats/plugin_json.h"
 #include "sim/report/config_report.h"
+#include "sim/report/plugin_text.h"
 #include "sim/studies/measured/derive.h"
 
 #include <errno.h>
@@ -60,10 +63,24 @@ static bool load_config(const Arguments *arguments, Config *config, SmsimError *
     return derived;
 }
 
+static void describe_plugins(const Arguments *arguments, SmsimError *error)
+{
+    const PluginSet *set = arguments->options.plugins;
+    if (arguments->operand || arguments->options.gpu || arguments->settings.count ||
+        arguments->measurements || arguments->accelsim_configs.count)
+        error_set(error, SMSIM_BAD_INPUT, place_of("--plugin"), "Try `smsim config --plugin FILE` alone.",
+                  "a plug-in is described apart from any GPU or setting");
+    else
+        print_and_free(arguments->json_path ? json_finish(plugins_json(set)) : plugins_reference(set),
+                       stdout);
+}
+
 static int show_config(Arguments *arguments, SmsimError *error)
 {
     Config config;
-    if (arguments->keys)
+    if (arguments->options.plugins)
+        describe_plugins(arguments, error);
+    else if (arguments->keys)
         print_and_free(config_report_keys(), stdout);
     else if (arguments->accelsim_configs.count)
         print_imported_config(arguments, error);
@@ -91,7 +108,7 @@ const CliCommand cli_commands[] = {
     {"validate", CLI_VALIDATE, "[OPTIONS] [--gpu GPU --profile FILE.csv (INPUT | -- PROGRAM [ARGS])]",
      "Compare with hardware: a suite of public figures, or your own profile", command_validate},
     {"gpus", CLI_GPUS, "[--json | --generations]", "List the built-in GPUs", list_gpus},
-    {"config", CLI_CONFIG, "[OPTIONS] (GPU | --from MEASUREMENTS | --from-accelsim FILE)",
+    {"config", CLI_CONFIG, "[OPTIONS] (GPU | --from MEASUREMENTS | --from-accelsim FILE | --plugin FILE)",
      "Print a GPU's configuration, with the origin of each value", show_config},
 };
 const size_t cli_command_count = COUNT_OF(cli_commands);
@@ -121,6 +138,18 @@ static void refuse_command(const char *name, SmsimError *error)
     free(remedy.data);
 }
 
+/* A sweep loads its own, as its file may name more. */
+static int execute_with_plugins(const CliCommand *command, Arguments *arguments, SmsimError *error)
+{
+    if (!arguments->plugins.count || command->id == CLI_SWEEP)
+        return command->execute(arguments, error);
+    SmsimPlugins *plugins = smsim_plugins_load(arguments->plugins.items, arguments->plugins.count, error);
+    arguments->options.plugins = plugins;
+    int exit_code = plugins ? command->execute(arguments, error) : 0;
+    smsim_plugins_free(plugins);
+    return exit_code;
+}
+
 static int execute(const char *name, int count, char **words, SmsimError *error)
 {
     const CliCommand *command = cli_command_find(name);
@@ -134,7 +163,7 @@ static int execute(const char *name, int count, char **words, SmsimError *error)
     if (parsed && arguments.help)
         help_print_command(command);
     else if (parsed)
-        exit_code = command->execute(&arguments, error);
+        exit_code = execute_with_plugins(command, &arguments, error);
     arguments_free(&arguments);
     return exit_code;
 }

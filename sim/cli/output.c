@@ -1,6 +1,9 @@
 #include "sim/cli/output.h"
 
+#include "base/json_text.h"
 #include "sim/cli/commands.h"
+#include "sim/model/stats/plugin_json.h"
+#include "sim/report/plugin_text.h"
 #include "sim/report/result_json.h"
 
 #include <string.h>
@@ -35,6 +38,8 @@ static bool can_write(const Arguments *arguments, const char *path, SmsimError *
         can = !inputs[i] || file_check_writable(path, inputs[i], error);
     for (size_t i = 1; can && i < arguments->operands.count; i++)
         can = file_check_writable(path, arguments->operands.items[i], error);
+    for (size_t i = 0; can && i < arguments->plugins.count; i++)
+        can = file_check_writable(path, arguments->plugins.items[i], error);
     return can;
 }
 
@@ -94,6 +99,25 @@ void print_warnings(const SmsimResult *result)
 {
     for (size_t i = 0; smsim_result_warning(result, i); i++)
         fprintf(stderr, "smsim: warning: %s\n", smsim_result_warning(result, i));
+}
+
+void print_with_plugins(char *text, const PluginSet *plugins, FILE *stream)
+{
+    print_and_free(text, stream);
+    Text list = {0};
+    plugins_append_summary(&list, plugins, NULL);
+    print_and_free(text_take(&list), stream);
+}
+
+void write_with_plugins(char *json, const PluginSet *plugins, const char *path, SmsimError *error)
+{
+    json_t *document = plugins->count ? json_loads(json, 0, NULL) : NULL;
+    if (document) {
+        json_object_set_new(document, "plugins", plugins_json(plugins));
+        free(json);
+        json = json_finish(document);
+    }
+    write_and_free(json, path, error);
 }
 
 void print_and_free_warnings(Warnings *warnings)

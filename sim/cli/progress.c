@@ -14,7 +14,11 @@
 static bool update(void *context, const SmsimProgress *progress)
 {
     ProgressLine *line = context;
-    if (progress->program_is_running) {
+    if (progress->notice) {
+        progress_end(line);
+        line->shown = false;
+        fprintf(stderr, "smsim: note: %s\n", progress->notice);
+    } else if (progress->program_is_running) {
         progress_end(line);
         line->shown = false;
         line->next_seconds = wall_seconds() + REDRAW_SECONDS;

@@ -89,7 +89,6 @@ static int run_and_report(Arguments *arguments, Detail *detail, const char *othe
     arguments->options.program_output_to_stderr = summary_stream(arguments) == stderr;
     arguments->options.threads =
         arguments->threads ? arguments->threads : min_u32(workers_available(), DEFAULT_MOST_THREADS);
-    arguments->options.sample |= arguments->options.timing_only;
     ProgressLine progress;
     progress_begin(&progress, &arguments->options);
     SmsimResult *result =

@@ -43,7 +43,7 @@ static void report(json_t *outcome, const Arguments *arguments, SmsimError *erro
 static void merge(const Arguments *arguments, SmsimError *error)
 {
     if (!arguments->operands.count || arguments->axes.count || arguments->sweep_path || arguments->slurm ||
-        arguments->shards) {
+        arguments->shards || arguments->plugins.count) {
         error_set(error, SMSIM_BAD_INPUT, place_of("--merge"),
                   "Try `smsim sweep --merge shard-*.json --csv all.csv`.",
                   "it takes the shards' JSON files and the files to write, and nothing else");
@@ -60,6 +60,10 @@ static bool make_plan(SweepPlan *plan, Arguments *arguments, SmsimError *error)
 {
     *plan = (SweepPlan){.input = arguments->operand, .options = arguments->options};
     plan->options.program_output_to_stderr = true;
+    plan->plugins.kept = arguments->task_folder;
+    if ((arguments->sweep_path && !plan_read_plugins(plan, arguments->sweep_path, error)) ||
+        !plan_add_plugins(plan, arguments->plugins.items, arguments->plugins.count, error))
+        return false;
     for (size_t i = 0; i < arguments->axes.count; i++) {
         if (!plan_vary(plan, arguments->axes.items[i], error))
             return false;
@@ -114,7 +118,7 @@ static void run_on_slurm(Sweep *sweep, const Arguments *arguments, SmsimError *e
 {
     char *folder = slurm_prepare(sweep->results, error);
     sweep->recordings = folder;
-    bool ran = folder && record(sweep, error);
+    bool ran = folder && plugin_files_keep(&sweep->plan->plugins, folder, error) && record(sweep, error);
     SlurmJob job = {
         arguments->words, arguments->sbatch_options.items, arguments->sbatch_options.count,
         (uint32_t)min_u64(arguments->tasks ? arguments->tasks : DEFAULT_SLURM_TASKS, sweep->point_count),

@@ -1,6 +1,7 @@
 #include "base/installation.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/progress.h"
+#include "sim/model/config/plugins.h"
 #include "sim/studies/validate/comparison.h"
 #include "sim/studies/validate/suite_score.h"
 
@@ -23,12 +24,13 @@ static int compare_with_profile(Arguments *arguments, SmsimError *error)
     bool made = comparison_make(&comparison, arguments->operand, &arguments->options, arguments->names_cache,
                                 arguments->profile_path, error);
     progress_end(&progress);
+    const PluginSet *plugins = made ? &comparison.result->config.values.plugins : NULL;
     if (made) {
         print_warnings(comparison.result);
-        print_and_free(comparison_text(&comparison), summary_stream(arguments));
+        print_with_plugins(comparison_text(&comparison), plugins, summary_stream(arguments));
     }
     if (made && arguments->json_path)
-        write_and_free(comparison_json(&comparison), arguments->json_path, error);
+        write_with_plugins(comparison_json(&comparison), plugins, arguments->json_path, error);
     if (made && arguments->html_path)
         write_and_free(comparison_html(&comparison), arguments->html_path, error);
     int exit_code = made ? smsim_result_exit_code(comparison.result) : 0;
@@ -36,12 +38,28 @@ static int compare_with_profile(Arguments *arguments, SmsimError *error)
     return exit_code < 0 ? 0 : exit_code;
 }
 
-static void report_suite(const Suite *suite, const Arguments *arguments, SmsimError *error)
+/* The plug-ins with the settings that reach them. A suite's cases differ in all the other keys. */
+static bool set_parameters(PluginSet *plugins, const SmsimOptions *options, SmsimError *error)
+{
+    *plugins = options->plugins ? *options->plugins : (PluginSet){0};
+    bool valid = true;
+    for (size_t i = 0; valid && i < options->setting_count; i++) {
+        const char *setting = options->settings[i], *equals = strchr(setting, '=');
+        char *name = copy_span(setting, strcspn(setting, "="));
+        if (equals && plugins_own_key(plugins, text_trim(name)))
+            valid = plugins_set(plugins, text_trim(name), equals + 1, place_of("--set"), error);
+        free(name);
+    }
+    return valid && plugins_check(plugins, place_of("--plugin"), error);
+}
+
+static void report_suite(const Suite *suite, const PluginSet *plugins, const Arguments *arguments,
+                         SmsimError *error)
 {
     SuiteScore score = suite_score(suite);
-    print_and_free(suite_text(&score), summary_stream(arguments));
+    print_with_plugins(suite_text(&score), plugins, summary_stream(arguments));
     if (arguments->json_path)
-        write_and_free(suite_json(&score), arguments->json_path, error);
+        write_with_plugins(suite_json(&score), plugins, arguments->json_path, error);
     if (arguments->html_path)
         write_and_free(suite_html(&score), arguments->html_path, error);
     if (score.failed && error->status == SMSIM_OK)
@@ -55,7 +73,9 @@ static void compare_with_suite(const Arguments *arguments, SmsimError *error)
     char *own = installation_file("validate/suite");
     const char *folder = arguments->suite_path ? arguments->suite_path : own ? own : "validate/suite";
     Suite suite;
-    if (suite_read(&suite, folder, arguments->only, error) && can_write_outputs(arguments, error)) {
+    PluginSet plugins;
+    if (suite_read(&suite, folder, arguments->only, error) &&
+        set_parameters(&plugins, &arguments->options, error) && can_write_outputs(arguments, error)) {
         ProgressLine progress;
         progress_begin_jobs(&progress);
         bool ran = suite_run(&suite,
@@ -64,7 +84,7 @@ static void compare_with_suite(const Arguments *arguments, SmsimError *error)
                              error);
         progress_end(&progress);
         if (ran)
-            report_suite(&suite, arguments, error);
+            report_suite(&suite, &plugins, arguments, error);
     }
     suite_free(&suite);
     free(own);

@@ -78,6 +78,7 @@ static void append_comparison(Text *text, const json_t *comparison, bool with_me
 {
     Table table = {.columns = 4, .text_columns = 1};
     add_section(&table, "Time and work", json_object_get(comparison, "measures"), 0);
+    add_section(&table, "Plug-ins' counters", json_object_get(comparison, "counters"), 0);
     add_section(&table, "Warp-cycles by line", json_object_get(comparison, "lines"), LINES_SHOWN);
     if (with_metrics) {
         add_section(&table, "Warp-cycles by state", json_object_get(comparison, "stalls"), SIZE_MAX);

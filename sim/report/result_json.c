@@ -3,9 +3,9 @@
 
 #include "base/json_stream.h"
 #include "base/json_text.h"
-#include "sim/model/config/plugins.h"
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/metrics.h"
+#include "sim/model/stats/plugin_json.h"
 #include "sim/report/line_checksums.h"
 
 #include <inttypes.h>
@@ -47,6 +47,8 @@ static json_t *add_measures(json_t *object, const SmsimResult *result, const Cou
     for (size_t i = 0; i < metric_count; i++)
         set_number(values, metrics[i].name, metrics[i].formula(&sample, metrics[i].argument));
     json_object_set_new(object, "metrics", values);
+    if (sample.config->plugins.count)
+        json_object_set_new(object, "counters", plugin_counts_json(&sample.config->plugins, counters));
     return values;
 }
 
@@ -205,6 +207,8 @@ json_t *result_json_of_run(const SmsimResult *result)
         json_set_count(document, "stopped_after", result->stopped_after);
     set_text(document, "gpu", result->config.name);
     json_object_set_new(document, "settings", settings_json(&result->config));
+    if (result->config.values.plugins.count)
+        json_object_set_new(document, "plugins", plugins_json(&result->config.values.plugins));
     set_text(document, "cache", result->cold_cache ? "cold" : "warm");
     json_object_set_new(document, "serial", json_boolean(result->serial));
     json_object_set_new(document, "unknown_opcodes",

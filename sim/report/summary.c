@@ -4,6 +4,7 @@
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/kernel_groups.h"
 #include "sim/model/stats/metrics.h"
+#include "sim/report/plugin_text.h"
 
 #include <math.h>
 
@@ -317,6 +318,7 @@ char *smsim_result_summary(const SmsimResult *result)
     append_pipes(&text, &sample);
     append_memory(&text, &sample);
     append_host_memory(&text, &counters);
+    plugins_append_summary(&text, &sample.config->plugins, &counters);
     append_stalls(&text, &counters);
     append_details(&text, result, groups, count);
     append_stand_ins(&text, groups, count);

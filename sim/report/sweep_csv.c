@@ -15,12 +15,17 @@ static void append_cell(Text *csv, const char *text, bool must_stay_text)
     text_append(csv, "%s", quote);
 }
 
+static bool is_negative_number(const char *text)
+{
+    return text[0] == '-' && is_digit(text[1]) && !text[1 + strspn(text + 1, "0123456789.")];
+}
+
 static const char *fixed_gpu(const json_t *outcome)
 {
     return text_at(json_object_get(outcome, "sweep"), "gpu");
 }
 
-static void append_header(Text *csv, const json_t *outcome)
+static void append_header(Text *csv, const json_t *outcome, json_t *counters)
 {
     text_append(csv, "point%s", fixed_gpu(outcome)[0] ? ",gpu" : "");
     for (size_t i = 0; i < json_array_size(sweep_axes(outcome)); i++)
@@ -28,10 +33,26 @@ static void append_header(Text *csv, const json_t *outcome)
     text_append(csv, ",launch,kernel,demangled_name");
     for (size_t i = 0; i < sweep_measure_count; i++)
         text_append(csv, ",%s", sweep_measures[i].name);
-    text_append(csv, ",top_stall,dependences,status,error,range,stand_in\n");
+    text_append(csv, ",top_stall,dependences,status,error,range,stand_in%s",
+                sweep_is_sampled(outcome) ? ",uncertainty_cycles" : "");
+    for (void *counter = json_object_iter(counters); counter;
+         counter = json_object_iter_next(counters, counter))
+        append_cell(csv, json_object_iter_key(counter), true);
+    text_append(csv, "\n");
 }
 
-static void append_row(Text *csv, const json_t *outcome, const json_t *point, size_t launch)
+/* The columns that only some sweeps have come last, so that the others keep their places. */
+static void append_extras(Text *csv, const json_t *outcome, json_t *counters, const json_t *kernel)
+{
+    if (sweep_is_sampled(outcome))
+        text_append(csv, kernel ? ",%.0f" : ",", number_at(kernel, "uncertainty_cycles"));
+    for (void *counter = json_object_iter(counters); counter;
+         counter = json_object_iter_next(counters, counter))
+        text_append(csv, kernel ? ",%.0f" : ",",
+                    number_at(json_object_get(kernel, "counters"), json_object_iter_key(counter)));
+}
+
+static void append_row(Text *csv, const json_t *outcome, json_t *counters, const json_t *point, size_t launch)
 {
     const json_t *kernel = item_at(point, "kernels", launch);
     text_append(csv, "%.0f", number_at(point, "point"));
@@ -40,7 +61,7 @@ static void append_row(Text *csv, const json_t *outcome, const json_t *point, si
     for (size_t i = 0; i < json_array_size(sweep_axes(outcome)); i++) {
         const char *value =
             text_at(json_object_get(point, "values"), text_at(json_array_get(sweep_axes(outcome), i), "key"));
-        append_cell(csv, value, !is_digit(value[0]));
+        append_cell(csv, value, !is_digit(value[0]) && !is_negative_number(value));
     }
     text_append(csv, kernel ? ",%zu" : ",", launch + 1);
     append_cell(csv, text_at(kernel, "name"), true);
@@ -59,17 +80,20 @@ static void append_row(Text *csv, const json_t *outcome, const json_t *point, si
                 : json_is_true(json_object_get(kernel, "stand_in")) ? "true"
                                                                     : "false",
                 true);
+    append_extras(csv, outcome, counters, kernel);
     text_append(csv, "\n");
 }
 
 char *sweep_csv(const json_t *outcome)
 {
     Text csv = {0};
-    append_header(&csv, outcome);
+    json_t *counters = sweep_counters(outcome);
+    append_header(&csv, outcome, counters);
     for (size_t i = 0; i < length_at(outcome, "points"); i++) {
         const json_t *point = item_at(outcome, "points", i);
         for (size_t launch = 0; launch == 0 || launch < length_at(point, "kernels"); launch++)
-            append_row(&csv, outcome, point, launch);
+            append_row(&csv, outcome, counters, point, launch);
     }
+    json_decref(counters);
     return text_take(&csv);
 }

@@ -14,6 +14,14 @@ Table sweep_table(const json_t *outcome, size_t most_rows);
 /* The input and what all points have in common. */
 char *sweep_conditions(const json_t *outcome);
 
+/* The names of the plug-ins' counters, as the keys of an object. The caller frees it. */
+json_t *sweep_counters(const json_t *outcome);
+
+static inline bool sweep_is_sampled(const json_t *outcome)
+{
+    return json_is_true(json_object_get(json_object_get(outcome, "sweep"), "sample"));
+}
+
 static inline const json_t *sweep_axes(const json_t *outcome)
 {
     return json_object_get(json_object_get(outcome, "sweep"), "axes");

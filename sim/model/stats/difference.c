@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/json_stream.h"
+#include "base/json_text.h"
 #include "base/map.h"
 #include "sim/model/stats/line_changes.h"
 
@@ -41,13 +42,16 @@ static json_t *compare_measures(const json_t *const *sides)
 {
     static const char *const fields[] = {
         "cycles", "time_us", "launch_cycles", "warp_instructions", "warp_cycles", "blocks_per_sm", NULL};
-    json_t *measures = json_object(), *stalls = json_object(), *metrics = json_object();
+    json_t *measures = json_object(), *stalls = json_object(), *metrics = json_object(),
+           *counters = json_object();
     for (int side = 0; side < SIDES; side++) {
         put_fields(measures, side, sides[side], fields);
         put_all(stalls, side, json_object_get(sides[side], "stalls"), true);
         put_all(metrics, side, json_object_get(sides[side], "metrics"), true);
+        put_all(counters, side, json_object_get(sides[side], "counters"), true);
     }
-    return json_pack("{so so so}", "measures", measures, "stalls", stalls, "metrics", metrics);
+    return json_pack("{so so so so}", "measures", measures, "stalls", stalls, "metrics", metrics, "counters",
+                     counters);
 }
 
 static json_t *compare_launches(const Difference *difference, const json_t *const *launches)
@@ -62,6 +66,34 @@ static json_t *compare_launches(const Difference *difference, const json_t *cons
     return comparison;
 }
 
+static void put_text(json_t *rows, const char *name, int side, char *text)
+{
+    json_t *value = json_printable(text);
+    put(rows, name, side, value);
+    json_decref(value);
+    free(text);
+}
+
+/* Conditions are texts. A plug-in's has its checksum, so that a change of its code shows. */
+static void put_plugin(json_t *conditions, int side, const json_t *plugin)
+{
+    const char *name = text_at(plugin, "name"), *file = text_at(plugin, "file"), *parameter;
+    bool is_off = json_is_false(json_object_get(plugin, "enabled"));
+    char *title = text_format("plug-in %s", name);
+    put_text(conditions, title, side,
+             is_off    ? copy_string("not enabled")
+             : file[0] ? text_format("%s (%.8s)", file, text_at(plugin, "checksum"))
+                       : copy_string("the program's own"));
+    free(title);
+    json_t *value;
+    json_object_foreach(is_off ? NULL : json_object_get(plugin, "parameters"), parameter, value)
+    {
+        char *key = text_format("%s.%s", name, parameter);
+        put_text(conditions, key, side, text_format("%.15g", json_number_value(value)));
+        free(key);
+    }
+}
+
 static json_t *compare_runs(const json_t *before, const json_t *after)
 {
     static const char *const fields[] = {"status", "gpu", "cache", "serial", NULL};
@@ -71,6 +103,8 @@ static json_t *compare_runs(const json_t *before, const json_t *after)
     for (int side = 0; side < SIDES; side++) {
         put_fields(conditions, side, sides[side], fields);
         put_all(conditions, side, json_object_get(sides[side], "settings"), false);
+        for (size_t i = 0; i < length_at(sides[side], "plugins"); i++)
+            put_plugin(conditions, side, item_at(sides[side], "plugins", i));
     }
     return json_pack("{si so so}", "schema", SCHEMA, "conditions", conditions, "total",
                      compare_measures(totals));

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/tallies.h"
 #include "sim/model/stats/metrics.h"
+#include "sim/model/stats/plugin_counts.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -125,7 +126,7 @@ double smsim_result_value(const SmsimResult *result, size_t kernel, const char *
            : strcmp(name, "warp_instructions") == 0 ? (double)counters.warp_instructions
            : strcmp(name, "warp_cycles") == 0       ? (double)counters.warp_cycles
            : metric_index(name) < metric_count      ? metric_value(&sample, name)
-                                                    : NAN;
+                                               : plugin_count_named(&sample.config->plugins, &counters, name);
 }
 
 int smsim_result_exit_code(const SmsimResult *result)

@@ -4,6 +4,7 @@
 #include "base/json_file.h"
 #include "base/json_text.h"
 #include "sim/model/gpu/occupancy.h"
+#include "sim/model/stats/plugin_json.h"
 
 #include <inttypes.h>
 
@@ -50,6 +51,11 @@ static json_t *main_measures(const json_t *full)
         json_object_set(kept, measure->name,
                         measure->metric ? json_object_get(json_object_get(full, "metrics"), measure->metric)
                                         : json_object_get(full, measure->name));
+    json_t *estimate = json_object_get(full, "estimate");
+    if (estimate)
+        json_object_set(kept, "uncertainty_cycles", json_object_get(estimate, "uncertainty_cycles"));
+    if (json_object_get(full, "counters"))
+        json_object_set(kept, "counters", json_object_get(full, "counters"));
     json_object_set_new(kept, "top_stall", json_string(top_stall(json_object_get(full, "stalls"))));
     return kept;
 }
@@ -108,14 +114,15 @@ static json_t *plan_json(const Sweep *sweep)
     for (const Axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
         json_array_append_new(axes, json_pack("{ss so}", "key", axis->key, "values",
                                               texts_json((const char *const *)axis->values, axis->count)));
-    return json_pack("{so so so so so so ss sb so sI so}", "input",
-                     json_printable(path_base_name(plan->input)), "arguments",
-                     texts_json(options->arguments, options->arguments ? SIZE_MAX : 0), "gpu",
-                     json_printable(plan_axis(plan, GPU_AXIS) ? NULL : options->gpu), "settings",
-                     texts_json(options->settings, options->setting_count), "kernel",
-                     json_printable(options->kernel_regex), "launches", launches_json(options), "cache",
-                     options->cold_cache ? "cold" : "warm", "serial", options->serial, "axes", axes, "points",
-                     (json_int_t)plan_points(plan), "build", json_sprintf("%016" PRIx64, sweep->build.wide));
+    return json_pack(
+        "{so so so so so so so ss sb sb sb so sI so}", "input", json_printable(path_base_name(plan->input)),
+        "arguments", texts_json(options->arguments, options->arguments ? SIZE_MAX : 0), "gpu",
+        json_printable(plan_axis(plan, GPU_AXIS) ? NULL : options->gpu), "plugins",
+        plugins_json(&plan->plugins.set), "settings", texts_json(options->settings, options->setting_count),
+        "kernel", json_printable(options->kernel_regex), "launches", launches_json(options), "cache",
+        options->cold_cache ? "cold" : "warm", "serial", options->serial, "sample", options->sample,
+        "timing_only", options->timing_only, "axes", axes, "points", (json_int_t)plan_points(plan), "build",
+        json_sprintf("%016" PRIx64, sweep->build.wide));
 }
 
 /* A hash for each target that this shard recorded. */

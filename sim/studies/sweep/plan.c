@@ -57,7 +57,9 @@ static bool add_item(Axis *axis, const ConfigKey *key, const char *item, Place p
     return true;
 }
 
-static bool add_items(Axis *axis, const ConfigKey *key, const char *values, Place place, SmsimError *error)
+/* `own` is set if the key is a plug-in's. */
+static bool add_items(Axis *axis, const ConfigKey *key, const PluginKey *own, const char *values, Place place,
+                      SmsimError *error)
 {
     char *copy = copy_string(values);
     bool valid = true;
@@ -68,8 +70,10 @@ static bool add_items(Axis *axis, const ConfigKey *key, const char *values, Plac
     }
     free(copy);
     GpuConfig scratch;
+    double number = 0;
     for (size_t i = 0; valid && key && i < axis->count; i++)
-        valid = config_key_parse(key, axis->values[i], &scratch, place, error);
+        valid = own ? plugin_key_parse(own, axis->values[i], &number, place, error)
+                    : config_key_parse(key, axis->values[i], &scratch, place, error);
     return valid && (axis->count || bad_input(error, place, "List them with commas between.",
                                               "%s has no values", axis->key));
 }
@@ -77,10 +81,14 @@ static bool add_items(Axis *axis, const ConfigKey *key, const char *values, Plac
 bool plan_add_axis(SweepPlan *plan, const char *name, const char *values, Place place, SmsimError *error)
 {
     bool is_gpu = strcasecmp(name, GPU_AXIS) == 0;
-    const ConfigKey *key = is_gpu ? NULL : config_key_find(name, place, error);
+    bool is_plugins = plugins_own_key(plan->options.plugins, name);
+    PluginKey own;
+    if (is_plugins && !plugin_key_find(&own, plan->options.plugins, name, place, error))
+        return false;
+    const ConfigKey *key = is_gpu ? NULL : is_plugins ? &own.key : config_key_find(name, place, error);
     if (!is_gpu && !key)
         return false;
-    name = key ? key->name : GPU_AXIS;
+    name = key ? plan_keep(plan, copy_string(key->name)) : GPU_AXIS;
     if (plan_axis(plan, name))
         return bad_input(error, place, "Put all its values in one list.", "%s is varied twice", name);
     if (plan->axis_count == MAX_AXES)
@@ -88,10 +96,17 @@ bool plan_add_axis(SweepPlan *plan, const char *name, const char *values, Place 
     size_t points = plan_points(plan);
     Axis *axis = &plan->axes[plan->axis_count++];
     axis->key = name;
-    return add_items(axis, key, values, place, error) &&
+    return add_items(axis, key, is_plugins ? &own : NULL, values, place, error) &&
            (points * axis->count <= MAX_POINTS ||
             bad_input(error, place, "Use larger steps, or split the sweep.",
                       "with %s the sweep has more than %s points", name, grouped(MAX_POINTS).text));
+}
+
+bool plan_add_plugins(SweepPlan *plan, const char *const *paths, size_t count, SmsimError *error)
+{
+    if (count)
+        plan->options.plugins = &plan->plugins.set;
+    return plugin_files_add(&plan->plugins, paths, count, error);
 }
 
 bool plan_vary(SweepPlan *plan, const char *text, SmsimError *error)
@@ -159,5 +174,6 @@ void plan_free(SweepPlan *plan)
     }
     free(plan->settings);
     free(plan->arguments);
+    plugin_files_free(&plan->plugins);
     string_set_free(&plan->strings);
 }

@@ -4,12 +4,13 @@
 
 #include "base/text.h"
 #include "sim/model/config/ini_file.h"
+#include "sim/plugin_files.h"
 
 enum { MAX_AXES = 16, MAX_POINTS = 1000000 };
 #define GPU_AXIS "gpu"
 
 typedef struct {
-    const char *key; /* a configuration key, or GPU_AXIS */
+    const char *key; /* a key of the GPU or of a plug-in, or GPU_AXIS */
     char **values;
     size_t count;
     size_t capacity;
@@ -23,15 +24,20 @@ typedef struct {
     size_t axis_count;
     const char **settings; /* behind options.settings, once some have been added */
     const char **arguments;
+    PluginFiles plugins; /* behind options.plugins */
     StringSet strings;
 } SweepPlan;
+
+/* Plug-ins come first, as they bring keys. Later ones take the place of earlier ones of the same name. */
+bool plan_add_plugins(SweepPlan *plan, const char *const *paths, size_t count, SmsimError *error);
+bool plan_read_plugins(SweepPlan *plan, const char *path, SmsimError *error);
 
 /* `text` is "KEY=VALUES". */
 bool plan_vary(SweepPlan *plan, const char *text, SmsimError *error);
 /* `values` are separated by commas; each may be a range FIRST..LAST, FIRST..LAST:STEP or FIRST..LAST:xFACTOR.
  */
 bool plan_add_axis(SweepPlan *plan, const char *key, const char *values, Place place, SmsimError *error);
-/* Adds what the file says, except where the plan has its own answer. */
+/* Adds the rest of what the file says, except where the plan has its own answer. */
 bool plan_read_file(SweepPlan *plan, const char *path, SmsimError *error);
 /* Earlier settings give way to later ones. */
 void plan_insert_setting(SweepPlan *plan, size_t position, const char *setting);

@@ -41,8 +41,22 @@ static bool read_axis(const PlanFile *file, const char *name, const char *values
     return true;
 }
 
+static bool read_parameter(PlanFile *file, const char *name, const char *value)
+{
+    PluginKey key;
+    double number = 0;
+    if (!plugin_key_find(&key, file->plan->options.plugins, name, file->place, file->error) ||
+        !plugin_key_parse(&key, value, &number, file->place, file->error))
+        return false;
+    plan_insert_setting(file->plan, file->settings++,
+                        plan_keep(file->plan, text_format("%s=%s", key.name, value)));
+    return true;
+}
+
 static bool read_setting(PlanFile *file, const char *name, const char *value)
 {
+    if (plugins_own_key(file->plan->options.plugins, name))
+        return read_parameter(file, name, value);
     GpuConfig scratch;
     const ConfigKey *key = config_key_find(name, file->place, file->error);
     if (!key || !config_key_parse(key, value, &scratch, file->place, file->error))
@@ -92,6 +106,10 @@ static bool read_option(const PlanFile *file, const char *name, char *value)
         return read_switch(file, value, "cold", "warm", &options->cold_cache);
     if (strcasecmp(name, "serial") == 0)
         return read_switch(file, value, "true", "false", &options->serial);
+    if (strcasecmp(name, "sample") == 0)
+        return read_switch(file, value, "true", "false", &options->sample);
+    if (strcasecmp(name, "timing_only") == 0 || strcasecmp(name, "timing-only") == 0)
+        return read_switch(file, value, "true", "false", &options->timing_only);
     if (strcasecmp(name, "first") == 0)
         return read_count(file, value, &options->first);
     if (strcasecmp(name, "stop_after") == 0 || strcasecmp(name, "stop-after") == 0)
@@ -107,27 +125,56 @@ static bool read_option(const PlanFile *file, const char *name, char *value)
         options->launches = options->launches ? options->launches : plan_keep(plan, copy_string(value));
     else if (strcasecmp(name, "arguments") == 0)
         read_arguments(plan, value);
-    else
-        return bad_input(file->error, file->place,
-                         "The options are input, arguments, gpu, kernel, launch, first, stop_after, cache "
-                         "and serial. Configuration keys go under [set] or [vary].",
-                         "unknown option '%.80s'", name);
+    else if (strcasecmp(name, "plugin") != 0)
+        return bad_input(
+            file->error, file->place,
+            "The options are input, arguments, gpu, plugin, kernel, launch, first, stop_after, "
+            "sample, timing_only, cache and serial. Configuration keys go under [set] or [vary].",
+            "unknown option '%.80s'", name);
     return true;
+}
+
+static const char *name_in_section(const IniEntry *entry)
+{
+    size_t length = strlen(entry->section);
+    return length && starts_with(entry->key, entry->section) && entry->key[length] == '.'
+               ? entry->key + length + 1
+               : entry->key;
+}
+
+static bool is_option(const IniEntry *entry)
+{
+    return !entry->section[0] || strcasecmp(entry->section, "sweep") == 0;
 }
 
 static bool read_entry(PlanFile *file, IniEntry *entry)
 {
-    const char *section = entry->section, *name = entry->key;
-    if (section[0] && starts_with(name, section) && name[strlen(section)] == '.')
-        name += strlen(section) + 1;
+    const char *section = entry->section, *name = name_in_section(entry);
     if (strcasecmp(section, "vary") == 0)
         return read_axis(file, name, entry->value);
     if (strcasecmp(section, "set") == 0)
         return read_setting(file, name, entry->value);
-    if (!section[0] || strcasecmp(section, "sweep") == 0)
+    if (is_option(entry))
         return read_option(file, name, text_unquote(entry->value));
     return bad_input(file->error, file->place, "The sections are [sweep], [set] and [vary].",
                      "this line is in the unknown section [%.40s]", section);
+}
+
+bool plan_read_plugins(SweepPlan *plan, const char *path, SmsimError *error)
+{
+    IniFile ini;
+    bool valid = ini_file_read(&ini, path, NULL, error);
+    const char **paths = alloc_zeroed(ini.count + 1, sizeof *paths);
+    size_t count = 0;
+    for (size_t i = 0; valid && i < ini.count; i++) {
+        IniEntry *entry = &ini.entries[i];
+        if (is_option(entry) && strcasecmp(name_in_section(entry), "plugin") == 0)
+            paths[count++] = plan_keep(plan, path_beside(path, text_unquote(entry->value)));
+    }
+    valid = valid && plan_add_plugins(plan, paths, count, error);
+    free(paths);
+    ini_file_free(&ini);
+    return valid;
 }
 
 bool plan_read_file(SweepPlan *plan, const char *path, SmsimError *error)
@@ -139,6 +186,7 @@ bool plan_read_file(SweepPlan *plan, const char *path, SmsimError *error)
         file.place = (Place){path, ini.entries[i].line};
         valid = read_entry(&file, &ini.entries[i]);
     }
+    plan->options.sample |= plan->options.timing_only;
     ini_file_free(&ini);
     return valid;
 }

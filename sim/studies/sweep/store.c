@@ -59,6 +59,13 @@ static void add_launches(Digest *digest, const SmsimOptions *options)
                                      options->launches ? options->launches : ""));
 }
 
+static void add_plugin(Digest *digest, const Plugin *plugin)
+{
+    add_and_free(digest, text_format("%s %s %" PRIx64 " %d", plugin->name, plugin->file, plugin->checksum,
+                                     plugin->is_enabled));
+    add_bytes(digest, plugin->values, plugin->parameter_count * sizeof *plugin->values);
+}
+
 void digest_add_conditions(Digest *digest, const Config *config, const SmsimOptions *options)
 {
     for (const ConfigKey *key = config_keys; key < config_keys + CONFIG_KEY_COUNT; key++) {
@@ -71,6 +78,9 @@ void digest_add_conditions(Digest *digest, const Config *config, const SmsimOpti
                              options->listing_warps, options->listing_blocks, options->listing_repeat,
                              options->kernel_regex ? options->kernel_regex : ""));
     add_launches(digest, options);
+    add_and_free(digest, text_format("%d %d", options->sample, options->timing_only));
+    for (uint32_t i = 0; i < config->values.plugins.count; i++)
+        add_plugin(digest, &config->values.plugins.plugins[i]);
 }
 
 bool store_open(const char *folder, SmsimError *error)

@@ -10,9 +10,26 @@ static const char *gpu_of(const SweepPlan *plan, size_t number)
     return gpus ? plan_value(plan, number, gpus) : plan->options.gpu;
 }
 
+/* The options without the varied keys. Plug-ins that are switched on and off are left off, as two of them may
+ * want one hook at different points. */
+static SmsimOptions fixed_options(const SweepPlan *plan, const char *gpu, PluginSet *plugins)
+{
+    SmsimOptions options = plan->options;
+    options.gpu = gpu;
+    *plugins = plan->plugins.set;
+    options.plugins = plugins;
+    for (const Axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+        if (plugins_own_key(plugins, axis->key) && ends_with(axis->key, ".enabled"))
+            plugins_set(plugins, axis->key, "false", place_of(NULL), &(SmsimError){0});
+    }
+    return options;
+}
+
 static bool load_base(const SweepPlan *plan, const char *gpu, Config *config, SmsimError *error)
 {
-    return config_load(config, gpu, plan->options.settings, plan->options.setting_count, error);
+    PluginSet plugins;
+    SmsimOptions options = fixed_options(plan, gpu, &plugins);
+    return config_of_options(config, &options, gpu, error);
 }
 
 /* Reading INI files for each of a million points would take longer than checking them. */
@@ -30,8 +47,8 @@ static bool resolve(const SweepPlan *plan, size_t number, LoadedGpu *base, Confi
     *config = base->config;
     for (const Axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
         if (strcmp(axis->key, GPU_AXIS) != 0 &&
-            !config_set(config, config_key_find(axis->key, place_of(NULL), error),
-                        plan_value(plan, number, axis), "set: sweep", error))
+            !config_set_named(config, axis->key, plan_value(plan, number, axis), "set: sweep",
+                              place_of(axis->key), error))
             return false;
     }
     char *values = plan_describe(plan, number), *place = text_format("point %zu (%s)", number + 1, values);
@@ -55,8 +72,8 @@ static size_t find_target(Sweep *sweep, uint32_t sm_version, size_t point)
 
 static bool inspect_input(SweepPlan *plan, InputFacts *facts, SmsimError *error)
 {
-    SmsimOptions options = plan->options;
-    options.gpu = gpu_of(plan, 0);
+    PluginSet plugins;
+    SmsimOptions options = fixed_options(plan, gpu_of(plan, 0), &plugins);
     if (!run_inspect(plan->input, &options, facts, error))
         return false;
     if (!options.gpu)
@@ -91,6 +108,7 @@ static SmsimOptions options_at(const SweepPlan *plan, const Config *config)
     SmsimOptions options = plan->options;
     options.config = config;
     options.setting_count = 0;
+    options.plugins = NULL;
     return options;
 }
 
@@ -114,6 +132,7 @@ static bool open_target(const Sweep *sweep, Target *target, SmsimError *error)
     /* Without the varied keys, a sweep that gains values keeps its recording, and so its stored points. */
     if (config_sm_version(&base.config.values) == target->sm_version)
         config = base.config;
+    config.values.plugins = (PluginSet){0};
     for (const Target *other = sweep->targets; other < sweep->targets + sweep->target_count; other++) {
         if (other->trace && !replay_check_repeatable(other->trace, error))
             return false;
@@ -175,6 +194,17 @@ static bool is_stored(const Sweep *sweep, const Point *point)
     return stored;
 }
 
+/* Returns why the point has no recording, or NULL. No plug-in runs in the sweep's own process, where its
+ * crash would lose every point and its static variables would carry over to them. */
+static char *prepare(const Sweep *sweep, const Target *target, const Config *config)
+{
+    Config plain = *config;
+    plain.values.plugins = (PluginSet){0};
+    SmsimOptions options = options_at(sweep->plan, &plain);
+    SmsimError failure;
+    return replay_prepare(target->trace, &options, &failure) ? NULL : error_sentence(&failure);
+}
+
 bool sweep_record(Sweep *sweep, SmsimError *error)
 {
     if (!digest_add_file(&sweep->build, "/proc/self/exe", error) || !record_targets(sweep, error) ||
@@ -186,11 +216,7 @@ bool sweep_record(Sweep *sweep, SmsimError *error)
         Config config;
         if (!resolve(sweep->plan, point->number, &base, &config, error))
             return false;
-        SmsimOptions options = options_at(sweep->plan, &config);
-        SmsimError failure;
-        point->failure = target->failure                                     ? copy_string(target->failure)
-                         : replay_prepare(target->trace, &options, &failure) ? NULL
-                                                                             : error_sentence(&failure);
+        point->failure = target->failure ? copy_string(target->failure) : prepare(sweep, target, &config);
         if (is_interrupted(sweep))
             return report_cut_short(sweep, error);
         bool needs_program =
@@ -214,6 +240,13 @@ typedef struct {
     size_t done;
 } Batch;
 
+/* Every point would say the same, so only the first is heard. */
+static bool pass_on_notice(void *context, const SmsimProgress *progress)
+{
+    const SmsimOptions *options = context;
+    return !progress->notice || options->progress(options->progress_context, progress);
+}
+
 /* Answers with nothing, or with why the outcome could not be stored. */
 static char *simulate_point(void *context, size_t job)
 {
@@ -224,7 +257,8 @@ static char *simulate_point(void *context, size_t job)
     Config config = {0};
     SmsimError error = {.status = SMSIM_OK};
     SmsimOptions options = options_at(sweep->plan, &config);
-    options.progress = NULL;
+    options.progress = job == 0 && options.progress ? pass_on_notice : NULL;
+    options.progress_context = &sweep->plan->options;
     SmsimResult *result = resolve(sweep->plan, point->number, &base, &config, &error)
                               ? smsim_replay(sweep->targets[point->target].trace, &options, &error)
                               : NULL;
@@ -250,8 +284,11 @@ static bool take_point(void *context, size_t job, const char *answer)
     Batch *batch = context;
     Point *point = batch->points[job];
     point->is_done = true;
+    const char *death = batch->sweep->plan->options.plugins
+                            ? "its process died, perhaps in a plug-in or for lack of memory"
+                            : "its process died, perhaps for lack of memory";
     if (!answer || answer[0])
-        point->failure = copy_string(answer ? answer : "its process died, perhaps for lack of memory");
+        point->failure = copy_string(answer ? answer : death);
     batch->done++;
     return goes_on(batch);
 }

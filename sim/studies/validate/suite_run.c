@@ -68,6 +68,7 @@ static SmsimResult *simulate(const Runner *runner, const char *folder, const cha
         options.setting_count =
             add_words(all_settings, options.setting_count, runner->run->options->settings[i]);
     options.settings = all_settings;
+    options.plugins = runner->run->options->plugins;
     options.arguments = words[1] ? words + 1 : NULL;
     char *path = text_format("%s/%s", folder, words[0]),
          *gpu = text_format("%s/%s", runner->suite->folder, options.gpu);
@@ -113,6 +114,8 @@ static json_t *run_case(const Runner *runner, SuiteCase *one)
     SmsimOptions options = {.gpu = setup->gpu,
                             .cold_cache = setup->cold_cache,
                             .serial = true,
+                            .sample = runner->run->options->sample,
+                            .timing_only = runner->run->options->timing_only,
                             .allow_out_of_bounds = true,
                             .progress = one->launch ? is_before_launch : NULL,
                             .progress_context = &one->launch};
