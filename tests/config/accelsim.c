@@ -48,9 +48,30 @@ Test(accelsim_config, options_become_keys)
         {"dram.bandwidth_gbs", "60"}, /* 12 bytes x 4 x 1250 MHz */
         {"dram.banks", "8"},
         {"dram.row_cycle_ns", "40"}, /* 50 cycles of 0.8 ns */
+        {"dram.activate_to_read_ns", "12"},
+        {"dram.activate_to_write_ns", "8"}, /* tRCD less tCWL and one */
+        {"dram.write_to_read_ns", "4"},
+        {"dram.bank_groups", "1"},
         {"dram.interleave_bytes", "512"},
     };
     char *ini = write_file("imported.ini", imported_with(""));
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        cr_expect_str_eq(value_of(ini, expected[i][0]), expected[i][1], "%s is %s", expected[i][0],
+                         value_of(ini, expected[i][0]));
+}
+
+Test(accelsim_config, drams_scheduler_and_queues_become_keys)
+{
+    static const char *const expected[][2] = {
+        {"dram.scheduler", "fcfs"},           {"dram.read_queue_entries", "16"},
+        {"dram.write_queue_entries", "64"},   {"dram.write_high_fraction", "0.75"},
+        {"dram.write_low_fraction", "0.25"},  {"dram.bank_groups", "4"},
+        {"dram.read_to_precharge_ns", "2.4"}, {"dram.row_cycle_ns", "32"}};
+    char *ini =
+        write_file("imported.ini",
+                   imported_with("-gpgpu_dram_scheduler 0\n-gpgpu_frfcfs_dram_sched_queue_size 16\n"
+                                 "-dram_seperate_write_queue_enable 1\n-dram_write_queue_size 128:96:32\n"
+                                 "-gpgpu_dram_timing_opt 16:1:3:12:28:12:40:12:2:3:10:4:2:3\n"));
     for (size_t i = 0; i < COUNT_OF(expected); i++)
         cr_expect_str_eq(value_of(ini, expected[i][0]), expected[i][1], "%s is %s", expected[i][0],
                          value_of(ini, expected[i][0]));

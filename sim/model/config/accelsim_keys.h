@@ -16,5 +16,7 @@ static inline double import_cycles(const Import *import, double cycles)
 
 void import_core_keys(Import *import);
 void import_memory_keys(Import *import);
+/* The last part of import_memory_keys. `clock_mhz` is DRAM's, or 0 if the options give none. */
+void import_dram_keys(Import *import, double clock_mhz);
 
 #endif

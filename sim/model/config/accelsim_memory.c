@@ -1,4 +1,4 @@
-/* The clocks, the caches and DRAM. */
+/* The clocks and the caches. */
 #include "base/alloc.h"
 #include "sim/model/config/accelsim_keys.h"
 
@@ -123,56 +123,6 @@ static void import_l2(Import *import, const double clocks[CLOCKS])
         import_set(import, "l2.filled_by_copies", import_flag(import));
 }
 
-/* From "nbk=16:CCD=1:...". Old files give the same numbers in a fixed order. */
-static double dram_timing(Import *import, const char *name, size_t position)
-{
-    const char *field = import->source->value;
-    bool is_named = strchr(field, '=') != NULL;
-    for (size_t i = 0; field; i++, field = strchr(field, ':')) {
-        field += strspn(field, ": \t");
-        bool has_name = starts_with_any_case(field, name) && field[strlen(name)] == '=';
-        const char *digits = has_name ? field + strlen(name) + 1 : field;
-        if ((is_named ? has_name : i == position) && is_digit(*digits))
-            return strtod(digits, NULL);
-    }
-    import_refuse(import,
-                  "timings such as nbk=16:CCD=1:RRD=3:RCD=12:RAS=28:RP=12:RC=40:CL=12:WL=2:CDLR=3:WR=10");
-    return 0;
-}
-
-static void import_dram(Import *import, const double clocks[CLOCKS])
-{
-    enum { BANKS_AT = 0, RC_AT = 6, CL_AT = 7, DEFAULT_DATA_RATE = 2 };
-    const GpuConfig *values = &import->config->values;
-    double read_ns = 0;
-    if (clocks && import_takes(import, "-gpgpu_dram_buswidth")) {
-        double bytes = import_number(import) * values->dram_channels *
-                       import_number_or(import, "-gpgpu_n_mem_per_ctrlr", 1);
-        double rate = import_number_or(import, "-dram_data_command_freq_ratio", DEFAULT_DATA_RATE);
-        import_set(import, "dram.bus_bits", bytes * 8);
-        import_set(import, "dram.bandwidth_gbs", bytes * rate * clocks[DRAM_CLOCK] / 1000);
-    }
-    if (clocks && import_takes(import, "-gpgpu_dram_timing_opt")) {
-        double cycle_ns = 1000 / clocks[DRAM_CLOCK];
-        import_set(import, "dram.banks", dram_timing(import, "nbk", BANKS_AT));
-        import_set(import, "dram.row_cycle_ns", dram_timing(import, "RC", RC_AT) * cycle_ns);
-        read_ns = dram_timing(import, "CL", CL_AT) * cycle_ns;
-    }
-    if (import_takes(import, "-dram_latency"))
-        import_set(import, "dram.latency_ns",
-                   import_cycles(import, import_number(import) + DRAM_STAGES) * 1000 / values->gpu_clock_mhz +
-                       read_ns);
-    if (import_takes(import, "-gpgpu_mem_addr_mapping")) {
-        double lowest_bit = 0;
-        if (strchr(import->source->value, '@')) {
-            import_read(import, "*@N*", "dramid@8 and the bits' uses", &lowest_bit);
-            import_set(import, "dram.interleave_bytes", fmax(exp2(lowest_bit), LINE));
-        } else {
-            accelsim_options_find(import->options, "-gpgpu_mem_addr_mapping")->used = false;
-        }
-    }
-}
-
 void import_memory_keys(Import *import)
 {
     double clocks[CLOCKS] = {1, 1, 1, 1};
@@ -189,5 +139,5 @@ void import_memory_keys(Import *import)
     import_code_caches(import);
     import_cache_latencies(import);
     import_l2(import, has_clocks ? clocks : NULL);
-    import_dram(import, has_clocks ? clocks : NULL);
+    import_dram_keys(import, has_clocks ? clocks[DRAM_CLOCK] : 0);
 }
