@@ -22,18 +22,14 @@ static IN_LINE void prefetch_for_replies(const L1 *l1, Cycle end, Warps *warps)
         if (l1->replies[i] < l1_reply(0, end))
             __builtin_prefetch(due[count++] = &l1->pendings[l1->replies[i] & low_bits(REQUEST_ID_BITS)]);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (due[i]->first_waiter == NO_INDEX)
-            continue;
-        __builtin_prefetch(&l1->waiters[due[i]->first_waiter]);
-        if (due[i]->position != NO_POSITION)
-            __builtin_prefetch(l1_line_at(l1, due[i]->position));
-    }
     const Load *loads[MOST_REPLIES];
     uint32_t load_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (due[i]->first_waiter != NO_INDEX)
-            __builtin_prefetch(loads[load_count++] = &l1->loads[l1->waiters[due[i]->first_waiter].load]);
+        if (due[i]->load == NO_INDEX)
+            continue;
+        __builtin_prefetch(loads[load_count++] = &l1->loads[due[i]->load]);
+        if (due[i]->position != NO_POSITION)
+            __builtin_prefetch(l1_line_at(l1, due[i]->position));
     }
     for (uint32_t i = 0; i < load_count && warps->count < MOST_WARPS; i++) {
         if (i == 0 || loads[i]->warp != loads[i - 1]->warp)

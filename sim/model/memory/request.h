@@ -32,8 +32,10 @@ typedef struct {
     AccessKind kind : 8;
     CacheAction action; /* of a load */
     Eviction eviction;
-    bool has_gpu_scope : 1; /* a load that must see other SMs' stores */
-    bool resident : 1;      /* known to be in L2 */
+    bool has_gpu_scope : 1;  /* a load that must see other SMs' stores */
+    bool is_prefetch : 1;    /* no warp waits for its data */
+    bool is_speculative : 1; /* a plug-in's prefetch, whose address may be anything */
+    bool resident : 1;       /* known to be in L2 */
 } Request;
 
 /* In place of a cycle: the request waits in a queue, and its reply comes later. */

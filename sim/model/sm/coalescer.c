@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { LOCAL_WORD_BYTES = 4, LOCAL_OFFSET_BITS = 24 };
+enum { WORD_BYTES = 4, LOCAL_OFFSET_BITS = 24 };
 
 OUT_OF_LINE static uint32_t search_for(const Coalesced *out, uint64_t line)
 {
@@ -15,10 +15,15 @@ OUT_OF_LINE static uint32_t search_for(const Coalesced *out, uint64_t line)
     return index;
 }
 
-/* The host cannot predict whether a line is new, so that takes no branch. */
+static inline uint32_t hash_of(uint64_t line)
+{
+    return (uint32_t)((line * 0x9e3779b97f4a7c15ULL) >> 56);
+}
+
+/* The host cannot predict whether a line is new, so a new one is added without a branch. */
 static inline LineAccess *line_for(Coalesced *out, uint64_t line)
 {
-    uint8_t *known = &out->by_hash[(line * 0x9e3779b97f4a7c15ULL) >> 56];
+    uint8_t *known = &out->by_hash[hash_of(line)];
     out->lines[out->count] = (LineAccess){.line = line, .updates = 1};
     uint32_t index = min_u32(*known - 1U, out->count);
     if (RARELY(out->lines[index].line != line))
@@ -50,20 +55,9 @@ static inline void add_bytes(Coalesced *out, uint64_t address, uint32_t bytes)
 static void add_range(Coalesced *out, uint64_t address, uint32_t bytes)
 {
     out->count = 0;
-    for (; address % LINE_BYTES == 0 && bytes >= LINE_BYTES; address += LINE_BYTES, bytes -= LINE_BYTES)
-        out->lines[out->count++] = (LineAccess){
-            address / LINE_BYTES, {WHOLE_SECTOR, WHOLE_SECTOR, WHOLE_SECTOR, WHOLE_SECTOR}, ALL_SECTORS, 1};
-    while (bytes) {
-        uint32_t first = address % LINE_BYTES, here = min_u32(bytes, LINE_BYTES - first), end = first + here;
-        uint64_t low = low_bits(end) & ~low_bits(first);
-        uint64_t high = low_bits(max_u32(end, 64) - 64) & ~low_bits(max_u32(first, 64) - 64);
-        out->lines[out->count++] =
-            (LineAccess){address / LINE_BYTES,
-                         {(uint32_t)low, (uint32_t)(low >> 32), (uint32_t)high, (uint32_t)(high >> 32)},
-                         (uint8_t)(bit(divide_up(end, SECTOR_BYTES)) - bit(first / SECTOR_BYTES)),
-                         1};
-        address += here;
-        bytes -= here;
+    for (uint32_t here; bytes; address += here, bytes -= here) {
+        here = min_u32(bytes, LINE_BYTES - address % LINE_BYTES);
+        out->lines[out->count++] = line_access_of(address, here);
     }
 }
 
@@ -89,6 +83,45 @@ void coalesce_global(Coalesced *out, const WarpStep *step, uint32_t lane_bytes)
             end += lane_bytes;
         add_bytes(out, first, (uint32_t)(end - first));
     }
+}
+
+/* A bit for each byte of `columns` that is not zero. */
+static inline uint32_t sectors_of_columns(uint32_t columns)
+{
+    return ((((columns & 0x7f7f7f7f) + 0x7f7f7f7f) | columns) & 0x80808080) * 0x00204081 >> 28;
+}
+
+uint32_t coalesce_words(Coalesced *out, const WarpStep *step)
+{
+    uint64_t storage[WARP_LANES], lines[WARP_LANES + 1];
+    const uint64_t *addresses = active_addresses(step, storage);
+    uint32_t columns[WARP_LANES + 1], count = 0;
+    uint8_t by_hash[COALESCER_HASHES], depths[LINE_BYTES / WORD_BYTES] = {0};
+    memset(by_hash, UINT8_MAX, sizeof by_hash);
+    for (const uint64_t *end = addresses + bit_count(step->lanes); addresses < end; addresses++) {
+        uint64_t line = *addresses / LINE_BYTES, column = *addresses % LINE_BYTES / WORD_BYTES;
+        lines[count] = line;
+        columns[count] = 0;
+        uint32_t index = min_u32(by_hash[hash_of(line)], count);
+        if (RARELY(lines[index] != line)) {
+            for (index = 0; lines[index] != line;)
+                index++;
+        }
+        by_hash[hash_of(line)] = (uint8_t)index;
+        count += index == count;
+        depths[column] += (uint8_t)(~columns[index] >> column & 1);
+        columns[index] |= 1U << column;
+    }
+    out->count = count;
+    for (uint32_t i = 0; i < count; i++) {
+        out->lines[i].line = lines[i];
+        out->lines[i].sectors = (uint8_t)sectors_of_columns(columns[i]);
+    }
+    uint8_t deepest = 0;
+#pragma GCC unroll 1
+    for (size_t column = 0; column < sizeof depths; column++)
+        deepest = depths[column] > deepest ? depths[column] : deepest;
+    return deepest;
 }
 
 void coalesce_atomic(Coalesced *out, const WarpStep *step, uint32_t lane_bytes)
@@ -129,10 +162,8 @@ uint32_t coalesced_deepest_column(const Coalesced *lines)
 
 bool coalesce_ideally(Coalesced *lines, uint64_t element, uint32_t sectors)
 {
-    uint32_t kept = divide_up(sectors, LINE_SECTORS), touched = 0;
-    for (uint32_t i = 0; i < lines->count; i++)
-        touched += sector_count(lines->lines[i].sectors);
-    if (touched <= sectors)
+    uint32_t kept = divide_up(sectors, LINE_SECTORS);
+    if (lines_sector_count(lines->lines, lines->count) <= sectors)
         return false;
     uint64_t first = element % (lines->count / kept) * kept;
     for (uint32_t i = 0; i < kept; i++) {
@@ -151,9 +182,9 @@ bool coalesce_ideally(Coalesced *lines, uint64_t element, uint32_t sectors)
 void coalesce_local(Coalesced *out, const WarpStep *step, uint32_t lane_bytes, uint64_t warp_number)
 {
     uint64_t first_line = FIRST_PRIVATE_LINE | warp_number << LOCAL_OFFSET_BITS;
-    uint32_t words = divide_up(lane_bytes, LOCAL_WORD_BYTES);
-    if (step->lanes == UINT32_MAX && is_uniform(step) && lane_bytes >= LOCAL_WORD_BYTES) {
-        uint64_t line = first_line + (step->addresses[0] & low_bits(LOCAL_OFFSET_BITS)) / LOCAL_WORD_BYTES;
+    uint32_t words = divide_up(lane_bytes, WORD_BYTES);
+    if (step->lanes == UINT32_MAX && is_uniform(step) && lane_bytes >= WORD_BYTES) {
+        uint64_t line = first_line + (step->addresses[0] & low_bits(LOCAL_OFFSET_BITS)) / WORD_BYTES;
         add_range(out, line * LINE_BYTES, words * LINE_BYTES);
         return;
     }
@@ -162,11 +193,11 @@ void coalesce_local(Coalesced *out, const WarpStep *step, uint32_t lane_bytes, u
     const uint64_t *addresses = active_addresses(step, storage);
     for (uint64_t lanes = step->lanes; lanes; addresses++) {
         uint64_t offset = *addresses & low_bits(LOCAL_OFFSET_BITS);
-        uint64_t address = (first_line + offset / LOCAL_WORD_BYTES) * LINE_BYTES +
-                           (uint64_t)take_lowest_bit(&lanes) * LOCAL_WORD_BYTES;
-        if (lane_bytes < LOCAL_WORD_BYTES)
-            add_bytes(out, address + (offset % LOCAL_WORD_BYTES & ~(lane_bytes - 1)), lane_bytes);
-        for (uint64_t word = 0; lane_bytes >= LOCAL_WORD_BYTES && word < words; word++)
-            add_bytes(out, address + word * LINE_BYTES, LOCAL_WORD_BYTES);
+        uint64_t address =
+            (first_line + offset / WORD_BYTES) * LINE_BYTES + (uint64_t)take_lowest_bit(&lanes) * WORD_BYTES;
+        if (lane_bytes < WORD_BYTES)
+            add_bytes(out, address + (offset % WORD_BYTES & ~(lane_bytes - 1)), lane_bytes);
+        for (uint64_t word = 0; lane_bytes >= WORD_BYTES && word < words; word++)
+            add_bytes(out, address + word * LINE_BYTES, WORD_BYTES);
     }
 }

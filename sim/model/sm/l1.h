@@ -1,10 +1,15 @@
-/* The sectored L1 data cache, and the SM's end of the interconnect: every request in flight and who waits for
- * it. */
+/* The sectored L1 data cache, and the SM's end of the interconnect.
+ *
+ *     l1.c            the cache: what a read, a write and a fill do to its lines
+ *     l1_requests.h   its miss entries (MSHRs): each request in flight, and the loads that wait for it
+ *     l1_policies.c   where a plug-in decides on insertion, prefetching and replacement
+ *     l1_returns.c    the SM's side: how a finished load reaches its warp */
 #ifndef SMSIM_SM_L1_H
 #define SMSIM_SM_L1_H
 
 #include "sim/model/memory/request.h"
 #include "sim/model/memory/tags.h"
+#include "sim/model/policies/hooks.h"
 #include "sim/model/sm/block.h"
 #include "sim/model/sm/pool.h"
 
@@ -12,6 +17,8 @@ typedef struct Sm Sm;
 
 enum { MAX_INSTRUCTION_LINES = 4 * WARP_LANES, MAX_FETCH_REQUESTS = 72, REQUEST_ID_BITS = 16 };
 #define NO_INDEX UINT16_MAX
+/* The state of so few SMs stays in the host's caches. */
+enum { FEW_SMS = 8 };
 
 /* One warp instruction that waits for replies. */
 typedef struct {
@@ -24,42 +31,41 @@ typedef struct {
     uint16_t group_slot;
 } Load;
 
+/* A load that merged with a request for which another load was already waiting. */
 typedef struct {
     uint16_t load;
     uint16_t next;
 } Waiter;
 
-/* A request in flight. Hundreds of these an SM are the largest part of its state, so they are kept small. */
+/* A request in flight. An SM has hundreds, which are the largest part of its state, so they are kept small.
+ */
 typedef struct {
     uint32_t position; /* a load's L1 line or NO_POSITION, a store's warp's serial, or a transfer's number */
-    uint16_t first_waiter;
-    uint16_t storing_warp; /* its place in the SM, or NO_INDEX */
+    uint16_t load;     /* the first to wait for it, or NO_INDEX */
+    uint16_t merged;   /* the list of the other loads, latest first, or NO_INDEX */
+    uint16_t storing_warp; /* its slot in the SM, or NO_INDEX */
     uint8_t sectors;       /* that the reply carries */
     bool is_code : 1;
     bool is_transfer : 1;
 } Pending;
 
 typedef struct {
-    uint64_t ready : 48;
-    uint64_t valid : LINE_SECTORS;
-    uint64_t awaited : LINE_SECTORS;
-    uint64_t fills; /* 16 bits for each awaited sector: the request that brings it */
+    uint8_t valid; /* a bit for each sector, and UNUSED_PREFETCH */
+    uint8_t awaited;
+    uint64_t ready : 48; /* when its latest fill was written */
+    uint64_t fills;      /* 16 bits for each awaited sector: the request that brings it */
 } L1Line;
 
-typedef struct {
-    TagArray tags;
-    TagArray read_only_tags; /* Kepler's; its lines have the first positions */
-    uint32_t read_only_positions;
-    uint32_t fetch_bytes;
-    Eviction l2_eviction; /* of the requests that are sent now */
+enum { UNUSED_PREFETCH = 1 << LINE_SECTORS };
 
+typedef struct {
     Pool load_pool;
     Load *loads;
-    Pool waiter_pool;
-    Waiter *waiters;
     Pool pending_pool;
     Pending *pendings;
-    uint32_t transfer_requests; /* those of the pendings that have a limit of their own */
+    uint32_t waits;             /* of a load for a request */
+    uint32_t transfer_requests; /* TMA's, which have a limit of their own */
+    uint32_t fetch_bytes;
 
     Port out_port;
     Port in_port;
@@ -67,33 +73,63 @@ typedef struct {
     Ticks in_sector_time;
     Request *outbox; /* in order of cycle */
     uint32_t outbox_count;
-    uint64_t *replies; /* a heap */
     uint32_t reply_count;
+    uint64_t *replies; /* a heap */
+    uint32_t read_only_positions;
+    bool has_hooks;
+    bool warms_host_cache; /* it asks the host for its sets before it looks in them */
+
+    TagArray tags;
+    TagArray read_only_tags; /* Kepler's; its lines have the first positions */
+    Pool waiter_pool;
+    Waiter *waiters;
+    const GpuConfig *config;
+    PolicyUnit *policies;
+    uint32_t sm;
 } L1;
 
-void l1_init(L1 *l1, const GpuConfig *config);
+/* What one instruction asks of L1, apart from its lines. */
+typedef struct {
+    Request request;      /* what its requests have in common; `cycle` is when its lines are looked up */
+    TagArray *tags;       /* NULL if it is not cached */
+    Counters *counters;   /* the SM's, for plug-ins */
+    uint32_t load;        /* NO_INDEX if no warp waits for data */
+    uint32_t warp_serial; /* a store's acknowledgement names it */
+    Eviction eviction;
+    bool no_allocate;
+} L1Access;
+
+/* `policies` may be NULL. */
+void l1_init(L1 *l1, const GpuConfig *config, uint32_t sm, PolicyUnit *policies);
 void l1_free(L1 *l1);
 void l1_invalidate(L1 *l1);
-bool l1_is_saturated(const L1 *l1, const GpuConfig *config);
 
-/* A load is begun, given its lines, and ended. It completes then, or when its last reply comes. */
-uint32_t l1_begin_load(L1 *l1, Warp *warp, Cycle start, uint32_t latency_cycles);
-void l1_end_load(L1 *l1, uint32_t load);
-void l1_wait_for(L1 *l1, uint32_t load, uint32_t request);
-
-/* Returns the request's id. */
-uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind kind, Cycle cycle);
-typedef enum { NOT_CACHED, IN_L1, IN_READ_ONLY_CACHE } Caching;
-/* These return how many sectors hit. */
-uint32_t l1_read(L1 *l1, uint32_t load, const LineAccess *access, Caching caching, Cycle cycle);
-uint32_t l1_write(L1 *l1, Warp *warp, const LineAccess *access, AccessKind kind, bool cached, Cycle cycle);
-/* A prefetch, an applypriority or a discard, of the whole line. The warp does not wait for it. */
-void l1_control_line(L1 *l1, Warp *warp, uint64_t line, Caching caching, Cycle cycle);
+/* These two return how many sectors hit. A sector that is on its way counts as a hit. */
+uint32_t l1_read(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t count);
+uint32_t l1_write(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t count);
+/* Atomics are done in L2. */
+void l1_send_atomics(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t count);
+/* A prefetch, an applypriority or a discard. No warp waits for it. Returns whether it sent a request. */
+bool l1_control_line(L1 *l1, const L1Access *access, uint64_t line, uint32_t sectors);
+/* Writes a reply's data to its line. Returns which sectors that filled: none if the line has been evicted. */
+uint32_t l1_fill(L1 *l1, uint32_t position, uint32_t request, Cycle ready);
 
 static inline L1Line *l1_line_at(const L1 *l1, uint32_t position)
 {
     return position < l1->read_only_positions ? tags_data(&l1->read_only_tags, position)
                                               : tags_data(&l1->tags, position - l1->read_only_positions);
+}
+
+/* Sends a request that is no instruction's data, and returns its id. */
+uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind kind, Cycle cycle);
+void l1_wait_for(L1 *l1, uint32_t load, uint32_t request);
+
+static inline bool l1_is_saturated(const L1 *l1, const GpuConfig *config)
+{
+    /* Loads that merge with a request in flight need no request of their own, so more of them may wait. */
+    enum { WAITS_PER_REQUEST = 8 };
+    return l1->pending_pool.used - l1->transfer_requests >= config->l1_max_pending_requests ||
+           l1->waits >= config->l1_max_pending_requests * WAITS_PER_REQUEST;
 }
 
 static inline uint64_t l1_reply(uint32_t request, Cycle cycle)
@@ -102,12 +138,16 @@ static inline uint64_t l1_reply(uint32_t request, Cycle cycle)
 }
 
 void l1_expect_reply(L1 *l1, uint64_t reply);
-/* Handles the replies that are due. */
-void l1_receive(Sm *sm, Cycle now);
 
 static inline Cycle l1_next_reply(const L1 *l1)
 {
     return l1->reply_count ? l1->replies[0] >> REQUEST_ID_BITS : NEVER;
 }
+
+/* A load is begun, given its lines, and ended. It completes then, or when its last reply comes. */
+uint32_t l1_begin_load(L1 *l1, Warp *warp, Cycle start, uint32_t latency_cycles);
+void l1_end_load(L1 *l1, uint32_t load);
+/* Handles the replies that are due. */
+void l1_receive(Sm *sm, Cycle now);
 
 #endif

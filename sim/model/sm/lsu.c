@@ -5,10 +5,11 @@
 #include "sim/model/sm/cluster.h"
 #include "sim/model/sm/coalescer.h"
 #include "sim/model/sm/dependences.h"
+#include "sim/model/sm/l1_returns.h"
 #include "sim/model/sm/lanes.h"
 #include "sim/model/sm/waiting.h"
 
-enum { REGISTER_BYTES = 4, L1_BANK_BYTES = 4, LEAST_LINES_TO_PREFETCH = 4 };
+enum { REGISTER_BYTES = 4, L1_BANK_BYTES = 4 };
 
 /* An instruction's way through the unit. */
 typedef struct {
@@ -43,6 +44,19 @@ static uint32_t register_bytes(const TimedInstr *instr)
                                           : max_u32(memory->lane_bytes, REGISTER_BYTES));
 }
 
+static Caching caching_of(const GpuConfig *config, const TimedInstr *instr, MemorySpace space)
+{
+    const SassMemory *memory = &instr->sass->memory;
+    if (kind_of(instr) == ACCESS_ATOMIC || kind_of(instr) == ACCESS_REDUCTION)
+        return NOT_CACHED;
+    if (memory->bypasses_l1 || !(config->l1_caches_global || memory->read_only || space == SPACE_LOCAL))
+        return NOT_CACHED;
+    return kind_of(instr) == ACCESS_LOAD && memory->read_only && config->l1_read_only_loads &&
+                   config->l1_read_only_kib
+               ? IN_READ_ONLY_CACHE
+               : IN_L1;
+}
+
 void lsu_bind(TimedInstr *instr, const GpuConfig *config)
 {
     Ticks register_time =
@@ -56,6 +70,11 @@ void lsu_bind(TimedInstr *instr, const GpuConfig *config)
         .kind = kind_of(instr),
         .is_special = instr->class == SASS_ASYNC_COPY || memory->action != CACHE_ACCESS ||
                       memory->l2_eviction != EVICT_UNCHANGED,
+        .global_caching = (uint8_t)caching_of(config, instr, SPACE_GLOBAL),
+        .word_bytes = memory->lane_bytes <= L1_BANK_BYTES && !config->ideal_coalescing &&
+                              (kind_of(instr) == ACCESS_LOAD || kind_of(instr) == ACCESS_STORE)
+                          ? memory->lane_bytes
+                          : 0,
     };
 }
 
@@ -67,7 +86,7 @@ static void enqueue(Subcore *subcore, GateId gate, const GpuConfig *config, Cycl
 
 /* Each resource is booked from the issue cycle and the slowest decides, so that a backlog in one sub-core
  * does not hold up the others. */
-static Passage pass_through(Sm *sm, Warp *warp, bool shared, uint32_t passes, Ticks time, Cycle now)
+static IN_LINE Passage pass_through(Sm *sm, Warp *warp, bool shared, uint32_t passes, Ticks time, Cycle now)
 {
     const GpuConfig *config = sm->config;
     const TimedInstr *instr = warp->instr;
@@ -197,16 +216,6 @@ static uint32_t l1_passes(const Sm *sm, const Warp *warp, const WarpStep *step, 
     return max_u32(passes, tag_passes);
 }
 
-static Ticks l1_time(const Sm *sm, const Coalesced *lines, uint32_t passes)
-{
-    if (sm->config->l1_banked)
-        return passes * sm->l1_pass_time;
-    Ticks time = 0;
-    for (uint32_t i = 0; i < lines->count; i++)
-        time += sector_count(lines->lines[i].sectors) * sm->l1_pass_time / LINE_SECTORS;
-    return time;
-}
-
 static void coalesce(const Sm *sm, const Warp *warp, const WarpStep *step, Coalesced *lines)
 {
     uint32_t lane_bytes = warp->instr->sass->memory.lane_bytes;
@@ -220,21 +229,8 @@ static void coalesce(const Sm *sm, const Warp *warp, const WarpStep *step, Coale
     }
 }
 
-static IN_LINE void prefetch_tags(const TagArray *tags, const Coalesced *lines)
-{
-    for (uint32_t i = 0; i < lines->count; i++)
-        tags_prefetch_set(tags, tags_set_of(tags, lines->lines[i].line));
-}
-
-static Caching caching_of(const GpuConfig *config, const SassMemory *memory, MemorySpace space)
-{
-    if (memory->bypasses_l1 || !(config->l1_caches_global || memory->read_only || space == SPACE_LOCAL))
-        return NOT_CACHED;
-    return memory->read_only && config->l1_read_only_loads && config->l1_read_only_kib ? IN_READ_ONLY_CACHE
-                                                                                       : IN_L1;
-}
-
-OUT_OF_LINE static void control_lines(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+OUT_OF_LINE static void control_lines(Sm *sm, Warp *warp, const WarpStep *step, Eviction l2_eviction,
+                                      Cycle now)
 {
     Coalesced lines;
     coalesce(sm, warp, step, &lines);
@@ -243,59 +239,133 @@ OUT_OF_LINE static void control_lines(Sm *sm, Warp *warp, const WarpStep *step, 
         pass_through(sm, warp, false, passes, max_u64(passes * sm->l1_pass_time, sm->l1_request_time), now);
     dependences_hold_result(warp, passage.start + sm->config->lsu_release_cycles);
     sm_counts(sm, warp->instr)->traffic.passes += passes;
-    for (uint32_t i = 0; i < lines.count; i++)
-        l1_control_line(&sm->l1, warp, lines.lines[i].line,
-                        caching_of(sm->config, &warp->instr->sass->memory, step->space), passage.stage);
+    L1Access access =
+        l1_access_of(sm, warp, ACCESS_LOAD, caching_of(sm->config, warp->instr, step->space), passage.stage);
+    access.request.action = warp->instr->sass->memory.action;
+    access.request.eviction = l2_eviction;
+    access.request.fetch_bytes = 0;
+    access.request.has_gpu_scope = false;
+    access.request.is_prefetch = true;
+    for (uint32_t i = 0; i < lines.count; i++) {
+        if (l1_control_line(&sm->l1, &access, lines.lines[i].line, ALL_SECTORS))
+            l1_note_sent(&sm->l1, warp);
+    }
     lsu_close_if_saturated(sm, now);
 }
 
-VECTORISED static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, uint32_t shared_passes, Cycle now)
+/* An instruction's lines, and what they cost in L1's data stage. */
+typedef struct {
+    const LineAccess *lines;
+    uint32_t count;
+    uint32_t passes;
+    uint32_t needed_sectors; /* if its bytes were packed */
+    AccessKind kind;
+    MemorySpace space;
+    Eviction l2_eviction;
+} L1Work;
+
+static IN_LINE Ticks data_stage_time(const Sm *sm, L1Work work)
+{
+    if (sm->config->l1_banked)
+        return work.passes * sm->l1_pass_time;
+    Ticks time = 0;
+    for (uint32_t i = 0; i < work.count; i++)
+        time += sector_count(work.lines[i].sectors) * sm->l1_pass_time / LINE_SECTORS;
+    return time;
+}
+
+static IN_LINE void access_lines(Sm *sm, Warp *warp, L1Work work, Cycle now)
 {
     const GpuConfig *config = sm->config;
-    const SassMemory *memory = &warp->instr->sass->memory;
-    Launch *launch = warp->block->launch;
-    AccessKind kind = warp->instr->lsu.kind;
-    Coalesced lines;
-    coalesce(sm, warp, step, &lines);
-    uint32_t filled_sectors = divide_up(bit_count(step->lanes) * memory->lane_bytes, SECTOR_BYTES);
-    bool packed = config->ideal_coalescing && step->space != SPACE_LOCAL &&
-                  coalesce_ideally(&lines, step->addresses[0] / memory->lane_bytes, filled_sectors);
-    uint32_t passes = (packed ? lines.count : l1_passes(sm, warp, step, &lines)) + shared_passes;
-    Passage passage =
-        pass_through(sm, warp, false, passes, max_u64(l1_time(sm, &lines, passes), sm->l1_request_time), now);
+    const TimedInstr *instr = warp->instr;
+    Passage passage = pass_through(sm, warp, false, work.passes,
+                                   max_u64(data_stage_time(sm, work), sm->l1_request_time), now);
 
-    Caching caching = caching_of(config, memory, step->space);
-    bool cached = caching != NOT_CACHED, read_only = caching == IN_READ_ONLY_CACHE;
-    bool returns_data = kind == ACCESS_LOAD || kind == ACCESS_ATOMIC;
-    uint32_t load =
-        returns_data ? l1_begin_load(&sm->l1, warp, passage.start + passage.extra_latency_cycles,
-                                     read_only ? config->texture_latency_cycles : config->l1_latency_cycles)
-                     : NO_INDEX;
-    Counters *all = sm_counters(sm, warp->block);
-    L1Counters *counters = &(step->space == SPACE_LOCAL ? all->local : all->global)[kind];
+    Caching caching =
+        work.space == SPACE_LOCAL ? caching_of(config, instr, SPACE_LOCAL) : instr->lsu.global_caching;
+    L1Access access = l1_access_of(sm, warp, work.kind, caching, passage.stage);
+    access.request.eviction = work.l2_eviction;
+    bool returns_data = work.kind == ACCESS_LOAD || work.kind == ACCESS_ATOMIC;
+    if (returns_data)
+        access.load = l1_begin_load(&sm->l1, warp, passage.start + passage.extra_latency_cycles,
+                                    caching == IN_READ_ONLY_CACHE ? config->texture_latency_cycles
+                                                                  : config->l1_latency_cycles);
+    uint32_t sectors = lines_sector_count(work.lines, work.count);
+    uint32_t hits = l1_serve(&sm->l1, warp, &access, work.lines, work.count);
+
+    L1Counters *counters =
+        &(work.space == SPACE_LOCAL ? access.counters->local : access.counters->global)[work.kind];
     counters->requests++;
-    if (cached && config->gpu_sms > FEW_SMS && lines.count >= LEAST_LINES_TO_PREFETCH)
-        prefetch_tags(&sm->l1.tags, &lines);
-    uint32_t sectors = 0, hits = 0;
-    for (const LineAccess *line = lines.lines; line < lines.lines + lines.count; line++) {
-        sectors += sector_count(line->sectors);
-        if (kind == ACCESS_LOAD)
-            hits += l1_read(&sm->l1, load, line, caching, passage.stage);
-        else if (kind == ACCESS_ATOMIC)
-            l1_wait_for(&sm->l1, load, l1_send(&sm->l1, launch, line, kind, passage.stage));
-        else
-            hits += l1_write(&sm->l1, warp, line, kind, cached && kind == ACCESS_STORE, passage.stage);
-    }
     counters->sectors += sectors;
     counters->hit_sectors += hits;
-    Traffic *traffic = &sm_counts(sm, warp->instr)->traffic;
-    traffic->passes += passes;
+    Traffic *traffic = &sm_counts(sm, instr)->traffic;
+    traffic->passes += work.passes;
     traffic->sectors += sectors;
-    traffic->excess_sectors += sectors - min_u32(sectors, filled_sectors);
-    traffic->l2_sectors += sectors - (kind == ACCESS_LOAD ? hits : 0);
+    traffic->excess_sectors += sectors - min_u32(sectors, work.needed_sectors);
+    traffic->l2_sectors += sectors - (work.kind == ACCESS_LOAD ? hits : 0);
     if (returns_data)
-        l1_end_load(&sm->l1, load);
+        l1_end_load(&sm->l1, access.load);
     lsu_close_if_saturated(sm, now);
+}
+
+/* Serves any access. The two functions after it are quicker on the host for the usual ones, and give the same
+ * result. */
+VECTORISED static void access_l1(Sm *sm, Warp *warp, const WarpStep *step, uint32_t shared_passes,
+                                 Eviction l2_eviction, Cycle now)
+{
+    uint32_t lane_bytes = warp->instr->sass->memory.lane_bytes;
+    Coalesced lines;
+    coalesce(sm, warp, step, &lines);
+    uint32_t needed_sectors = divide_up(bit_count(step->lanes) * lane_bytes, SECTOR_BYTES);
+    bool packed = sm->config->ideal_coalescing && step->space != SPACE_LOCAL &&
+                  coalesce_ideally(&lines, step->addresses[0] / lane_bytes, needed_sectors);
+    uint32_t passes = (packed ? lines.count : l1_passes(sm, warp, step, &lines)) + shared_passes;
+    access_lines(sm, warp,
+                 (L1Work){lines.lines, lines.count, passes, needed_sectors, warp->instr->lsu.kind,
+                          step->space, l2_eviction},
+                 now);
+}
+
+/* A global load, which the caller has found to be of at most a word for each lane. */
+VECTORISED static void gather_words(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    uint32_t lane_bytes = warp->instr->lsu.word_bytes;
+    if (RARELY(!stay_in_words(step, lane_bytes, L1_BANK_BYTES))) {
+        access_l1(sm, warp, step, 0, EVICT_UNCHANGED, now);
+        return;
+    }
+    Coalesced lines;
+    uint32_t bank_passes = coalesce_words(&lines, step);
+    uint32_t passes = max_u32(divide_up(lines.count, sm->config->l1_tags_per_pass),
+                              sm->config->l1_banked ? bank_passes : 1);
+    access_lines(sm, warp,
+                 (L1Work){lines.lines, lines.count, passes,
+                          divide_up(bit_count(step->lanes) * lane_bytes, SECTOR_BYTES), ACCESS_LOAD,
+                          SPACE_GLOBAL, EVICT_UNCHANGED},
+                 now);
+}
+
+/* A global load or store of at most a word for each lane. */
+VECTORISED static void access_words(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
+{
+    uint32_t lane_bytes = warp->instr->lsu.word_bytes, all_bytes = bit_count(step->lanes) * lane_bytes;
+    uint32_t span = is_contiguous(step, lane_bytes) ? all_bytes : is_uniform(step) ? lane_bytes : UINT16_MAX;
+    bool is_load = warp->instr->lsu.kind == ACCESS_LOAD;
+    if (step->addresses[0] % LINE_BYTES + span > LINE_BYTES) {
+        if (is_load && span == UINT16_MAX)
+            gather_words(sm, warp, step, now);
+        else
+            access_l1(sm, warp, step, 0, EVICT_UNCHANGED, now);
+        return;
+    }
+    uint32_t needed_sectors = divide_up(all_bytes, SECTOR_BYTES);
+    LineAccess line = line_access_of(step->addresses[0], span);
+    if (is_load)
+        access_lines(sm, warp,
+                     (L1Work){&line, 1, 1, needed_sectors, ACCESS_LOAD, SPACE_GLOBAL, EVICT_UNCHANGED}, now);
+    else
+        access_lines(sm, warp,
+                     (L1Work){&line, 1, 1, needed_sectors, ACCESS_STORE, SPACE_GLOBAL, EVICT_UNCHANGED}, now);
 }
 
 VECTORISED static void access_other(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
@@ -322,14 +392,13 @@ OUT_OF_LINE static void access_l1_specially(Sm *sm, Warp *warp, const WarpStep *
     uint32_t shared_passes =
         warp->instr->class == SASS_ASYNC_COPY ? asynchronous_write_passes(sm, warp, step) : 0;
     Eviction policy = marked_eviction(step->addresses[0]);
-    sm->l1.l2_eviction = policy == EVICT_UNCHANGED ? memory->l2_eviction : policy;
+    Eviction l2_eviction = policy == EVICT_UNCHANGED ? memory->l2_eviction : policy;
     uint64_t room[WARP_LANES];
     WarpStep plain = step_mapped(step, address_without_marks, room);
     if (memory->action == CACHE_ACCESS)
-        access_l1(sm, warp, &plain, shared_passes, now);
+        access_l1(sm, warp, &plain, shared_passes, l2_eviction, now);
     else
-        control_lines(sm, warp, &plain, now);
-    sm->l1.l2_eviction = EVICT_UNCHANGED;
+        control_lines(sm, warp, &plain, l2_eviction, now);
 }
 
 OUT_OF_LINE void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
@@ -339,8 +408,10 @@ OUT_OF_LINE void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
         access_other(sm, warp, step, now);
     else if (RARELY(warp->instr->lsu.is_special || address_has_marks(step->addresses[0])))
         access_l1_specially(sm, warp, step, now);
+    else if (warp->instr->lsu.word_bytes && step->space == SPACE_GLOBAL)
+        access_words(sm, warp, step, now);
     else
-        access_l1(sm, warp, step, 0, now);
+        access_l1(sm, warp, step, 0, EVICT_UNCHANGED, now);
 }
 
 void lsu_close_if_saturated(Sm *sm, Cycle now)

@@ -31,7 +31,7 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
         lineup_init(&subcore->lineup, warps);
     }
     lsu_init(sm);
-    l1_init(&sm->l1, config);
+    l1_init(&sm->l1, config, index, sm->policies);
     code_caches_init(sm);
     return sm;
 }

@@ -21,9 +21,6 @@
 #include "sim/model/sm/timed_cache.h"
 #include "sim/model/sm/tma.h"
 
-/* The state of so few stays in the host's cache. */
-enum { FEW_SMS = 8 };
-
 enum { MAX_QUEUE_ENTRIES = 32 };
 
 /* When each of the latest instructions leaves the queue. */

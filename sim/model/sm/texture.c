@@ -2,6 +2,7 @@
 
 #include "sim/model/sm/coalescer.h"
 #include "sim/model/sm/dependences.h"
+#include "sim/model/sm/l1_returns.h"
 #include "sim/model/sm/lsu.h"
 #include "sim/model/sm/pipes.h"
 
@@ -15,20 +16,19 @@ static void coalesce_texels(Coalesced *lines, const SassInstr *sass, const WarpS
         coalesce_global(lines, step, sass->memory.is_surface ? sass->memory.lane_bytes : TEXEL_BYTES);
 }
 
-/* Returns how many sectors hit. A surface's stores write through L1, and its atomics are done in L2. */
-static uint32_t access_line(Sm *sm, Warp *warp, uint32_t load, const LineAccess *line, Cycle stage)
+/* A surface's stores write through L1, and its atomics are done in L2. */
+static L1Access texture_access(Sm *sm, const Warp *warp, Cycle stage)
 {
     const SassInstr *sass = warp->instr->sass;
-    bool is_cached = !sass->memory.bypasses_l1;
+    Caching surface_caching = sass->memory.bypasses_l1 ? NOT_CACHED : IN_L1;
     switch (sass->class) {
-    case SASS_STORE: return l1_write(&sm->l1, warp, line, ACCESS_STORE, is_cached, stage);
-    case SASS_REDUCTION: return l1_write(&sm->l1, warp, line, ACCESS_REDUCTION, false, stage);
-    case SASS_ATOMIC:
-        l1_wait_for(&sm->l1, load, l1_send(&sm->l1, warp->block->launch, line, ACCESS_ATOMIC, stage));
-        return 0;
-    case SASS_LOAD: return l1_read(&sm->l1, load, line, is_cached ? IN_L1 : NOT_CACHED, stage);
+    case SASS_STORE: return l1_access_of(sm, warp, ACCESS_STORE, surface_caching, stage);
+    case SASS_REDUCTION: return l1_access_of(sm, warp, ACCESS_REDUCTION, NOT_CACHED, stage);
+    case SASS_ATOMIC: return l1_access_of(sm, warp, ACCESS_ATOMIC, NOT_CACHED, stage);
+    case SASS_LOAD: return l1_access_of(sm, warp, ACCESS_LOAD, surface_caching, stage);
     default:
-        return l1_read(&sm->l1, load, line, sm->config->l1_read_only_kib ? IN_READ_ONLY_CACHE : IN_L1, stage);
+        return l1_access_of(sm, warp, ACCESS_LOAD, sm->config->l1_read_only_kib ? IN_READ_ONLY_CACHE : IN_L1,
+                            stage);
     }
 }
 
@@ -51,14 +51,11 @@ void texture_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
                       : port_reserve(&sm->l1_stage, now,
                                      divide_up(lines.count, config->l1_tags_per_pass) * sm->l1_pass_time);
     bool returns_data = sass->class != SASS_STORE && sass->class != SASS_REDUCTION;
-    uint32_t load = returns_data
-                        ? l1_begin_load(&sm->l1, warp, max_u64(start, stage), config->texture_latency_cycles)
-                        : NO_INDEX;
-    uint32_t sectors = 0, hits = 0;
-    for (const LineAccess *line = lines.lines; line < lines.lines + lines.count; line++) {
-        sectors += sector_count(line->sectors);
-        hits += access_line(sm, warp, load, line, stage);
-    }
+    L1Access access = texture_access(sm, warp, stage);
+    if (returns_data)
+        access.load = l1_begin_load(&sm->l1, warp, max_u64(start, stage), config->texture_latency_cycles);
+    uint32_t sectors = lines_sector_count(lines.lines, lines.count);
+    uint32_t hits = l1_serve(&sm->l1, warp, &access, lines.lines, lines.count);
     L1Counters *counters = &sm_counters(sm, warp->block)->texture;
     counters->requests++;
     counters->sectors += sectors;
@@ -70,6 +67,6 @@ void texture_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
         warp->memory_started = max_u64(warp->memory_started, start);
     }
     if (returns_data)
-        l1_end_load(&sm->l1, load);
+        l1_end_load(&sm->l1, access.load);
     lsu_close_if_saturated(sm, now);
 }

@@ -85,7 +85,9 @@ typedef struct {
     Ticks port_time;         /* of its sub-core's */
     uint32_t release_cycles; /* from its start until its sources are read */
     AccessKind kind : 8;
-    bool is_special; /* it is a cp.async, or has a hint for L2 */
+    bool is_special;        /* it is a cp.async, or has a hint for L2 */
+    uint8_t global_caching; /* a Caching */
+    uint8_t word_bytes;     /* of each lane, for a load or store of at most a word; otherwise 0 */
 } LsuUse;
 
 /* What every instruction needs comes first. */

@@ -1,0 +1,58 @@
+/* The SM's side of L1: how a warp's instruction is put to it, and how the data gets back to the warp. */
+#ifndef SMSIM_SM_L1_RETURNS_H
+#define SMSIM_SM_L1_RETURNS_H
+
+#include "sim/model/sm/sm.h"
+
+typedef enum { NOT_CACHED, IN_L1, IN_READ_ONLY_CACHE } Caching;
+
+/* For warp->instr, whose lines are looked up in `cycle`. It has no load yet. */
+static IN_LINE L1Access l1_access_of(Sm *sm, const Warp *warp, AccessKind kind, Caching caching, Cycle cycle)
+{
+    const SassMemory *memory = &warp->instr->sass->memory;
+    const Launch *launch = warp->block->launch;
+    bool is_load = kind == ACCESS_LOAD;
+    return (L1Access){
+        .request = {.cycle = cycle,
+                    .counters = launch->memory_counters,
+                    .launch = launch->number,
+                    .pc = warp->instr->pc,
+                    .warp = (uint16_t)(warp->position * sm->subcore_count + warp->subcore->index),
+                    .fetch_bytes = is_load ? memory->l2_prefetch_bytes : 0,
+                    .kind = kind,
+                    .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1},
+        .tags = caching == IN_L1        ? &sm->l1.tags
+                : caching == NOT_CACHED ? NULL
+                                        : &sm->l1.read_only_tags,
+        .counters = sm_counters(sm, warp->block),
+        .load = NO_INDEX,
+        .warp_serial = warp->serial,
+        .eviction = memory->l1_eviction,
+        .no_allocate = memory->no_allocate,
+    };
+}
+
+/* Call this once the warp has sent requests that it will not wait for. It cannot exit until they have left.
+ */
+static inline void l1_note_sent(const L1 *l1, Warp *warp)
+{
+    warp->drained = max_u64(warp->drained, port_free_cycle(&l1->out_port) + 1);
+}
+
+/* Reads, writes or updates the lines, as the access's kind says. Returns how many sectors hit. */
+static IN_LINE uint32_t l1_serve(L1 *l1, Warp *warp, const L1Access *access, const LineAccess *lines,
+                                 uint32_t count)
+{
+    if (access->request.kind == ACCESS_LOAD)
+        return l1_read(l1, access, lines, count);
+    if (access->request.kind == ACCESS_ATOMIC) {
+        l1_send_atomics(l1, access, lines, count);
+        return 0;
+    }
+    uint32_t hits = l1_write(l1, access, lines, count);
+    warp->stores_in_flight += count;
+    l1_note_sent(l1, warp);
+    return hits;
+}
+
+#endif
