@@ -341,3 +341,16 @@ void tags_make_oldest(TagArray *array, uint32_t number, uint32_t position)
     }
     *moved = oldest;
 }
+
+void tags_for_each(const TagArray *array,
+                   void (*visit)(void *context, uint32_t set, uint64_t line, const void *data), void *context)
+{
+    for (uint32_t number = 0; array->used_words && number < array->sets.value; number++) {
+        for (uint32_t age = array->ways; array->set_ends[number] && age-- > 0;) {
+            Set set = set_at(array, number);
+            uint32_t way = way_of_age(set, age), position = position_of(array, set, way);
+            if (*byte_of(set.hashes, way))
+                visit(context, number, array->words[position], tags_data(array, position));
+        }
+    }
+}

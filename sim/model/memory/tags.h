@@ -103,6 +103,11 @@ uint32_t tags_peek(const TagArray *array, uint32_t set, uint64_t line);
 /* Makes a line the least recently used of its set. Empty ways are still filled first. */
 void tags_make_oldest(TagArray *array, uint32_t set, uint32_t position);
 
+/* Visits every line, and within a set the least recently used first. The array may be all zeros. */
+void tags_for_each(const TagArray *array,
+                   void (*visit)(void *context, uint32_t set, uint64_t line, const void *data),
+                   void *context);
+
 void tags_set_rank(TagArray *array, uint32_t position, Eviction eviction);
 
 /* A persisting line outlasts all others. If its set then has more than `most` of them, the least recently
