@@ -69,5 +69,11 @@ Test(coalescer, the_deepest_column_is_the_most_words_in_one_bank)
         Coalesced lines;
         coalesce_global(&lines, &step, (uint32_t)lane_bytes);
         assert_equal(coalesced_deepest_column(&lines), most);
+        Coalesced words;
+        assert_equal(coalesce_words(&words, &step), most);
+        assert_equal(words.count, lines.count);
+        for (uint32_t i = 0; i < lines.count; i++)
+            cr_assert(words.lines[i].line == lines.lines[i].line &&
+                      words.lines[i].sectors == lines.lines[i].sectors);
     }
 }
