@@ -69,7 +69,8 @@ static L1Access access_at(Cycle cycle, AccessKind kind, uint32_t pc)
     return (L1Access){.request = {.cycle = cycle, .kind = kind, .pc = pc},
                       .tags = &rig.l1.tags,
                       .counters = &rig.counters,
-                      .load = NO_INDEX};
+                      .load = NO_INDEX,
+                      .eviction = EVICT_NORMAL};
 }
 
 /* Returns the sectors that hit. */

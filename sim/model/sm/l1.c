@@ -73,11 +73,12 @@ uint32_t l1_fill(L1 *l1, uint32_t position, uint32_t request, Cycle ready)
     return filled;
 }
 
-/* Nearly all accesses are plain: they go to L1's own tags, and every line that misses is allocated. */
+/* Nearly all accesses are plain: they go to L1's own tags, no line has a priority, and every miss is
+ * allocated. */
 static bool is_plain(const L1 *l1, const L1Access *access)
 {
     return access->tags == &l1->tags && !l1->has_hooks && !access->no_allocate &&
-           access->eviction == EVICT_UNCHANGED;
+           access->eviction == EVICT_NORMAL && !l1->tags.ranks;
 }
 
 /* Returns NULL for a line that is absent, and is not to be kept. */
