@@ -111,4 +111,4 @@ bench: smsim cuda
 	    bench/replay build/smsim "$(TRACES)" $(ACCEL_SIM) && exit $$status
 
 clean:
-	rm -rf build build-sanitize build-races
+	rm -rf build build-sanitize build-races build-baseline

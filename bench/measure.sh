@@ -14,6 +14,29 @@ least_microseconds() {
     done | sort -n | sed -n 1p
 }
 
+# Prints the least times of two commands, which take turns so that both meet the same load.
+# Usage: least_microseconds_of_two RUNS COMMAND... ::: COMMAND...
+least_microseconds_of_two() {
+    local run split
+    for ((split = 2; split <= $#; split++)); do
+        [[ ${!split} != ::: ]] || break
+    done
+    for ((run = 0; run < $1; run++)); do
+        echo "$(least_microseconds 1 "${@:2:split-2}") $(least_microseconds 1 "${@:split+1}")"
+    done | awk 'NR == 1 || $1 < a { a = $1 } NR == 1 || $2 < b { b = $2 } END { print a, b }'
+}
+
+# Prints the path of a build of the first release, with which speed is compared. It is built once from the
+# repository's history, unless SMSIM_BASELINE names one.
+baseline_smsim() {
+    local folder=$PWD/build-baseline
+    if [[ -z ${SMSIM_BASELINE:-} && ! -x $folder/build/smsim ]]; then
+        mkdir -p "$folder"
+        git archive 83a61b2 | tar -x -C "$folder" && make -C "$folder" smsim >&2 || return
+    fi
+    echo "${SMSIM_BASELINE:-$folder/build/smsim}"
+}
+
 peak_kib() {
     /usr/bin/time -f %M -o "$work/peak" "$@" >/dev/null 2>&1
     cat "$work/peak"
