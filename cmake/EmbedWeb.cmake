@@ -1,4 +1,4 @@
-# Writes the report page's files into one C file, so that the program needs no data folder and no Node.js.
+# Writes the pages' files into one C file, so that the program needs no data folder and no Node.js.
 # Usage: cmake -DROOT=<source folder> -DOUTPUT=<file> -P EmbedWeb.cmake
 include("${CMAKE_CURRENT_LIST_DIR}/FileAsArray.cmake")
 set(web "${ROOT}/sim/report/web")
@@ -11,5 +11,5 @@ foreach(name IN LISTS names)
   string(APPEND rows "    {\"${name}\", ${symbol}},\n")
 endforeach()
 list(LENGTH names count)
-file(WRITE "${OUTPUT}" "#include \"sim/report/report_page.h\"\n${arrays}"
+file(WRITE "${OUTPUT}" "#include \"sim/report/html_page.h\"\n${arrays}"
   "const WebFile web_files[] = {\n${rows}};\nconst size_t web_file_count = ${count};\n")

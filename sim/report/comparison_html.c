@@ -1,17 +1,17 @@
 /* A comparison as one page that needs nothing else. */
-#include "base/alloc.h"
+#include "sim/report/accuracy_json.h"
 #include "sim/report/html_page.h"
 #include "sim/report/number_text.h"
-#include "sim/report/scatter_plot.h"
 #include "sim/studies/validate/comparison.h"
 
 static void append_plot(Text *page, const Comparison *comparison)
 {
-    const char **labels = alloc_zeroed(comparison->launch_count, sizeof *labels);
-    for (size_t i = 0; i < comparison->launch_count; i++)
-        labels[i] = comparison->kernels[comparison->launches[i].group].name;
-    scatter_plot_append(page, comparison->launches, labels, comparison->launch_count, NULL);
-    free(labels);
+    json_t *pairs = json_array();
+    for (size_t i = 0; i < comparison->launch_count; i++) {
+        Pair launch = comparison->launches[i];
+        json_array_append_new(pairs, labelled_pair_json(launch, comparison->kernels[launch.group].name));
+    }
+    html_append_chart(page, accuracy_chart(pairs, &(StringSet){0}));
 }
 
 static void append_accuracy(Text *page, const Comparison *comparison)
@@ -39,7 +39,7 @@ static void append_row(Text *page, const char *name, Pair pair)
 static void append_kernel(Text *page, const ComparedKernel *kernel)
 {
     static const char heads[] = "<th>smsim<th>Hardware<th>Error\n";
-    text_append(page, "<h2><span style='color:%s'>&#9679;</span> ", html_colour(kernel->cycles.group));
+    text_append(page, "<h2><span data-series=%zu>&#9679;</span> ", kernel->cycles.group);
     html_append_escaped(page, kernel->name);
     text_append(page, "</h2><table><tr><th>Mean of %zu launch%s%s", kernel->launches,
                 kernel->launches == 1 ? "" : "es", heads);
@@ -77,5 +77,5 @@ char *comparison_html(const Comparison *comparison)
     }
     for (size_t i = 0; i < comparison->kernel_count; i++)
         append_kernel(&page, &comparison->kernels[i]);
-    return text_take(&page);
+    return html_end(&page);
 }

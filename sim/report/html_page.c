@@ -1,23 +1,52 @@
 #include "sim/report/html_page.h"
 
-#include "base/alloc.h"
+static const char relative_import[] = "from './";
 
-static const char style[] =
-    "body{font:15px/1.4 system-ui,sans-serif;max-width:72em;margin:2em auto;padding:0 "
-    "1em;color:#222;background:#fff}"
-    "table{border-collapse:collapse;font-variant-numeric:tabular-nums;margin-bottom:1em}"
-    "th,td{padding:.2em .7em;text-align:right;border-bottom:1px solid #ddd}"
-    "th:first-child,td:first-child,.text{text-align:left;overflow-wrap:anywhere}"
-    "h2{font-size:1.05em;margin-top:2em;overflow-wrap:anywhere}"
-    "figure{display:inline-block;vertical-align:top;margin:0 0 1em}figcaption{color:#555;text-align:center}"
-    "svg{max-width:100%}summary{margin:.5em 0;cursor:pointer}";
-
-void html_begin(Text *page, const char *title)
+static const char *web_file(const char *name)
 {
-    text_append(page,
-                "<!doctype html>\n<html lang='en'><meta charset='utf-8'><meta name='viewport' "
-                "content='width=device-width'><title>%s</title><style>%s</style>\n<h1>%s</h1>\n",
-                title, style, title);
+    const WebFile *file = web_files;
+    while (strcmp(file->name, name) != 0)
+        file++;
+    return (const char *)file->text;
+}
+
+void html_append_head(Text *page, const char *title, const char *const *style_sheets)
+{
+    text_append(page, "%s<title>%s</title>\n<style>\n", web_file("page.html"), title);
+    for (; *style_sheets; style_sheets++)
+        text_append(page, "%s", web_file(*style_sheets));
+    text_append(page, "</style>\n<body>\n");
+}
+
+/* A data URL has no folder for "./" to mean, so modules find each other through the import map. Those that
+ * this one imports are added to `modules`. */
+static void append_module_url(Text *page, const char *source, StringSet *modules)
+{
+    text_append(page, "data:text/javascript;charset=utf-8,");
+    while (*source) {
+        if (starts_with(source, relative_import)) {
+            text_append(page, "from 'smsim/");
+            source += strlen(relative_import);
+            string_set_add(modules, source, strcspn(source, "'"));
+            continue;
+        }
+        unsigned char c = (unsigned char)*source++;
+        text_append(page, c < ' ' || c > '~' || strchr("\"\\%#<?", c) ? "%%%02X" : "%c", c);
+    }
+}
+
+void html_append_program(Text *page, const char *module)
+{
+    StringSet modules = {0};
+    string_set_add(&modules, module, strlen(module));
+    text_append(page, "<script type=\"importmap\">{\"imports\":{");
+    for (size_t i = 0; i < modules.count; i++) {
+        text_append(page, "%s\n\"smsim/%s\":\"", i ? "," : "", modules.strings[i]);
+        append_module_url(page, web_file(modules.strings[i]), &modules);
+        text_append(page, "\"");
+    }
+    text_append(page, "}}</script>\n<script type=\"module\">import 'smsim/%s';</script>\n", module);
+    string_set_free(&modules);
 }
 
 void html_append_escaped(Text *page, const char *text)
@@ -26,10 +55,24 @@ void html_append_escaped(Text *page, const char *text)
         text_append(page, strchr("<>&\"'", *text) ? "&#%d;" : "%c", *text);
 }
 
-/* Okabe and Ito's, which colour-blind readers can tell apart, and two more. */
-const char *html_colour(size_t series)
+void html_begin(Text *page, const char *title)
 {
-    static const char *const colours[] = {"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00",
-                                          "#56b4e9", "#000",    "#999",    "#7b3f00"};
-    return colours[series % COUNT_OF(colours)];
+    html_append_head(page, title, (const char *const[]){"plain.css", NULL});
+    text_append(page,
+                "<h1>%s</h1>\n<noscript><p>The charts need JavaScript; the tables do not.</p></noscript>\n",
+                title);
+}
+
+void html_append_chart(Text *page, json_t *chart)
+{
+    text_append(page, "<script type=\"application/json\" class=\"chart\">");
+    json_append_compact(page, chart);
+    text_append(page, "</script>\n");
+    json_decref(chart);
+}
+
+char *html_end(Text *page)
+{
+    html_append_program(page, "charts.js");
+    return text_take(page);
 }

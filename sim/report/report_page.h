@@ -9,13 +9,4 @@ char *report_page(const char *run, const char *other_run);
 /* The run that an earlier page was made for, or NULL. The caller frees it. */
 char *report_page_read_run(const char *path, SmsimError *error);
 
-typedef struct {
-    const char *name;
-    const unsigned char *text;
-} WebFile;
-
-/* The build makes these. */
-extern const WebFile web_files[];
-extern const size_t web_file_count;
-
 #endif

@@ -1,8 +1,7 @@
 /* A suite's result as tables, for the terminal and for a page. */
-#include "base/alloc.h"
+#include "sim/report/accuracy_json.h"
 #include "sim/report/html_page.h"
 #include "sim/report/number_text.h"
-#include "sim/report/scatter_plot.h"
 #include "sim/report/table.h"
 #include "sim/studies/validate/suite_score.h"
 
@@ -154,27 +153,22 @@ static void append_html(Text *page, const char *title, Table table)
 
 static void append_plot(Text *page, const Suite *suite, ProgramSet set)
 {
-    Pair *pairs = alloc_zeroed(suite->cases.count + 1, sizeof *pairs);
-    const char **labels = alloc_zeroed(suite->cases.count + 1, sizeof *labels);
+    json_t *pairs = json_array();
     StringSet groups = {0};
-    size_t count = 0;
     for (const SuiteCase *one = suite->cases.items; one < suite->cases.items + suite->cases.count; one++) {
         const SuiteSetup *setup = &suite->setups.items[one->setup];
         if (one->state != CASE_DONE || suite->programs.items[one->program].set != set ||
             setup->unit == UNIT_RANK)
             continue;
-        pairs[count] =
-            (Pair){string_set_add(&groups, setup->group, strlen(setup->group)), one->cycles, one->hardware};
-        labels[count++] = one->command;
+        Pair pair = {string_set_add(&groups, setup->group, strlen(setup->group)), one->cycles, one->hardware};
+        json_array_append_new(pairs, labelled_pair_json(pair, one->command));
     }
-    if (count) {
+    if (json_array_size(pairs)) {
         text_append(page, "<h2>The %s set</h2>\n", set == SET_FIT ? "fitting" : "test");
-        scatter_plot_append(page, pairs, labels, count, &groups);
-        error_plot_append(page, pairs, labels, count);
+        html_append_chart(page, accuracy_chart(json_incref(pairs), &groups));
     }
     string_set_free(&groups);
-    free(labels);
-    free(pairs);
+    json_decref(pairs);
 }
 
 static Table exclusion_table(const Suite *suite)
@@ -217,5 +211,5 @@ char *suite_html(const SuiteScore *all)
     append_html(&page, "Each microbenchmark", quantity_table(all));
     append_html(&page, "Conditions and sources", source_table(all->suite));
     append_html(&page, "Left out", exclusion_table(all->suite));
-    return text_take(&page);
+    return html_end(&page);
 }

@@ -1,6 +1,7 @@
 // Making reports, and opening them in the Chromium that is on the machine.
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -10,6 +11,11 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), 'smsim-report-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 let reports = 0;
+
+export function saved(name, text) {
+  writeFileSync(join(scratch, name), text);
+  return join(scratch, name);
+}
 
 export function smsim(...words) {
   return execFileSync(process.env.SMSIM ?? join(ROOT, 'build/smsim'), words, { cwd: ROOT, stdio: 'pipe', encoding: 'utf8' });
@@ -40,4 +46,18 @@ export async function open(browser, path, address = '', options = {}) {
   page.on('request', (request) => !request.url().startsWith(url) && !request.url().startsWith('data:') && page.problems.push(request.url()));
   await page.goto(`${url}#${address}`);
   return page;
+}
+
+/** Calls `use` with the open page, which must have no problems afterwards. */
+export async function withOpenPage(browser, path, address, use, options) {
+  const page = await open(browser, path, address, options);
+  await use(page);
+  assert.deepEqual(page.problems, []);
+  await page.close();
+}
+
+/** Presses a chart's button, and returns the download. */
+export async function savedChart(page, index) {
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByRole('button', { name: 'Save as SVG' }).nth(index).click()]);
+  return download;
 }

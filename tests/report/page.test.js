@@ -1,9 +1,9 @@
 // The report in a real browser. What it shows is compared with the JSON result of the same run.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
-import { open, report, scratch, smsim, startBrowser } from './browser.js';
+import { report, saved, smsim, startBrowser, withOpenPage } from './browser.js';
 
 const LESSONS = 'kernels/lessons';
 const GENERATIONS = [
@@ -18,16 +18,8 @@ let browser;
 before(async () => { browser = await startBrowser(); });
 after(() => browser.close());
 
-async function withPage(path, address, use, options) {
-  const page = await open(browser, path, address, options);
-  await use(page);
-  assert.deepEqual(page.problems, []);
-  await page.close();
-}
-
-function saved(name, text) {
-  writeFileSync(join(scratch, name), text);
-  return join(scratch, name);
+function withPage(path, address, use, options) {
+  return withOpenPage(browser, path, address, use, options);
 }
 
 function lesson(name) {

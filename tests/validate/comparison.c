@@ -163,7 +163,7 @@ Test(validate, a_run_takes_the_profiles_conditions)
     assert_between(number_at(kernel, "cycles", "error_percent") - (cycles / 125 - 100), -1e-6, 1e-6, "error");
     assert_contains(run.err, "a100 at 1000 MHz (the profile's clock), cold caches");
     assert_contains(run.err, "1,050,000");
-    assert_contains(read_file(page, NULL), "<circle");
+    assert_contains(read_file(page, NULL), "\"hardware\":12500");
     assert_contains(exits_with(0, SMSIM("validate", "--gpu", "a100", "--cache", "warm", "--set",
                                         "gpu.clock_mhz=900", "--profile", scratch_path("ncu.csv"), SAXPY))
                         .out,

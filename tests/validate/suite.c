@@ -48,8 +48,6 @@ Test(suite, programs_count_alike_and_the_spread_is_allowed_for)
     assert_between(number_in(result, "scores", 0, "bias_percent"), -25.01, -24.99, "bias");
     assert_between(number_in(result, "scores", 0, "error_beyond_spread_percent"), 14.99, 15.01, "beyond");
     assert_between(number_in(result, "scores", 0, "accelsim_error_percent"), 49.99, 50.01, "Accel-Sim");
-    /* The error's axis reaches 60% either way, so the middle is at 190 and -50% is 158 below it. */
-    assert_contains(read_file(scratch_path("page.html"), NULL), "cy='348.3'");
 }
 
 Test(suite, times_become_cycles_and_only_the_work_is_scaled)

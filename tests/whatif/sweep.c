@@ -146,7 +146,7 @@ Test(sweep, kernel_names_stay_text_in_a_spreadsheet_and_on_the_page)
     exits_with(0, SWEEP("s", "--vary=gpu.sms=1", "--html", page, scratch_path("in")));
     cr_assert_str_eq(column("s", "kernel"), "'=1+2 '1e5 '-x '@y k<int, 2> say\"a;b\" ");
     cr_assert_str_eq(column("s", "launch"), "1 2 3 4 5 6 ");
-    assert_contains(read_file(page, NULL), "k&#60;int, 2&#62;");
+    assert_contains(read_file(page, NULL), "k\\u003cint, 2>");
 }
 
 static size_t occurrences(const char *text, const char *part)
@@ -155,16 +155,6 @@ static size_t occurrences(const char *text, const char *part)
     for (; (text = strstr(text, part)); text++)
         count++;
     return count;
-}
-
-Test(sweep, the_page_has_a_chart_for_each_key_and_a_map_for_each_pair)
-{
-    exits_with(0, SWEEP("s", TWELVE_POINTS, "--html", scratch_path("out.html"), small_kernel()));
-    const char *page = read_file(scratch_path("out.html"), NULL);
-    assert_equal(occurrences(page, "<svg"), 3 + 3);
-    assert_equal(occurrences(page, "<rect"), 2 * 3 + 2 * 2 + 3 * 2);
-    assert_contains(page, ">a100</text>");
-    cr_assert_null(strstr(page, "nan"));
 }
 
 Test(sweep, a_key_that_the_compiler_builds_in_keeps_the_control_bits)

@@ -9,7 +9,7 @@ const LEFT = 90;
 const LANE = 15;
 const ROW = 24;
 
-/** A guarded instruction shows only the lanes that pass its guard. @param {Issue} issue */
+/** Whether the issue's mask is the warp's active lanes. A predicated instruction's has only those that pass the predicate. @param {Issue} issue */
 function showsActiveLanes({ row }) {
   return row.guard === undefined && !/\bU?P\d/.test(row.kind === 'branch' ? row.text : '') && row.gate !== 'uniform';
 }
@@ -24,12 +24,12 @@ function lanesBefore(branch) {
   return branch.lanes;
 }
 
-/** Whether only some of the active lanes take it. @param {Issue} branch */
+/** Whether only some of the active lanes take the branch. @param {Issue} branch */
 export function splitsWarp(branch) {
   return branch.lanes !== 0 && branch.lanes !== lanesBefore(branch);
 }
 
-/** Runs of instructions with the same active lanes, until all are together again. @param {Issue} branch @param {number} whole */
+/** Runs of instructions with the same active lanes, until the warp has reconverged. @param {Issue} branch @param {number} whole */
 function stretchesAfter(branch, whole) {
   /** @type {{lanes: number, issues: Issue[]}[]} */
   const stretches = [];

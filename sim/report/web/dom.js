@@ -102,7 +102,7 @@ export function tableRow(cells, attributes = {}) {
 }
 
 /**
- * Makes rows a list that one Tab enters and the arrow keys walk.
+ * Makes the rows a single stop for the Tab key. The arrow keys move between them.
  * @param {HTMLElement[]} rows
  * @param {(index: number) => void} choose
  */

@@ -47,7 +47,7 @@ export function range(count) {
   return Array.from({ length: count }, (_, index) => index);
 }
 
-/** The least of 1, 2, 5, 10, 20 and so on that is no smaller. @param {number} least */
+/** Rounds up to 1, 2, 5, 10, 20 and so on. @param {number} least */
 export function roundStep(least) {
   const power = 10 ** Math.floor(Math.log10(Math.max(least, 1)));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);

@@ -18,7 +18,7 @@ function accessesOf(issue, pattern) {
   return pattern.offsets.map((offset, index) => ({ lane: lanes[index], address: issue.address + offset, pass: pattern.passes[index] }));
 }
 
-/** A cell names its lane, or else how many share it. @param {Access[]} accesses @param {number} x @param {number} y @param {number} width @param {number} height */
+/** A cell shows the number of its lane, or a count if several lanes share it. @param {Access[]} accesses @param {number} x @param {number} y @param {number} width @param {number} height */
 function laneCell(accesses, x, y, width, height) {
   const lanes = accesses.map(({ lane }) => lane);
   return svg('g', { class: lanes.length > 1 ? 'lane shared-word' : 'lane', 'data-lanes': lanes.join(' ') },

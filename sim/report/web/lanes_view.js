@@ -8,7 +8,7 @@ import { laneMap } from './lane_maps.js';
 import { SECTOR_BYTES } from './units.js';
 import { windowNote } from './window_note.js';
 
-/** The passes, sectors or paths that it takes beyond the least. @param {Issue} issue */
+/** How many more passes, sectors or paths the instruction takes than it would at best. @param {Issue} issue */
 function waste(issue) {
   if (!issue.pattern) return splitsWarp(issue) ? 1 : 0;
   const filled = Math.ceil(issue.pattern.offsets.length * (issue.row.lane_bytes ?? 0) / SECTOR_BYTES);
@@ -50,7 +50,7 @@ export function lanesView(launch, store, signal) {
   const shown = launch.issuesBetween(launch.first, launch.end).filter(({ pattern, row }) => pattern || (row.kind === 'branch' && row.text !== 'EXIT'));
   const entries = [...groupBy(shown, ({ row }) => row)].sort(([a], [b]) => a.pc - b.pc)
     .map(([row, issues]) => ({ row, issues, wasted: sum(issues.map(waste)) }));
-  // Where nothing is wasted, shared memory has the most to show.
+  // Break ties in favour of memory accesses, and among those of shared memory, which has the most to show.
   const worst = greatest(entries, ({ wasted, issues }) => wasted + (issues[0].pattern ? 0.1 : 0) + (issues[0].pattern?.space === 'shared' ? 0.1 : 0));
   if (!worst) return html('div', {}, note('The window has no memory access and no branch.'), windowNote(launch));
   const elements = entries.map(({ row, issues, wasted }) => tableRow(

@@ -1,7 +1,7 @@
 /** @import {Issue, LaunchData, Moment, Row, Run, Warp, WarpData} from './types.js' */
 import { clipped, groupBy } from './format.js';
 
-/** The first index whose item passes a test that, once true, stays true.
+/** A binary search for the first item that passes the test. All later items must pass it too.
  * @template T @param {T[]} items @param {(item: T) => boolean} test */
 export function firstWhere(items, test) {
   let low = 0;
@@ -53,7 +53,7 @@ export class Launch {
     this.longestFlight = this.issues.reduce((most, issue) => Math.max(most, issue.ready - issue.cycle), 1);
   }
 
-  /** Without its parameters. */
+  /** The kernel's name without its parameters. */
   get name() {
     return clipped(this.kernel.demangled_name.replace(/^void /, '').replace(/\([^()]*\)$/, ''), 60);
   }
@@ -63,7 +63,7 @@ export class Launch {
     return `${this.name} on ${[this.run.result.gpu, ...settings].join(', ')}`;
   }
 
-  /** From the first block to the end. */
+  /** The cycles from the first block's start to the kernel's end. */
   get runningCycles() {
     return Math.max(1, this.kernel.cycles - this.kernel.launch_cycles);
   }
@@ -89,7 +89,7 @@ export class Launch {
     return this.issues.slice(at(from), at(until));
   }
 
-  /** Issued by this cycle, and not done. @param {number} cycle */
+  /** The instructions that have issued by this cycle and are not done. @param {number} cycle */
   inFlight(cycle) {
     if (cycle < this.first || cycle >= this.end) return [];
     return this.issuesBetween(cycle - this.longestFlight, cycle + 1).filter((issue) => issue.ready > cycle);
@@ -106,12 +106,12 @@ export class Launch {
     return issues.length ? { warp, state: this.states[0], issues } : undefined;
   }
 
-  /** Of every resident warp, in order of slot. @param {number} cycle */
+  /** What each resident warp does in this cycle, in order of slot. @param {number} cycle */
   momentsAt(cycle) {
     return [...this.warpsBySlot.keys()].sort((a, b) => a - b).flatMap((slot) => this.momentAt(slot, cycle) ?? []);
   }
 
-  /** Where there is something to see: the middle one of the window's issues. */
+  /** The cycle that a view opens at: that of the window's middle issue. */
   get typicalCycle() {
     /** @type {Issue[]} */
     const issues = this.issuesBetween(this.first, this.end);

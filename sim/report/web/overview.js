@@ -76,6 +76,17 @@ function pipes(launch) {
     note('The share of its peak rate, while the SM has a block.'));
 }
 
+/** The plug-ins that were on, each with its parameters and this launch's counts. @param {Launch} launch */
+function plugins({ run, kernel }) {
+  return (run.result.plugins ?? []).filter(({ enabled }) => enabled).map(({ name, parameters, counters }) => {
+    const rows = Object.entries(counters).map(([counter, meaning]) => tableRow(
+      [[html('code', {}, counter), note(meaning)], number(kernel.counters?.[counter] ?? 0)], { 'data-key': counter }));
+    return card(`Plug-in ${name}`,
+      note(Object.entries(parameters).map(([key, value]) => `${key}=${value}`).join(', ')),
+      rows.length > 0 && table(['Counter', 'Count'], rows));
+  });
+}
+
 /** @param {string} title @param {Group[]} groups */
 function groupTable(title, groups) {
   return table([title, 'Launches', 'Cycles', 'Longest launch'], groups.map((group) => tableRow(
@@ -102,6 +113,6 @@ export function overview(launch) {
     estimate && html('p', { class: 'warning' }, `These figures are estimates from ${number(estimate.simulated_instructions)} simulated instructions; `,
       `the cycles are uncertain by ${number(estimate.uncertainty_cycles)}. The map shows only what was simulated.`),
     headline(launch),
-    html('div', { class: 'cards' }, roofline(launch), occupancy(launch), stalls(launch), pipes(launch)),
+    html('div', { class: 'cards' }, roofline(launch), occupancy(launch), stalls(launch), pipes(launch), plugins(launch)),
     html('div', { class: 'cards wide' }, memoryChart(launch), chipMap(launch), launch.run.launch_count > 1 && wholeRun(launch.run)));
 }

@@ -1,12 +1,15 @@
 /** @import {Launch} from './launch.js' */
 /** @import {Row} from './types.js' */
+import { logScale } from './axes.js';
 import { card, drawing, label, note, svg } from './dom.js';
-import { greatest, groupBy, mnemonicOf, number, percent, range, scaled, sum } from './format.js';
+import { greatest, groupBy, mnemonicOf, number, percent, scaled, sum } from './format.js';
 import { memoryLevels } from './units.js';
 
 const WIDTH = 480;
 const HEIGHT = 330;
 const PLOT = { left: 58, right: WIDTH - 20, top: 40, bottom: HEIGHT - 46 };
+/** The least factor between a point and the edge of the plot. */
+const MARGIN = 1.5;
 /** @type {Record<string, [string, number]>} Precision, and operations a lane. */
 const ARITHMETIC = {
   FFMA: ['FP32', 2], FADD: ['FP32', 1], FMUL: ['FP32', 1],
@@ -37,17 +40,6 @@ function mainWork(launch) {
     ?? { kind: 'Issue', unit: 'instr', operations: launch.metric('smsp__thread_inst_executed_pred_on.sum'), peak: 32 * issueRate };
 }
 
-/** Whole decades around the values. @param {number[]} values @param {number} from @param {number} to */
-function logAxis(values, from, to) {
-  const low = Math.floor(Math.log10(Math.min(...values) / 1.5));
-  const high = Math.ceil(Math.log10(Math.max(...values) * 1.5));
-  return {
-    least: 10 ** low,
-    ticks: range(high - low + 1).map((index) => 10 ** (low + index)),
-    at: (/** @type {number} */ value) => from + (to - from) * (Math.log10(value) - low) / (high - low),
-  };
-}
-
 /** @param {Launch} launch */
 export function roofline(launch) {
   const work = mainWork(launch);
@@ -56,9 +48,9 @@ export function roofline(launch) {
   const peak = work.peak * launch.setting('gpu.sms') * launch.setting('gpu.clock_mhz') * 1e6;
   const levels = memoryLevels(launch);
   const used = levels.filter(({ bytes }) => bytes);
-  const x = logAxis([...levels.map(({ bandwidth }) => peak / bandwidth / 8), peak / levels[0].bandwidth * 3,
-    ...used.map(({ bytes }) => work.operations / bytes)], PLOT.left, PLOT.right);
-  const y = logAxis([rate, peak, peak / 10], PLOT.bottom, PLOT.top);
+  const x = logScale([...levels.map(({ bandwidth }) => peak / bandwidth / 8), peak / levels[0].bandwidth * 3,
+    ...used.map(({ bytes }) => work.operations / bytes)], PLOT.left, PLOT.right, MARGIN);
+  const y = logScale([rate, peak, peak / 10], PLOT.bottom, PLOT.top, MARGIN);
 
   const roofs = levels.map(({ name, bandwidth }) => {
     const start = Math.max(x.least, y.least / bandwidth);

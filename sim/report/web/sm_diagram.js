@@ -1,4 +1,4 @@
-// The SM's block diagram, laid out from the configuration. sm_view.js brings it to life.
+// The SM's block diagram, laid out from the configuration. sm_view.js animates it.
 /** @import {Launch} from './launch.js' */
 /** @import {Part} from './sm_parts.js' */
 import { box, drawing, label, svg } from './dom.js';

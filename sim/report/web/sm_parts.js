@@ -15,7 +15,7 @@ function pipe(launch, id, kind, lanesKey) {
   return { id, kind, name: unitName(launch, id), lanes: lanesKey ? launch.setting(lanesKey) : undefined };
 }
 
-/** Those that a scheduler feeds directly. @param {Launch} launch @returns {Part[]} */
+/** The units that a scheduler issues to directly. @param {Launch} launch @returns {Part[]} */
 export function pipesOf(launch) {
   const { config } = launch.run;
   const half = { ...pipe(launch, 'fma', 'float'), lanes: launch.setting('sm.fp32_lanes') / 2 };
@@ -34,7 +34,7 @@ export function pipesOf(launch) {
   ].flat();
 }
 
-/** Those that all schedulers share. @param {Launch} launch @returns {Part[]} */
+/** The units that all schedulers share. @param {Launch} launch @returns {Part[]} */
 export function sharedPartsOf(launch) {
   const { config } = launch.run;
   const l1Size = `${config['l1.size_kib']} KiB${config['l1.unified'] ? ' with shared' : ''}`;

@@ -63,7 +63,8 @@ function newToken(issue, isWide) {
 }
 
 /**
- * Tokens keep their order and do not overlap. Of more than fit, the latest are shown and the rest counted.
+ * A token is an instruction in flight. Tokens keep their order and do not overlap. If they do not all fit, the latest are
+ * shown, with a count of the rest.
  * @param {Track} track
  * @param {{issue: Issue, progress: number}[]} travellers
  */

@@ -51,7 +51,7 @@ export class TimelineCanvas {
     return getComputedStyle(this.canvas).getPropertyValue(`--${name}`);
   }
 
-  /** Each cycle has a letter if it fits, or else the stretch has one. @param {State} state @param {number} from @param {number} until @param {number} y */
+  /** Draws the state's letter in each cycle if there is room, and otherwise once for the whole stretch. @param {State} state @param {number} from @param {number} until @param {number} y */
   paintStretch(state, from, until, y) {
     const { context, cycleWidth, rowHeight, viewport } = this;
     const first = Math.max(from, Math.floor(viewport.from), this.launch.first);

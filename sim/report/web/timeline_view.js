@@ -93,7 +93,7 @@ export function timelineView(launch, store, signal) {
     const row = painter.rows.findIndex(({ slot }) => slot === store.choices.warp);
     const chooseRow = (/** @type {number} */ index) => store.set({ warp: painter.rows[clamp(index, 0, painter.rows.length - 1)].slot });
     const action = { '+': () => zoom(0.5), '=': () => zoom(0.5), '-': () => zoom(2), ArrowDown: () => chooseRow(row + 1), ArrowUp: () => chooseRow(row - 1) }[event.key];
-    // Of two panes, the one with the focus answers, or else the first.
+    // With two panes, the keys go to the pane that has the focus, or else to the first.
     const isElsewhere = event.target instanceof Element && event.target !== canvas && event.target.matches('select, input, canvas');
     if (!action || isElsewhere || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
     event.preventDefault();

@@ -16,7 +16,7 @@ function nearestIssue(launches, cycle, direction) {
   return cycles.length ? direction * Math.min(...cycles.map((other) => direction * other)) : cycle;
 }
 
-/** A control that has the focus keeps the keys that work it. @param {KeyboardEvent} event */
+/** Whether the focused control uses this key itself, as a button uses the space bar. @param {KeyboardEvent} event */
 function belongsToControl(event) {
   const controls = event.key === ' ' ? 'select, button, summary' : 'select, input';
   return event.target instanceof Element && event.target.matches(controls);

@@ -3,7 +3,7 @@
 /** @typedef {Record<string, number | string | boolean | number[]>} Config By key, as `smsim config --json` has it. */
 /** @typedef {{name: string, letter: string, meaning: string}} State */
 
-/** @typedef {{name: string, stand_in?: boolean, launches: number, cycles: number, longest: number}} Group Launches together. */
+/** @typedef {{name: string, stand_in?: boolean, launches: number, cycles: number, longest: number}} Group All launches of one kernel, or in one NVTX range. */
 
 /**
  * @typedef {object} KernelResult An entry of the JSON result's `kernels`.
@@ -24,7 +24,10 @@
  * @property {{simulated_instructions: number, uncertainty_cycles: number}} [estimate]
  * @property {Record<string, number>} stalls
  * @property {Record<string, number>} metrics
+ * @property {Record<string, number>} [counters] The plug-ins' counters.
  */
+
+/** @typedef {{name: string, enabled: boolean, parameters: Record<string, number | string>, counters: Record<string, string>}} Plugin Its counters come with their meanings. */
 
 /** @typedef {{stall: number, yield: boolean, write: number, read: number, wait: number, reuse: number}} ControlBits */
 
@@ -44,9 +47,9 @@
  * @property {[number, number][]} banks Each register that it reads at issue, and its bank.
  * @property {ControlBits | {hint: number}} [control]
  * @property {number} [guard]
- * @property {number} [file] In `sources`.
+ * @property {number} [file] An index into `sources`.
  * @property {number} [line]
- * @property {number} [multiplies] Of a matrix product.
+ * @property {number} [multiplies] The multiply-adds of a matrix instruction.
  * @property {number} [lane_bytes] This and the rest are for memory instructions.
  * @property {number} [passes]
  * @property {number} [conflicts]
@@ -54,7 +57,7 @@
  * @property {number} [excess_sectors]
  */
 
-/** @typedef {{space: 'global' | 'shared' | 'local', offsets: number[], passes: number[]}} Pattern By active lane. */
+/** @typedef {{space: 'global' | 'shared' | 'local', offsets: number[], passes: number[]}} Pattern The arrays have an item for each active lane. */
 
 /**
  * @typedef {object} WarpData
@@ -90,7 +93,7 @@
  * @typedef {object} Run
  * @property {number} schema
  * @property {{gpu: string, status: string, settings: Record<string, string>, warnings: string[],
- *     total: {cycles: number}}} result The JSON result without its kernels.
+ *     total: {cycles: number}, plugins?: Plugin[]}} result The JSON result without its kernels.
  * @property {Config} config
  * @property {string} generation
  * @property {{states: State[], gates: string[], causes: string[]}} names
@@ -105,7 +108,7 @@
  * @property {number} block
  * @property {number} index In its block.
  * @property {number} subcore
- * @property {number} slot On the SM; later warps reuse it.
+ * @property {number} slot Its warp slot on the SM, which later warps reuse.
  * @property {number} start
  * @property {number} end
  * @property {Issue[]} issues
@@ -119,7 +122,7 @@
  * @property {Row} row
  * @property {number} lanes A mask.
  * @property {string} gate
- * @property {number} start When it leaves its queue, or has its operands.
+ * @property {number} start The cycle in which it leaves its queue, or has its operands.
  * @property {number} ready
  * @property {number} late
  * @property {number} passes

@@ -27,7 +27,7 @@ function trafficOf(issue) {
   return issue.conflicts ? ` Bank conflicts made it take ${counted(issue.passes, 'pass', 'passes')}.` : '';
 }
 
-/** A compiler's stall count stands for a dependence that the hardware never checks. @param {Question} question @param {Issue} previous @returns {Reason} */
+/** Explains a wait for the compiler's stall count, which covers a dependence that the hardware does not check. @param {Question} question @param {Issue} previous @returns {Reason} */
 function gap({ launch, moment, wait }, previous) {
   const source = moment.warp.issues.findLast((issue) => issue.cycle < wait.from && issue.ready >= wait.until - 1
     && issue.ready <= wait.until + 1 && neededRegisters(issue.row, wait.row));
