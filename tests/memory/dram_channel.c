@@ -121,9 +121,10 @@ Test(dram_channel, turning_the_bus_takes_time_both_ways)
 
 Test(dram_channel, a_flood_of_writes_does_not_starve_a_read)
 {
-    /* The first turn is for the four in the queue, less one. The next starts 14 after the read's burst. */
-    expect_cycles(RUN("", WRITE(0), WRITE(0), WRITE(0), WRITE(0), WRITE(0), WRITE(0), READ(1, 1, 0)),
-                  "w8 w12 w16 w42 w46 - 118");
+    /* The first turn is for a queue's worth. The next starts 14 after the read's burst. */
+    expect_cycles(
+        RUN("", WRITE(0), WRITE(0), WRITE(0), WRITE(0), WRITE(0), WRITE(0), WRITE(0), READ(1, 1, 0)),
+        "w8 w12 w16 w20 w46 w50 - 122");
 }
 
 Test(dram_channel, a_refresh_closes_rows_and_holds_up_its_banks)

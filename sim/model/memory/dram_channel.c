@@ -17,7 +17,7 @@ struct DramChannel {
     Cycle *next_cycle;
 
     DramDirection turn;
-    uint32_t turn_left; /* requests that are served before the other queue can have the bus */
+    uint32_t turn_left; /* the other queue can have the bus after this many more requests */
     uint32_t planned;   /* an index into the queue whose turn it is, or NO_REQUEST */
     DramPlan plan;
 
@@ -161,25 +161,35 @@ static void show_arrivals(DramChannel *channel)
     }
 }
 
-/* A turn lasts for the requests that wait as it begins, less the `kept`. */
-OUT_OF_LINE static void begin_turn(DramChannel *channel, DramDirection turn, uint32_t kept)
+static bool above_low_watermark(const DramChannel *channel)
 {
-    if (turn != channel->turn)
-        channel->shown.count = channel->shown.row_hits = 0;
-    channel->turn = turn;
-    show_arrivals(channel);
-    channel->turn_left = max_u32((uint32_t)channel->shown.count, kept) - kept;
+    return dram_queue_arrival(&channel->queues[DRAM_WRITE], channel->low_watermark) <= channel->now;
 }
 
-/* Writes take the bus at the high watermark, and keep it down to the low one. The reads that have gathered
- * by then go next, so that neither queue starves. */
+OUT_OF_LINE static void begin_turn(DramChannel *channel, DramDirection turn)
+{
+    if (turn != channel->turn) {
+        channel->shown.count = channel->shown.row_hits = 0;
+        /* Rows are opened only for the queue whose turn it is. */
+        channel->banks.next_activate = max_u64(channel->banks.next_activate, channel->now);
+    }
+    channel->turn = turn;
+    show_arrivals(channel);
+    if (turn == DRAM_READ)
+        channel->turn_left = (uint32_t)channel->shown.count;
+    else
+        channel->turn_left = above_low_watermark(channel) ? channel->queues[DRAM_WRITE].capacity : 0;
+}
+
+/* Writes take the bus at the high watermark, and keep it down to the low one, but for no more than a queue's
+ * worth. All the reads that have gathered by then go next, so neither queue starves. */
 static void choose_turn(DramChannel *channel)
 {
     bool reads_wait = reads_due(channel) <= channel->now;
     if (reads_wait && channel->turn == DRAM_WRITE)
-        begin_turn(channel, DRAM_READ, 0);
+        begin_turn(channel, DRAM_READ);
     else if (!reads_wait || writes_due(channel) <= channel->now)
-        begin_turn(channel, DRAM_WRITE, channel->low_watermark);
+        begin_turn(channel, DRAM_WRITE);
 }
 
 static size_t ask_scheduler(DramChannel *channel)
@@ -220,6 +230,8 @@ static void take_from_queue(DramChannel *channel, DramQueue *queue)
         let_in->queued = max_u64(let_in->queued, channel->now);
     }
     channel->turn_left -= channel->turn_left > 0;
+    if (channel->turn == DRAM_WRITE && !above_low_watermark(channel))
+        channel->turn_left = 0;
     channel->planned = NO_REQUEST;
 }
 
