@@ -108,7 +108,7 @@ static uint32_t sort_messages(Gpu *gpu, const Window *window)
 static L2Location location_of(const Gpu *gpu, const Message *message)
 {
     return RARELY(gpu->options->sample)
-               ? l2_locate(&gpu->memory.interconnect.l2.layout, message->request.access.line)
+               ? l2_locate(&gpu->memory.units.l2.layout, message->request.access.line)
                : message->location;
 }
 
@@ -127,8 +127,24 @@ static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
 static IN_LINE void prefetch(Gpu *gpu, const Delivery *delivery)
 {
     if (delivery->message->kind == MESSAGE_REQUEST)
-        l2_prefetch(&gpu->memory.interconnect.l2, location_of(gpu, delivery->message),
-                    gpu->memory.interconnect.routes[delivery->sm].partition);
+        l2_host_prefetch(memory_l2(&gpu->memory), location_of(gpu, delivery->message),
+                         gpu->memory.units.crossbar.routes[delivery->sm].partition);
+}
+
+/* The memory system and the front end wake each other, so they take turns a cycle at a time, memory first. */
+static IN_LINE void advance(Gpu *gpu, Cycle end)
+{
+    while (exchange_next_cycle(gpu) < end) {
+        Cycle memory = memory_next_cycle(&gpu->memory), front = gpu->front_end.next_cycle;
+        if (memory <= front) {
+            memory_advance(&gpu->memory, memory + 1);
+        } else if (gpu->error->status == SMSIM_OK && !gpu->interrupted) {
+            front_end_advance(gpu, front + 1);
+        } else {
+            memory_advance(&gpu->memory, end);
+            return;
+        }
+    }
 }
 
 VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)
@@ -137,13 +153,13 @@ VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)
     enum { PREFETCH_DISTANCE = 10, LEAST_KIB_TO_PREFETCH = 4096 };
     bool prefetches = gpu->config->l2_size_kib >= LEAST_KIB_TO_PREFETCH;
     uint32_t count = sort_messages(gpu, window);
-    for (uint32_t i = 0; i < count; i++) {
-        const Delivery *delivery = &gpu->deliveries[i];
+    for (uint32_t i = 0;; i++) {
+        const Delivery *delivery = i < count ? &gpu->deliveries[i] : NULL;
+        advance(gpu, delivery ? window->start + delivery->message->offset + 1 : window->end);
+        if (!delivery)
+            return;
         if (prefetches && i + PREFETCH_DISTANCE < count)
             prefetch(gpu, delivery + PREFETCH_DISTANCE);
-        Cycle cycle = window->start + delivery->message->offset;
-        if (gpu->front_end.next_cycle <= cycle)
-            front_end_advance(gpu, cycle + 1);
         deliver(gpu, delivery->message, delivery->sm);
     }
 }
@@ -151,7 +167,6 @@ VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)
 void exchange_deliver(Gpu *gpu, Window *window)
 {
     deliver_messages(gpu, window);
-    front_end_advance(gpu, window->end);
     for (uint32_t thread = 0; thread < gpu->threads; thread++)
         window->outboxes[thread].count = 0;
     window->turn_count = 0;

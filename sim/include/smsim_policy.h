@@ -143,6 +143,8 @@ typedef struct {
     uint32_t set;
     uint32_t slices;
     uint32_t sets;
+    uint32_t partition; /* the home, which reads and writes the line in DRAM */
+    uint32_t partitions;
 } SmsimL2Place;
 
 typedef struct {

@@ -57,6 +57,7 @@ typedef struct {
     {                                                                                                        \
         "LDG.E R0, [R0.64] // stream\n", 1, 50                                                               \
     }
+#define PAGE_CHAIN CHAIN("LDG.E.STRONG.GPU R0, [R0.64] // stride=4096\n")
 #define L2_READS GRID(FOUR("LDG.E.128.STRONG.GPU", "[R0.64]"))
 #define L2_WRITES GRID("STG.E.128 [R0.64], R4\n")
 #define READS GRID("LDG.E.128 R8, [R0.64] // stream\n")
@@ -322,6 +323,16 @@ static const KeyCase memory_cases[] = {
      {"LDG.E.STRONG.GPU R0, [R0.64] // stride=1048576\n", 1, 10},
      "tlb.miss_ns=500 tlb.entry_mib=1"},
     {"tlb.entry_mib", "1", "32", {"LDG.E R0, [R0.64] // stream stride=32768\n", 1, 10}, "tlb.miss_ns=500"},
+    {"tlb.walkers",
+     "1",
+     "32",
+     {"LDG.E R0, [R0.64] // stride=1048576\n", 1, 1},
+     "tlb.miss_ns=500 tlb.entry_mib=1"},
+    {"tlb.l1_entries", "4", "32", PAGE_CHAIN, "tlb.l1_miss_cycles=100 tlb.l1_entry_kib=4"},
+    {"tlb.l1_entry_kib", "4", "2048", PAGE_CHAIN, "tlb.l1_miss_cycles=100"},
+    {"tlb.l1_miss_cycles", "100", "10", PAGE_CHAIN, "tlb.l1_entry_kib=4"},
+    {"l2.miss_entries", "1", "64", READS, EIGHT_SMS},
+    {"l2.write_back", "at-once", "on-eviction", L2_WRITES, EIGHT_SMS ONE_CHANNEL "l2.miss_entries=4"},
     {"tlb.miss_ns", "1000", "500", HIT_CHAIN},
     {"l2.size_kib", "4", "16", MADE(walk_8_kib), "l1.caches_global=false l2.slices=1"},
     {"l2.max_clock_mhz", "800", "1600", L2_READS},

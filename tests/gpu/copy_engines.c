@@ -8,7 +8,7 @@
 enum { MOST_TRANSFERS = 12 };
 
 typedef struct {
-    L2 l2;
+    Memory memory;
     HostMemory *host;
     CopyEngines *engines;
     bool kernels_run;
@@ -19,15 +19,16 @@ static Bench *bench_with(const char *set)
 {
     const GpuConfig *config = &load_config(PAPER_LINK_GPU, formatted(PAPER_LINK " %s", set))->values;
     Bench *bench = keep(alloc_zeroed(1, sizeof *bench));
-    l2_init(&bench->l2, config);
     bench->host = host_memory_new(config);
-    bench->engines = copy_engines_new(config, &bench->l2, bench->host, false);
+    memory_init(&bench->memory, config, bench->host, (MemorySink){0});
+    bench->engines = copy_engines_new(config, &bench->memory, bench->host, false);
     return bench;
 }
 
 static void run_until(Bench *bench, Cycle end)
 {
     for (Cycle now; (now = copy_engines_next_cycle(bench->engines)) < end;) {
+        memory_advance(&bench->memory, now + 1);
         for (size_t done;
              (done = copy_engines_advance(bench->engines, now, bench->kernels_run)) != NO_TRANSFER;)
             bench->ends[done] = now;
@@ -112,7 +113,7 @@ Test(copy_engines, a_copy_on_the_device_reads_and_writes_dram_unless_l2_has_its_
     Bench *bench = bench_with("dram.bandwidth_gbs=64");
     assert_near(*ENDS(bench, on_device(TRANSFER_COPY, MIB)), 1000 + MIB / 64.0, 0.001);
     bench = bench_with("dram.bandwidth_gbs=64");
-    l2_copy_from_host(&bench->l2, THERE, MIB);
+    l2_copy_from_host(memory_l2(&bench->memory), THERE, MIB);
     assert_equal(*ENDS(bench, on_device(TRANSFER_COPY, MIB)), 1000 + 2 * MIB / 1024);
 }
 
@@ -131,6 +132,21 @@ Test(copy_engines, on_an_integrated_gpu_a_copy_is_only_dram_traffic)
     assert_equal(max_u64(ends[0], ends[1]), 1000 + 16 * MIB * 9 / 4 / 512);
 }
 
+/* Reads sixteen lines beside the copies, and returns when the last has come. */
+static Cycle probe_dram(Bench *bench, Cycle now)
+{
+    static Counters counters;
+    CopyStream *stream = &bench->memory.copy_streams[MAX_COPY_STREAMS - 1];
+    memory_advance(&bench->memory, now + 1);
+    for (uint64_t line = 0; line < 16; line++) {
+        Request read = {now, {line * 4, .sectors = 1}, &counters, .id = MAX_COPY_STREAMS - 1};
+        memory_copy_line(&bench->memory, &read, false);
+    }
+    for (; stream->queued; memory_advance(&bench->memory, now))
+        run_until(bench, ++now);
+    return stream->served;
+}
+
 Test(copy_engines, beside_a_kernel_a_copy_queues_in_dram_and_keeps_about_its_speed)
 {
     Bench *alone = bench_with(""), *beside = bench_with("");
@@ -138,13 +154,9 @@ Test(copy_engines, beside_a_kernel_a_copy_queues_in_dram_and_keeps_about_its_spe
     Transfer copy = on_device(TRANSFER_COPY, 16 * MIB);
     copy_engines_start(beside->engines, &copy, 0, 0);
     run_until(beside, 40000);
-    Cycle waited = 0;
-    for (uint64_t line = 0; line < 16; line++)
-        waited +=
-            dram_read(&beside->l2.dram, line * 4, 1, 40000) - dram_read(&alone->l2.dram, line * 4, 1, 40000);
-    cr_assert_gt(waited, 16 * 20);
+    cr_assert_gt(probe_dram(beside, 40000), probe_dram(alone, 40000) + 20);
     run_until(beside, NEVER);
-    assert_near(beside->ends[0], (double)*ends_of(alone, &copy, 1), 0.1);
+    assert_near(beside->ends[0], (double)*ends_of(bench_with(""), &copy, 1), 0.1);
 }
 
 Test(copy_engines, a_prefetch_moves_the_blocks_that_the_host_has)

@@ -22,6 +22,7 @@ enum { BANK_MODE_WIDE, BANK_MODE_4_BYTE };
 enum { INT32_ON_ALU, INT32_ON_FMA };
 enum { IMAD_ON_FMA, IMAD_ON_XU };
 enum { FP16_ON_OWN_PIPE, FP16_ON_FMA };
+enum { WRITE_BACK_ON_EVICTION, WRITE_BACK_WITH_NEIGHBOURS, WRITE_BACK_AT_ONCE };
 
 typedef struct {
 #define WHOLE(section, name, ...) uint32_t section##_##name;

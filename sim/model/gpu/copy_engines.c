@@ -5,9 +5,10 @@
 
 #include <math.h>
 
-/* A transfer moves in parts of about this many cycles. Beside a kernel they are short, so that its requests
- * get in between. */
-enum { PART_CYCLES_BESIDE_KERNELS = 128, PART_CYCLES = 2048, MOST_PARTS = 4096 };
+/* With no kernel beside it, a transfer moves in parts of about this many cycles. */
+enum { PART_CYCLES = 2048, MOST_PARTS = 4096 };
+/* An engine that waits for its lines in the memory system looks again after this long. */
+enum { POLL_CYCLES = 32 };
 /* Pageable memory passes through pinned buffers of this size, one filling while another empties. */
 enum { STAGING_BYTES = 1 << 20 };
 
@@ -39,21 +40,27 @@ struct CopyEngines {
     Port host_processor;
     double host_cycles_per_byte;
     Lane lanes[LANES];
+    uint64_t used_streams; /* a bit for each that an active job has */
+    uint64_t
+        lead_parts; /* that an engine keeps in flight: enough to cover a read over the link or from DRAM */
     Cycle next_cycle;
 };
 
-CopyEngines *copy_engines_new(const GpuConfig *config, L2 *l2, HostMemory *host, bool cold_cache)
+CopyEngines *copy_engines_new(const GpuConfig *config, Memory *memory, HostMemory *host, bool cold_cache)
 {
     CopyEngines *engines = alloc_uninitialised(1, sizeof *engines);
     *engines =
         (CopyEngines){.config = config,
                       .host = host,
-                      .traffic = copy_traffic_of(config, l2, cold_cache),
+                      .traffic = copy_traffic_of(config, memory, cold_cache),
                       .host_cycles_per_byte = config_cycles_of_ns(config, 1 / config->host_pageable_gbs),
                       .lanes = {[TO_DEVICE] = {.idle_engines = divide_up(config->copy_engines, 2)},
                                 [TO_HOST] = {.idle_engines = config->copy_engines / 2},
                                 [LANE_LOCAL] = {.idle_engines = config->copy_engines}},
                       .next_cycle = NEVER};
+    Cycle lead_cycles =
+        host->link.latency_cycles + config_whole_cycles_of_ns(config, config->dram_latency_ns);
+    engines->lead_parts = 2 + lead_cycles / PART_CYCLES_BESIDE_KERNELS;
     return engines;
 }
 
@@ -77,9 +84,9 @@ void copy_engines_free(CopyEngines *engines)
 static void take_note(CopyEngines *engines, const Transfer *note)
 {
     if (note->kind == TRANSFER_NOTE_SET_ASIDE)
-        l2_set_aside(engines->traffic.l2, note->width);
+        l2_set_aside(memory_l2(engines->traffic.memory), note->width);
     else if (note->kind == TRANSFER_NOTE_RESET_PERSISTING)
-        l2_reset_persisting(engines->traffic.l2);
+        l2_reset_persisting(memory_l2(engines->traffic.memory));
     else
         host_memory_note(engines->host, note);
 }
@@ -125,8 +132,9 @@ static void plan_copy(CopyEngines *engines, Job *job)
     job->uses_host = transfer->detail & TRANSFER_PAGEABLE || (!starts_on_device && !copy->writes_device);
     /* The first buffer and the last overlap nothing. The slower stage is booked part by part. */
     if (job->uses_host && starts_on_device != copy->writes_device) {
-        double engine_cycles =
-            job->uses_link ? engines->host->link.cycles_per_byte : 2 * engines->traffic.dram_cycles;
+        double engine_cycles = job->uses_link
+                                   ? engines->host->link.cycles_per_byte
+                                   : engines->traffic.dram_read_cycles + engines->traffic.dram_write_cycles;
         job->next_cycle += (Cycle)llround((double)min_u64(copy->bytes, STAGING_BYTES) *
                                           fmin(engine_cycles, engines->host_cycles_per_byte));
     }
@@ -181,10 +189,10 @@ Cycle copy_engines_next_cycle(const CopyEngines *engines)
 static uint64_t part_bytes(const CopyEngines *engines, const Job *job, bool kernels_run)
 {
     const CopyProgress *copy = &job->copy;
-    double cycles_per_byte =
-        fmax(job->uses_link ? engines->host->link.cycles_per_byte : 0,
-             fmax(job->uses_host ? engines->host_cycles_per_byte : 0,
-                  engines->traffic.dram_cycles * (copy->reads_device + copy->writes_device)));
+    double cycles_per_byte = fmax(job->uses_link ? engines->host->link.cycles_per_byte : 0,
+                                  fmax(job->uses_host ? engines->host_cycles_per_byte : 0,
+                                       engines->traffic.dram_read_cycles * copy->reads_device +
+                                           engines->traffic.dram_write_cycles * copy->writes_device));
     uint64_t bytes = (uint64_t)((kernels_run ? PART_CYCLES_BESIDE_KERNELS : PART_CYCLES) / cycles_per_byte);
     if (!kernels_run)
         bytes = max_u64(bytes, copy->bytes / MOST_PARTS);
@@ -203,10 +211,10 @@ static Cycle move_part(CopyEngines *engines, Job *job, bool kernels_run, Cycle n
         Cycle next = host_memory_prefetch(engines->host, &job->prefetch, now);
         return has_more(job) ? next : max_u64(next, job->prefetch.arrival);
     }
+    if (copy_traffic_is_behind(&engines->traffic, &job->copy, engines->lead_parts, now))
+        return now + POLL_CYCLES;
     uint64_t bytes = part_bytes(engines, job, kernels_run);
-    /* An engine keeps as much in flight as covers a read over the link. */
-    Cycle lead_cycles = PART_CYCLES_BESIDE_KERNELS + engines->host->link.latency_cycles;
-    Cycle done = copy_traffic_move(&engines->traffic, &job->copy, bytes, kernels_run, lead_cycles, now);
+    Cycle done = copy_traffic_move(&engines->traffic, &job->copy, bytes, kernels_run, now);
     if (job->uses_link)
         done = max_u64(done, host_link_send(&engines->host->link, job->direction, bytes, now));
     if (job->uses_host) {
@@ -226,14 +234,19 @@ static size_t advance_lane(CopyEngines *engines, Lane *lane, Cycle now, bool ker
             *link = lane->waiting;
             lane->waiting = lane->waiting->next;
             (*link)->next = NULL;
+            (*link)->copy.stream = (uint16_t)lowest_bit(~engines->used_streams);
+            engines->used_streams |= bit((*link)->copy.stream);
         }
         Job *job = *link;
         while (job->next_cycle <= now && has_more(job))
             job->next_cycle = move_part(engines, job, kernels_run, now);
+        if (job->next_cycle <= now && copy_traffic_is_behind(&engines->traffic, &job->copy, 0, now))
+            job->next_cycle = now + POLL_CYCLES;
         if (job->next_cycle <= now) {
             size_t command = job->command;
             *link = job->next;
             lane->idle_engines++;
+            engines->used_streams &= ~bit(job->copy.stream);
             free(job);
             return command;
         }

@@ -3,8 +3,7 @@
 #ifndef SMSIM_GPU_COPY_ENGINES_H
 #define SMSIM_GPU_COPY_ENGINES_H
 
-#include "sim/model/memory/host_memory.h"
-#include "sim/model/memory/l2.h"
+#include "sim/model/memory/memory.h"
 #include "traces/transfer.h"
 
 #define NO_TRANSFER SIZE_MAX
@@ -12,7 +11,7 @@
 typedef struct CopyEngines CopyEngines;
 
 /* With `cold_cache` the kernels will find nothing of the copies in L2. */
-CopyEngines *copy_engines_new(const GpuConfig *config, L2 *l2, HostMemory *host, bool cold_cache);
+CopyEngines *copy_engines_new(const GpuConfig *config, Memory *memory, HostMemory *host, bool cold_cache);
 void copy_engines_free(CopyEngines *engines);
 
 /* Takes a transfer that waits for no other command; those of one cycle must come oldest first. Returns false
@@ -21,7 +20,7 @@ bool copy_engines_start(CopyEngines *engines, const Transfer *transfer, size_t c
 /* NEVER while they are idle. After a start it may be `now`. */
 Cycle copy_engines_next_cycle(const CopyEngines *engines);
 /* Does what is due, and returns the command of a transfer that finishes at `now`. Call it until it returns
- * NO_TRANSFER. A call at any other cycle does nothing. */
+ * NO_TRANSFER. A call at any other cycle does nothing. The memory system must have advanced through `now`. */
 size_t copy_engines_advance(CopyEngines *engines, Cycle now, bool kernels_run);
 
 #endif

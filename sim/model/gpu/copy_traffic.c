@@ -4,69 +4,69 @@ typedef enum { COUNTED, LOOKED_UP, SENT } Detail;
 
 /* One part of a copy on its way. */
 typedef struct {
-    L2 *l2;
+    Memory *memory;
     Detail detail;
     bool uses_l2;
+    uint16_t stream;
+    uint32_t sent_lines;
     Cycle now;
-    Cycle served; /* when the last of its queued requests has had its turn */
-    Counters counters;
+    Counters *counters;
 } Part;
 
-CopyTraffic copy_traffic_of(const GpuConfig *config, L2 *l2, bool cold_cache)
+CopyTraffic copy_traffic_of(const GpuConfig *config, Memory *memory, bool cold_cache)
 {
     double l2_cycles = config_l2_cycle(config) / config->l2_bytes_per_cycle;
     double header_cycles = config_l2_cycle(config) * config->l2_store_header_cycles / config->l2_slices;
-    double dram_cycles =
-        config_cycles_of_ns(config, 1 / (config->dram_bandwidth_gbs * (1 - config->dram_overhead_fraction)));
     return (CopyTraffic){
         .config = config,
-        .l2 = l2,
+        .memory = memory,
         .cold_cache = cold_cache,
         .l2_read_cycles = l2_cycles,
         .l2_write_cycles = l2_cycles + header_cycles / LINE_BYTES,
-        .dram_cycles = dram_cycles,
-        .turnaround_cycles = dram_cycles * config->dram_turnaround_ns / config->dram_write_burst_ns,
+        .dram_read_cycles = dram_read_cycles_per_byte(config),
+        .dram_write_cycles = dram_write_cycles_per_byte(config),
+        .turnaround_cycles = dram_turnaround_cycles_per_byte(config),
     };
 }
 
 static void count(Part *part, uint64_t sectors, bool writes)
 {
-    *(writes ? &part->counters.dram_write_bytes : &part->counters.dram_read_bytes) += sectors * SECTOR_BYTES;
-    part->counters.l2_sectors[writes ? ACCESS_STORE : ACCESS_LOAD] += part->uses_l2 ? sectors : 0;
+    *(writes ? &part->counters->dram_write_bytes : &part->counters->dram_read_bytes) +=
+        sectors * SECTOR_BYTES;
+    part->counters->l2_sectors[writes ? ACCESS_STORE : ACCESS_LOAD] += part->uses_l2 ? sectors : 0;
 }
 
-static Cycle queue_line(Part *part, uint64_t line, uint32_t sectors, bool writes)
+static void send_line(Part *part, uint64_t line, uint32_t sectors, bool writes)
 {
-    L2 *l2 = part->l2;
-    if (!part->uses_l2) {
+    if (!part->uses_l2)
         count(part, sector_count(sectors), writes);
-        return (writes ? dram_write : dram_read)(&l2->dram, line, sectors, part->now);
-    }
-    Request request = {.access = {.line = line, .sectors = (uint8_t)sectors},
-                       .counters = &part->counters,
+    Request request = {.cycle = part->now,
+                       .access = {.line = line, .sectors = (uint8_t)sectors},
+                       .counters = part->counters,
+                       .pc = SMSIM_NONE,
+                       .warp = NOT_A_WARP,
+                       .id = part->stream,
                        .kind = writes ? ACCESS_STORE : ACCESS_LOAD};
     for (uint32_t i = 0; i < LINE_SECTORS; i++)
         request.access.bytes[i] = sectors >> i & 1 ? WHOLE_SECTOR : 0;
-    L2Location location = l2_locate(&l2->layout, line);
-    return l2_access(l2, &request, location, location.home, part->now);
+    memory_copy_line(part->memory, &request, part->uses_l2);
+    part->sent_lines++;
 }
 
-/* A read's fixed latency is part of copy.latency_ns. */
 static void move_sectors(Part *part, uint64_t first, uint64_t end, bool writes)
 {
     if (part->detail == COUNTED) {
         count(part, end - first, writes);
         return;
     }
-    Cycle latency = writes ? 0 : part->l2->dram.latency_cycles;
     for (uint64_t line = first / LINE_SECTORS; line * LINE_SECTORS < end; line++) {
         uint64_t start = line * LINE_SECTORS;
         uint32_t sectors = (uint32_t)(low_bits((uint32_t)min_u64(end - start, LINE_SECTORS)) &
                                       ~low_bits((uint32_t)(max_u64(first, start) - start)));
         if (part->detail == LOOKED_UP)
-            l2_count_access(part->l2, line, sectors, writes, &part->counters);
+            l2_count_access(memory_l2(part->memory), line, sectors, writes, part->counters);
         else
-            part->served = max_u64(part->served + latency, queue_line(part, line, sectors, writes)) - latency;
+            send_line(part, line, sectors, writes);
     }
 }
 
@@ -120,7 +120,7 @@ static void leave_in_l2(const CopyTraffic *traffic, CopyProgress *copy, bool ker
     uint64_t at = max_u64(copy->left_in_l2, copy->moved - min_u64(copy->moved, staying));
     for (uint64_t bytes = 0; at < copy->moved; at += bytes) {
         bytes = piece_bytes(transfer, at, copy->moved);
-        l2_copy_from_host(traffic->l2, address_of(transfer, at, true), bytes);
+        l2_copy_from_host(memory_l2(traffic->memory), address_of(transfer, at, true), bytes);
     }
     copy->left_in_l2 = copy->moved;
 }
@@ -131,13 +131,15 @@ static Cycle book(Port *port, double cycles, Cycle now)
     return cycles > 0 ? port_free_cycle(port) : now;
 }
 
-static Cycle book_bandwidth(CopyTraffic *traffic, const Counters *counted, Cycle now)
+static Cycle book_bandwidth(CopyTraffic *traffic, Cycle now)
 {
+    const Counters *counted = &traffic->unbooked;
     double read = (double)counted->dram_read_bytes, written = (double)counted->dram_write_bytes;
     double in_l2 = SECTOR_BYTES * ((double)counted->l2_sectors[ACCESS_LOAD] * traffic->l2_read_cycles +
                                    (double)counted->l2_sectors[ACCESS_STORE] * traffic->l2_write_cycles);
-    double in_dram =
-        (read + written) * traffic->dram_cycles + (read > 0 ? written * traffic->turnaround_cycles : 0);
+    double in_dram = read * traffic->dram_read_cycles +
+                     written * (traffic->dram_write_cycles + (read > 0 ? traffic->turnaround_cycles : 0));
+    traffic->unbooked = (Counters){0};
     return max_u64(book(&traffic->all_slices, in_l2, now), book(&traffic->all_channels, in_dram, now));
 }
 
@@ -150,15 +152,18 @@ static void move_sides(Part *part, CopyProgress *copy, uint64_t end)
     copy->moved = end;
 }
 
-Cycle copy_traffic_move(CopyTraffic *traffic, CopyProgress *copy, uint64_t bytes, bool kernels_run,
-                        Cycle lead_cycles, Cycle now)
+Cycle copy_traffic_move(CopyTraffic *traffic, CopyProgress *copy, uint64_t bytes, bool kernels_run, Cycle now)
 {
     const GpuConfig *config = traffic->config;
     bool is_local = copy->writes_device && (copy->reads_device || copy->transfer.kind == TRANSFER_FILL);
     bool uses_l2 = is_local && config->l2_filled_by_copies && !config->host_integrated;
     /* While a few SMs stand for all, L2 and DRAM are only their share. */
-    bool is_whole = traffic->l2->config == config;
-    Part part = {.l2 = traffic->l2, .uses_l2 = uses_l2, .now = now};
+    bool is_whole = !traffic->memory->uses_share;
+    Part part = {.memory = traffic->memory,
+                 .uses_l2 = uses_l2,
+                 .stream = copy->stream,
+                 .now = now,
+                 .counters = &traffic->unbooked};
     uint64_t end = copy->moved + bytes;
     if (kernels_run && is_whole) {
         part.detail = SENT;
@@ -169,6 +174,13 @@ Cycle copy_traffic_move(CopyTraffic *traffic, CopyProgress *copy, uint64_t bytes
     move_sides(&part, copy, end);
     if (copy->writes_device && !uses_l2 && is_whole)
         leave_in_l2(traffic, copy, kernels_run);
-    Cycle served = part.served - min_u64(part.served, copy->moved < copy->bytes ? lead_cycles : 0);
-    return max_u64(served, book_bandwidth(traffic, &part.counters, now));
+    copy->part_lines = part.sent_lines / (copy->reads_device && copy->writes_device ? 2 : 1);
+    return book_bandwidth(traffic, now);
+}
+
+bool copy_traffic_is_behind(const CopyTraffic *traffic, const CopyProgress *copy, uint64_t parts, Cycle now)
+{
+    const CopyStream *stream = &traffic->memory->copy_streams[copy->stream];
+    return stream->queued > parts * copy->part_lines ||
+           stream->served > now + parts * PART_CYCLES_BESIDE_KERNELS;
 }

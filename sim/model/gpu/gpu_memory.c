@@ -17,11 +17,11 @@ static void take_queued_reply(void *context, Ticket ticket, Cycle arrival, Cycle
 
 void gpu_memory_init(Gpu *gpu)
 {
-    memory_init(&gpu->memory, gpu->config, (MemorySink){take_queued_reply, gpu});
-    gpu->l2_layout = memory_l2(&gpu->memory)->layout;
     gpu->host_memory = host_memory_new(gpu->config);
+    memory_init(&gpu->memory, gpu->config, gpu->host_memory, (MemorySink){take_queued_reply, gpu});
+    gpu->l2_layout = memory_l2(&gpu->memory)->layout;
     gpu->copy_engines =
-        copy_engines_new(gpu->config, memory_l2(&gpu->memory), gpu->host_memory, gpu->options->cold_cache);
+        copy_engines_new(gpu->config, &gpu->memory, gpu->host_memory, gpu->options->cold_cache);
 }
 
 void gpu_memory_free(Gpu *gpu)

@@ -5,7 +5,7 @@ Cycle kernel_memory_begin(Gpu *gpu, KernelRun *run, Cycle now)
     HostMemory *host = gpu->host_memory;
     gpu->has_special_memory |= host->count || run->launch.window.bytes;
     if (gpu->options->cold_cache)
-        l2_flush(&gpu->memory.interconnect.l2);
+        l2_flush(memory_l2(&gpu->memory));
     else if (!gpu->config->managed_demand_paging)
         return host_memory_move_for_launch(host, now, &run->result.counters);
     return now;
@@ -49,7 +49,7 @@ static Cycle cross_link(Gpu *gpu, const Request *request)
     uint64_t sectors = sector_count(request->access.sectors), bytes = sectors * SECTOR_BYTES;
     /* A few SMs that stand for all have only their share of the link. */
     uint64_t booked = (uint64_t)((double)bytes * (gpu->config->dram_bandwidth_gbs /
-                                                  gpu->memory.interconnect.l2.config->dram_bandwidth_gbs));
+                                                  memory_l2(&gpu->memory)->config->dram_bandwidth_gbs));
     counters->l2_sectors[request->kind] += sectors;
     counters->host_sectors += sectors;
     Cycle crossed = request->cycle;
@@ -69,11 +69,9 @@ static Cycle cross_link(Gpu *gpu, const Request *request)
 /* NULL unless the request is in its launch's window. An instruction's own policy comes before that. */
 static const L2Window *window_of(const Gpu *gpu, const Request *request)
 {
-    const KernelRun *run = gpu->front_end.running;
-    while (run && run->launch.memory_counters != request->counters)
-        run = run->next;
-    if (!run || request->eviction != EVICT_UNCHANGED || request->access.line >= FIRST_PRIVATE_LINE)
+    if (request->eviction != EVICT_UNCHANGED || request->access.line >= FIRST_PRIVATE_LINE)
         return NULL;
+    const KernelRun *run = gpu->front_end.runs[request->launch];
     const L2Window *window = &run->launch.window;
     uint64_t offset = request->access.line * LINE_BYTES - window->start / LINE_BYTES * LINE_BYTES;
     return offset < min_u64(window->bytes, (uint64_t)gpu->config->l2_max_window_mib << 20) ? window : NULL;
@@ -86,28 +84,30 @@ static AccessProperty property_of(const L2Window *window, uint64_t line)
                                                                                       : window->miss;
 }
 
-static Cycle send_in_window(Gpu *gpu, uint32_t sm, Request request, L2Location location,
-                            const L2Window *window)
+static void apply_window(const L2Window *window, Request *request)
 {
-    AccessProperty property = property_of(window, request.access.line);
-    request.eviction = property == PROPERTY_STREAMING ? EVICT_FIRST
-                       : property == PROPERTY_NORMAL  ? EVICT_NORMAL
-                                                      : EVICT_UNCHANGED;
-    Cycle reply = interconnect_send(&gpu->memory.interconnect, sm, &request, location);
-    if (property == PROPERTY_PERSISTING)
-        l2_persist(&gpu->memory.interconnect.l2, location);
-    return reply;
+    AccessProperty property = property_of(window, request->access.line);
+    request->eviction = property == PROPERTY_STREAMING ? EVICT_FIRST
+                        : property == PROPERTY_NORMAL  ? EVICT_NORMAL
+                                                       : EVICT_UNCHANGED;
+    request->persists = property == PROPERTY_PERSISTING;
 }
 
-/* A request that faults books its way at once, as all do, and is answered a trip after its page has come. */
+/* A request that faults sets out again when its page has come. */
 Cycle kernel_memory_send(Gpu *gpu, uint32_t sm, const Request *request, L2Location location)
 {
-    Interconnect *interconnect = &gpu->memory.interconnect;
     Whereabouts page = locate(gpu, request);
-    const L2Window *window = page.is_remote ? NULL : window_of(gpu, request);
-    Cycle reply = page.is_remote ? interconnect_pass_on(interconnect, sm, request, cross_link(gpu, request))
-                  : window       ? send_in_window(gpu, sm, *request, location, window)
-                                 : interconnect_send(interconnect, sm, request, location);
-    return max_u64(reply, page.ready + interconnect->trip_cycles +
-                              (page.is_remote ? gpu->host_memory->link.latency_cycles : 0));
+    if (page.is_remote) {
+        Cycle mapped = page.ready + gpu->host_memory->link.latency_cycles;
+        memory_pass_on(&gpu->memory, sm, request, max_u64(cross_link(gpu, request), mapped));
+        return QUEUED;
+    }
+    Request sent = *request;
+    const L2Window *window = window_of(gpu, request);
+    if (window)
+        apply_window(window, &sent);
+    if (page.ready <= request->cycle)
+        return memory_accept(&gpu->memory, sm, &sent, location);
+    memory_accept_later(&gpu->memory, sm, &sent, location, page.ready);
+    return QUEUED;
 }

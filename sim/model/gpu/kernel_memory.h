@@ -11,7 +11,7 @@ Cycle kernel_memory_begin(Gpu *gpu, KernelRun *run, Cycle now);
 /* Call this once its estimate is known. */
 void kernel_memory_end(Gpu *gpu, const KernelRun *run);
 
-/* As interconnect_send, once the GPU has special memory. */
+/* As memory_accept, once the GPU has special memory. */
 Cycle kernel_memory_send(Gpu *gpu, uint32_t sm, const Request *request, L2Location location);
 /* For a line of a launch that was left out. Returns whether it is in the device's memory afterwards. */
 bool kernel_memory_warm(Gpu *gpu, uint64_t line, bool writes);

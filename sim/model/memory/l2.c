@@ -1,472 +1,379 @@
-#include "sim/model/memory/l2.h"
+#include "sim/model/memory/l2_slice.h"
 
-#include "base/alloc.h"
-
-#include <math.h>
-
-typedef struct {
-    uint64_t ready : 48; /* of the latest fill */
-    uint64_t valid : LINE_SECTORS;
-    uint64_t filling : LINE_SECTORS; /* the valid sectors that `ready` applies to */
-    uint64_t dirty : LINE_SECTORS;
-    uint64_t has_written_bytes : 1;
-} L2Line;
-
-/* A write miss does not fetch. One that leaves a sector incomplete records its bytes. */
-typedef struct {
-    uint32_t bytes[LINE_SECTORS];
-} Written;
-
-struct L2Slice {
-    Port port;
-    TagArray tags;
-    Written *written;
-    L2Layout layout; /* these two turn its tags back into lines */
-    uint32_t number; /* in its partition */
-};
-
-static uint32_t slice_lines(const GpuConfig *config)
+void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours)
 {
-    return config->l2_size_kib * (1024 / LINE_BYTES) / config->l2_slices;
-}
-
-void l2_init(L2 *l2, const GpuConfig *config)
-{
+    Ticks sector_time =
+        config_l2_ticks(config, SECTOR_BYTES / (config->l2_bytes_per_cycle / config->l2_slices));
     *l2 = (L2){
         .config = config,
+        .neighbours = neighbours,
         .slices = alloc_zeroed(config->l2_slices, sizeof(L2Slice)),
-        .layout = {.partition_slices = divisor_of(config->l2_slices / config->l2_partitions),
-                   .partitions = divisor_of(config->l2_partitions),
-                   .sets = divisor_of(tags_sets(slice_lines(config), config->l2_ways)),
-                   .stripe_shift = lowest_bit(config->l2_slice_interleave_bytes / LINE_BYTES),
-                   .partition_shift = lowest_bit(config->l2_partition_interleave_bytes / LINE_BYTES)},
+        .layout = l2_layout_of(config),
+        .miss_entries = config->l2_miss_entries,
+        .dirtied_sectors = config->l2_write_back == WRITE_BACK_AT_ONCE ? 0 : ALL_SECTORS,
+        .has_line_policy =
+            policy_is_set(config, HOOK_L2_INSERTION) || policy_is_set(config, HOOK_L2_REPLACEMENT),
+        .has_prefetcher = policy_is_set(config, HOOK_L2_PREFETCHER),
         .links = alloc_zeroed(config->l2_partitions, sizeof(Port)),
-        .sector_time =
-            config_l2_ticks(config, SECTOR_BYTES / (config->l2_bytes_per_cycle / config->l2_slices)),
-        .lone_sector_time = config_l2_ticks(config, SECTOR_BYTES / config->l2_slice_bytes_per_cycle),
+        .sector_time = sector_time,
+        .lone_sector_time =
+            min_u64(sector_time, config_l2_ticks(config, SECTOR_BYTES / config->l2_slice_bytes_per_cycle)),
         .link_sector_time =
             config_l2_ticks(config, SECTOR_BYTES / config->interconnect_partition_bytes_per_cycle),
         .atomic_time = config_l2_ticks(config, config->l2_atomic_cycles),
         .store_header_time = config_l2_ticks(config, config->l2_store_header_cycles),
         .link_cycles = config_of_l2_cycles(config, config->interconnect_partition_latency_cycles),
     };
-    dram_init(&l2->dram, config);
+    for (uint32_t sectors = 1; sectors <= LINE_SECTORS; sectors++)
+        l2->all_slices_times[sectors] = sectors * sector_time / config->l2_slices;
 }
 
 void l2_free(L2 *l2)
 {
-    for (uint32_t i = 0; i < l2->config->l2_slices; i++) {
-        tags_free(&l2->slices[i].tags);
-        free(l2->slices[i].written);
-    }
+    for (uint32_t i = 0; i < l2->config->l2_slices; i++)
+        slice_free(&l2->slices[i]);
     free(l2->slices);
     free(l2->links);
-    dram_free(&l2->dram);
+    free(l2->misses.entries.items);
+    free(l2->misses.waiters.items);
+    free(l2->stalled.items);
 }
 
-L2Location l2_locate(const L2Layout *layout, uint64_t line)
-{
-    Dealt place = interleave_stripes(line, layout->stripe_shift, layout->partition_slices);
-    L2Location location = {.tag = place.round, .slice = (uint16_t)place.bucket};
-    location.set = interleave(location.tag, layout->sets).bucket;
-    if (layout->partitions.value > 1)
-        location.home = (uint16_t)interleave(line >> layout->partition_shift, layout->partitions).bucket;
-    return location;
-}
+/* ---- Copies in the other partitions ---- */
 
-static uint64_t line_with_tag(const L2Layout *layout, uint32_t slice, uint64_t tag)
+void l2_drop_copies(L2 *l2, L2Location location, uint64_t line, uint32_t sectors, uint32_t kept_partition)
 {
-    uint64_t stripe = item_dealt((Dealt){tag >> layout->stripe_shift, slice}, layout->partition_slices.value);
-    return stripe << layout->stripe_shift | (tag & (bit(layout->stripe_shift) - 1));
-}
-
-static uint64_t line_in_slice(const void *owner, uint64_t tag)
-{
-    const L2Slice *slice = owner;
-    return line_with_tag(&slice->layout, slice->number, tag);
-}
-
-OUT_OF_LINE static void open_slice(const L2 *l2, L2Slice *slice, uint32_t number)
-{
-    const GpuConfig *config = l2->config;
-    slice->layout = l2->layout;
-    slice->number = number;
-    tags_init(&slice->tags, slice_lines(config), config->l2_ways, sizeof(L2Line));
-    tags_use_policy(&slice->tags, &config->replacements[SMSIM_L2], (LineOfTag){line_in_slice, slice});
-}
-
-static L2Slice *slice_at(L2 *l2, uint32_t partition, L2Location location)
-{
-    L2Slice *slice = &l2->slices[partition * l2->layout.partition_slices.value + location.slice];
-    if (RARELY(!slice->tags.words))
-        open_slice(l2, slice, location.slice);
-    return slice;
-}
-
-static L2Line *line_at(const L2Slice *slice, uint32_t position)
-{
-    return tags_data(&slice->tags, position);
-}
-
-/* Finds or makes the request's line. *cycle moves on while an evicted dirty line waits for room in DRAM's
- * queue. */
-static L2Line *claim_line(L2 *l2, L2Slice *slice, L2Location location, const Request *request, Cycle *cycle)
-{
-    TagLookup lookup = tags_find_or_add(&slice->tags, location.set, location.tag);
-    L2Line *line = line_at(slice, lookup.position);
-    tags_set_priority(&slice->tags, lookup.position, request->eviction);
-    if (lookup.hit)
-        return line;
-    if (lookup.evicted && line->dirty) {
-        request->counters->dram_write_bytes += (uint64_t)sector_count(line->dirty) * SECTOR_BYTES;
-        *cycle = dram_write(&l2->dram, line_with_tag(&l2->layout, location.slice, lookup.evicted_line),
-                            line->dirty, *cycle);
-    }
-    *line = (L2Line){0};
-    return line;
-}
-
-static Cycle when_ready(const L2Line *line, uint32_t sectors, Cycle cycle)
-{
-    return line->filling & sectors ? max_u64(cycle, line->ready) : cycle;
-}
-
-static void fill(L2Line *line, uint32_t sectors, Cycle now, Cycle ready)
-{
-    line->filling = ((line->ready > now ? line->filling : 0U) | sectors) & ALL_SECTORS;
-    line->ready = max_u64(line->ready, ready) & LINE_READY_MASK;
-    line->valid |= sectors & ALL_SECTORS;
-}
-
-static Cycle read_home(L2 *l2, L2Line *line, const Request *request, uint32_t sectors, Cycle cycle)
-{
-    uint32_t missing = sectors & ~(uint32_t)line->valid;
-    request->counters->l2_hit_sectors += sector_count(sectors & line->valid);
-    if (missing) {
-        missing = widen_to_fetch_size(missing, max_u32(l2->config->l2_fetch_bytes, request->fetch_bytes)) &
-                  ~(uint32_t)line->valid;
-        request->counters->dram_read_bytes += (uint64_t)sector_count(missing) * SECTOR_BYTES;
-        l2->misses_allowed -= l2->limits_misses ? sector_count(missing) : 0;
-        fill(line, missing, cycle, dram_read(&l2->dram, request->access.line, missing, cycle));
-    }
-    return when_ready(line, sectors, cycle);
-}
-
-/* Returns the sectors that are now written whole. */
-OUT_OF_LINE static uint32_t record_bytes(L2Slice *slice, L2Line *line, const LineAccess *access)
-{
-    const TagArray *tags = &slice->tags;
-    if (!slice->written)
-        slice->written = alloc_uninitialised(tags_entry_number(tags, tags_positions(tags)), sizeof(Written));
-    Written *written = &slice->written[tags_entry_number(tags, tags_position_of(tags, line))];
-    if (!line->has_written_bytes)
-        *written = (Written){{0}};
-    line->has_written_bytes = true;
-    for (int i = 0; i < LINE_SECTORS; i++)
-        written->bytes[i] |= access->bytes[i];
-    return whole_sectors(written->bytes);
-}
-
-static void write_bytes(L2Slice *slice, L2Line *line, const LineAccess *access)
-{
-    uint32_t whole = whole_sectors(access->bytes);
-    if (access->sectors & ~(whole | line->valid))
-        whole = record_bytes(slice, line, access);
-    line->valid |= whole & ALL_SECTORS;
-    line->dirty |= (uint32_t)access->sectors & ALL_SECTORS;
-}
-
-/* Where a slice can read faster than its share, they are held to the whole rate together. */
-static Cycle reserve_slice(L2 *l2, L2Slice *slice, bool is_load, Ticks time, uint32_t sectors, Cycle arrival)
-{
-    if (l2->lone_sector_time >= l2->sector_time)
-        return port_reserve(&slice->port, arrival, time);
-    return max_u64(port_reserve(&slice->port, arrival, is_load ? sectors * l2->lone_sector_time : time),
-                   port_reserve(&l2->all_slices, arrival, sectors * l2->sector_time / l2->config->l2_slices));
-}
-
-static Cycle access_home(L2 *l2, const Request *request, L2Location location, uint32_t sectors, Cycle arrival)
-{
-    L2Slice *slice = slice_at(l2, location.home, location);
-    bool atomic = request->kind == ACCESS_ATOMIC || request->kind == ACCESS_REDUCTION;
-    Ticks sector_time =
-        atomic ? max_u64(l2->sector_time, request->access.updates * l2->atomic_time) : l2->sector_time;
-    Ticks header_time = request->kind == ACCESS_STORE ? l2->store_header_time : 0;
-    Cycle cycle =
-        reserve_slice(l2, slice, request->kind == ACCESS_LOAD,
-                      header_time + sector_count(sectors) * sector_time, sector_count(sectors), arrival);
-    if (atomic)
-        cycle = max_u64(cycle, port_free_cycle(&slice->port));
-    /* DRAM sees the request at its arrival, so that a backlog here does not put the channel's order out of
-     * step. */
-    Cycle dram_cycle = arrival;
-    L2Line *line = claim_line(l2, slice, location, request, &dram_cycle);
-    if (request->kind == ACCESS_STORE)
-        request->counters->l2_hit_sectors += sector_count(sectors); /* as Nsight Compute counts them */
-    else
-        cycle = max_u64(cycle, read_home(l2, line, request, sectors, arrival));
-    if (request->kind != ACCESS_LOAD)
-        write_bytes(slice, line, &request->access);
-    return max_u64(cycle, dram_cycle);
-}
-
-static Cycle access_far_home(L2 *l2, const Request *request, L2Location location, uint32_t partition,
-                             uint32_t sectors, Cycle arrival)
-{
-    request->counters->l2_far_sectors[request->kind] += sector_count(sectors);
-    Port *link = &l2->links[request->kind == ACCESS_LOAD ? partition : location.home];
-    Cycle crossed = port_reserve(link, arrival, sector_count(sectors) * l2->link_sector_time);
-    return max_u64(crossed, access_home(l2, request, location, sectors, arrival)) + l2->link_cycles;
-}
-
-static Cycle read_through_copy(L2 *l2, const Request *request, L2Location location, uint32_t partition,
-                               Cycle arrival)
-{
-    uint32_t sectors = request->access.sectors;
-    L2Slice *slice = slice_at(l2, partition, location);
-    Cycle cycle = reserve_slice(l2, slice, true, sector_count(sectors) * l2->sector_time,
-                                sector_count(sectors), arrival);
-    Cycle dram_cycle = arrival;
-    L2Line *copy = claim_line(l2, slice, location, request, &dram_cycle);
-    uint32_t missing = sectors & ~(uint32_t)copy->valid;
-    request->counters->l2_hit_sectors += sector_count(sectors & copy->valid);
-    if (missing) {
-        missing = widen_to_fetch_size(missing, l2->config->l2_fetch_bytes) & ~(uint32_t)copy->valid;
-        fill(copy, missing, arrival, access_far_home(l2, request, location, partition, missing, arrival));
-    }
-    return when_ready(copy, sectors, max_u64(cycle, dram_cycle));
-}
-
-/* Returns when there is room for it. */
-static Cycle leave_copy(L2 *l2, const Request *request, L2Location location, uint32_t partition,
-                        Cycle arrival)
-{
-    L2Line *copy = claim_line(l2, slice_at(l2, partition, location), location, request, &arrival);
-    copy->valid |= whole_sectors(request->access.bytes) & ALL_SECTORS;
-    return arrival;
-}
-
-/* A plain store updates the copy that it passes through. */
-static void drop_copies(L2 *l2, L2Location location, uint32_t sectors, uint32_t updated_partition)
-{
-    for (uint32_t partition = 0; partition < l2->config->l2_partitions; partition++) {
-        if (partition == location.home || partition == updated_partition)
+    for (uint32_t partition = 0; partition < l2->layout.partitions.value; partition++) {
+        if (partition == location.home || partition == kept_partition)
             continue;
         L2Slice *slice = slice_at(l2, partition, location);
-        uint32_t position = tags_find(&slice->tags, location.set, location.tag);
+        uint32_t position = tags_find(&slice->tags, location.set, line);
         if (position != NO_POSITION)
-            line_at(slice, position)->valid &= ~sectors & ALL_SECTORS;
+            slice_line(slice, position)->valid &= ~sectors & ALL_SECTORS;
     }
+}
+
+/* The sectors have left the home partition, and arrive at `crossed`. */
+static void fill_copy(L2 *l2, L2Line *copy, uint32_t sectors, Cycle crossed, Cycle now)
+{
+    Cycle earlier = line_crossed(&l2->misses, copy);
+    copy->crossing = ((earlier > now ? copy->crossing : 0U) | sectors) & ALL_SECTORS;
+    copy->valid |= sectors & ALL_SECTORS;
+    if (copy->has_entry)
+        miss_entry(&l2->misses, line_entry(copy))->crossed = max_u64(earlier, crossed);
+    else
+        copy->crossed_or_entry = max_u64(earlier, crossed) & LINE_READY_MASK;
+}
+
+/* A copy's entry is outside the slice's limit. Otherwise two partitions could fill their tables with requests
+ * that wait for each other's. */
+static uint32_t await_copy(L2 *l2, L2Line *copy, uint32_t sectors)
+{
+    uint32_t entry = copy->has_entry ? line_entry(copy) : miss_table_open(&l2->misses, copy, NOT_COUNTED);
+    miss_entry(&l2->misses, entry)->awaited |= (uint8_t)sectors;
+    return entry;
+}
+
+/* ---- Answers ---- */
+
+static Recipient sender_of(const L2Visit *visit)
+{
+    return (Recipient){.ticket = ticket_of(visit->request, visit->sm),
+                       .is_unanswered = visit->request->action != CACHE_ACCESS};
+}
+
+Recipient visit_recipient(L2 *l2, L2Visit *visit)
+{
+    if (visit->copy) {
+        visit->copy_entry = await_copy(l2, visit->copy, visit->sectors);
+        visit->copy = NULL;
+    }
+    Recipient recipient = sender_of(visit);
+    recipient.copy_entry = visit->copy_entry;
+    recipient.sectors = visit->sectors;
+    recipient.partition = visit->partition;
+    recipient.is_far = visit->partition != visit->location.home;
+    return recipient;
+}
+
+/* The way back from the home partition. A load's data books the link now that it exists. */
+static Cycle cross_back(L2 *l2, uint32_t partition, AccessKind kind, uint32_t sectors, Cycle ready, Cycle now)
+{
+    if (kind == ACCESS_LOAD) {
+        Ticks time = sector_count(sectors) * l2->link_sector_time;
+        ready = max_u64(ready, port_reserve(&l2->links[partition], now, time));
+    }
+    return ready + l2->link_cycles;
+}
+
+static void answer_sender(L2 *l2, const Recipient *recipient, Cycle ready, Cycle now)
+{
+    if (!recipient->is_unanswered)
+        l2->neighbours.answer(l2->neighbours.context, recipient->ticket, ready, now);
+}
+
+/* Takes the sectors off an entry, and moves the waiters that now have all theirs to the list that it returns.
+ * The entry is closed once it awaits nothing. */
+static IN_LINE RecordList complete_waiters(L2 *l2, uint32_t number, L2Line *line, uint32_t sectors,
+                                           Cycle ready)
+{
+    MissTable *table = &l2->misses;
+    MissEntry *entry = miss_entry(table, number);
+    RecordList waiting = entry->waiters, complete = {0};
+    entry->awaited &= (uint8_t)~sectors;
+    if (!entry->awaited) {
+        miss_table_close(table, number, line);
+        return waiting;
+    }
+    entry->waiters = (RecordList){0};
+    for (uint32_t at = waiting.first, next = 0; at; at = next) {
+        MissWaiter *waiter = miss_waiter(table, at);
+        next = waiter->next;
+        if (waiter->awaited & sectors)
+            waiter->not_before = max_u64(waiter->not_before, ready);
+        waiter->awaited &= (uint8_t)~sectors;
+        record_list_append(waiter->awaited ? &entry->waiters : &complete, &table->waiters, at,
+                           sizeof *waiter);
+    }
+    return complete;
+}
+
+static void answer_copy(L2 *l2, uint32_t entry, uint32_t sectors, Cycle crossed, Cycle now)
+{
+    L2Line *copy = miss_table_line(&l2->misses, entry);
+    if (copy)
+        fill_copy(l2, copy, sectors, crossed, now);
+    for (RecordList complete = complete_waiters(l2, entry, copy, sectors, crossed); complete.first;) {
+        const MissWaiter *waiter = record_list_pop(&complete, &l2->misses.waiters, sizeof *waiter);
+        answer_sender(l2, &waiter->recipient, max_u64(waiter->not_before, crossed), now);
+    }
+}
+
+/* The answer to a queued request leaves its home slice. */
+static void answer(L2 *l2, const Recipient *recipient, Cycle ready, Cycle now)
+{
+    if (recipient->is_far)
+        ready = cross_back(l2, recipient->partition, recipient->ticket.kind, recipient->sectors, ready, now);
+    if (recipient->copy_entry)
+        answer_copy(l2, recipient->copy_entry, recipient->sectors, ready, now);
+    else
+        answer_sender(l2, recipient, ready, now);
+}
+
+/* ---- A request's way ---- */
+
+static IN_LINE Cycle visit_home(L2 *l2, L2Visit *visit, Cycle now)
+{
+    L2Slice *slice = slice_at(l2, visit->location.home, visit->location);
+    if (!slice_is_stalled_for(l2, slice, visit))
+        return slice_serve(l2, slice, visit, now);
+    slice_stall(l2, slice, visit, now);
+    return QUEUED;
+}
+
+/* Makes the visit ready to ask another partition's home slice for these sectors. */
+static void cross_to_home(L2 *l2, L2Visit *visit, uint32_t sectors, Cycle now)
+{
+    const Request *request = visit->request;
+    visit->sectors = (uint8_t)sectors;
+    request->counters->l2_far_sectors[request->kind] += sector_count(sectors);
+    if (request->kind != ACCESS_LOAD) {
+        Ticks time = sector_count(sectors) * l2->link_sector_time;
+        visit->not_before =
+            max_u64(visit->not_before, port_reserve(&l2->links[visit->location.home], now, time));
+    }
+}
+
+/* The near partition's part of a load. */
+typedef struct {
+    L2Line *copy;
+    Cycle ready;
+} CopyRead;
+
+/* Returns the sectors to ask of the home partition. */
+static uint32_t look_in_copy(L2 *l2, const L2Visit *visit, CopyRead *read, Cycle now)
+{
+    const Request *request = visit->request;
+    uint32_t sectors = request->access.sectors;
+    L2Slice *slice = slice_at(l2, visit->partition, visit->location);
+    read->ready = slice_reserve_read(l2, slice, sector_count(sectors), now);
+    const L2Line *copy = read->copy = slice_claim_line(l2, slice, visit, now);
+    if (RARELY(!copy))
+        return sectors;
+    uint32_t awaited = line_awaited(&l2->misses, copy), present = copy->valid | awaited;
+    if (sectors & present) {
+        Cycle crossed = line_crossed(&l2->misses, copy);
+        uint32_t crossing = crossed > now ? sectors & copy->crossing & copy->valid : 0;
+        read->ready = crossing ? max_u64(read->ready, crossed) : read->ready;
+        request->counters->l2_hit_sectors += sector_count(sectors & present);
+        request->counters->l2_pending_hit_sectors +=
+            sector_count(sectors & (crossing | ~(uint32_t)copy->valid) & present);
+    }
+    return sectors & ~present ? widen_to_fetch_size(sectors & ~present, l2->config->l2_fetch_bytes) & ~present
+                              : 0;
+}
+
+static Cycle finish_copy_read(L2 *l2, const L2Visit *visit, CopyRead read)
+{
+    uint32_t absent = visit->request->access.sectors & ~(uint32_t)read.copy->valid;
+    if (!absent)
+        return read.ready;
+    miss_table_wait(&l2->misses, line_entry(read.copy), sender_of(visit), absent, read.ready);
+    return QUEUED;
+}
+
+/* The way of a request whose SM belongs to another partition than its line. */
+static IN_LINE Cycle visit_from_afar(L2 *l2, L2Visit *visit, Cycle now)
+{
+    const Request *request = visit->request;
+    bool coherent = l2->config->l2_coherent_copies;
+    uint32_t asked = request->access.sectors;
+    CopyRead read = {0};
+    if (request->kind == ACCESS_LOAD && (coherent || !request->has_gpu_scope)) {
+        asked = look_in_copy(l2, visit, &read, now);
+        visit->copy = read.copy;
+    } else if (request->kind == ACCESS_STORE && coherent) {
+        L2Line *copy = slice_claim_line(l2, slice_at(l2, visit->partition, visit->location), visit, now);
+        copy->valid |= whole_sectors(request->access.bytes) & ALL_SECTORS;
+    }
+    if (!asked)
+        return finish_copy_read(l2, visit, read);
+    cross_to_home(l2, visit, asked, now);
+    Cycle ready = visit_home(l2, visit, now);
+    if (ready != QUEUED)
+        ready = cross_back(l2, visit->partition, request->kind, asked, ready, now);
+    if (!read.copy)
+        return ready;
+    if (ready != QUEUED) {
+        fill_copy(l2, read.copy, asked, ready, now);
+        read.ready = max_u64(read.ready, ready);
+    }
+    return finish_copy_read(l2, visit, read);
 }
 
 /* The line lies in the other SMs' share of L2, and takes no room in this one. */
-static Cycle read_others_line(L2 *l2, const Request *request, L2Slice *slice, Cycle arrival)
+OUT_OF_LINE static bool is_others_line(L2 *l2, const Request *request)
 {
-    uint32_t sectors = sector_count(request->access.sectors);
-    request->counters->l2_hit_sectors += sectors;
-    return reserve_slice(l2, slice, true, sectors * l2->sector_time, sectors, arrival);
-}
-
-static IN_LINE Cycle access(L2 *l2, const Request *request, L2Location location, uint32_t partition,
-                            Cycle arrival)
-{
-    uint32_t sectors = request->access.sectors;
-    request->counters->l2_sectors[request->kind] += sector_count(sectors);
-    if (l2->limits_misses && request->kind == ACCESS_LOAD &&
-        (l2->misses_allowed += l2->misses_per_sector * sector_count(sectors)) < 0)
-        return read_others_line(l2, request, slice_at(l2, partition, location), arrival);
     if (request->kind != ACCESS_LOAD)
-        drop_copies(l2, location, sectors, request->kind == ACCESS_STORE ? partition : location.home);
-    if (partition == location.home)
-        return access_home(l2, request, location, sectors, arrival);
-    bool coherent = l2->config->l2_coherent_copies;
-    if (request->kind == ACCESS_LOAD && (coherent || !request->has_gpu_scope))
-        return read_through_copy(l2, request, location, partition, arrival);
-    Cycle copied = request->kind == ACCESS_STORE && coherent
-                       ? leave_copy(l2, request, location, partition, arrival)
-                       : arrival;
-    return max_u64(copied, access_far_home(l2, request, location, partition, sectors, arrival));
+        return false;
+    l2->misses_allowed += l2->misses_per_sector * sector_count(request->access.sectors);
+    return l2->misses_allowed < 0;
 }
 
-/* applypriority and discard act on a line that is there, in every partition. */
-static void change_line(L2 *l2, const Request *request, L2Location location)
+static IN_LINE Cycle access(L2 *l2, L2Visit *visit, Cycle now)
 {
-    for (uint32_t partition = 0; partition < l2->config->l2_partitions; partition++) {
-        L2Slice *slice = slice_at(l2, partition, location);
-        uint32_t position = tags_find(&slice->tags, location.set, location.tag);
-        if (position == NO_POSITION)
-            continue;
-        if (request->action == CACHE_DISCARD)
-            *line_at(slice, position) = (L2Line){0};
-        tags_set_priority(&slice->tags, position,
-                          request->action == CACHE_DISCARD ? EVICT_FIRST : request->eviction);
+    const Request *request = visit->request;
+    uint32_t sectors = request->access.sectors, count = sector_count(sectors);
+    request->counters->l2_sectors[request->kind] += count;
+    if (RARELY(l2->limits_misses) && is_others_line(l2, request)) {
+        request->counters->l2_hit_sectors += count;
+        return slice_reserve_read(l2, slice_at(l2, visit->partition, visit->location), count, now);
+    }
+    /* A plain store updates the copy that it passes through. */
+    if (request->kind != ACCESS_LOAD)
+        l2_drop_copies(l2, visit->location, request->access.line, sectors,
+                       request->kind == ACCESS_STORE ? visit->partition : visit->location.home);
+    return visit->partition == visit->location.home ? visit_home(l2, visit, now)
+                                                    : visit_from_afar(l2, visit, now);
+}
+
+static bool needs_follow_up(const L2 *l2, const Request *request)
+{
+    return l2->has_prefetcher || request->persists || request->fetch_bytes > LINE_BYTES;
+}
+
+/* Nobody waits for what L2 does with a hint. A prefetch that would stall its slice is dropped. */
+OUT_OF_LINE static Cycle access_with_extras(L2 *l2, L2Visit *visit, Cycle now)
+{
+    CacheAction action = visit->request->action;
+    if (action > CACHE_PREFETCH_TO_L2) {
+        l2_change_line(l2, visit);
+        return now;
+    }
+    if (action != CACHE_ACCESS &&
+        slice_is_stalled_for(l2, slice_at(l2, visit->location.home, visit->location), visit))
+        return now;
+    Cycle ready = access(l2, visit, now);
+    l2_follow_up(l2, visit, now);
+    return action == CACHE_ACCESS ? ready : now;
+}
+
+Cycle l2_access(L2 *l2, L2Visit *visit, Cycle now)
+{
+    const Request *request = visit->request;
+    visit->sectors = request->access.sectors;
+    if (RARELY(request->action != CACHE_ACCESS || needs_follow_up(l2, request)))
+        return access_with_extras(l2, visit, now);
+    return access(l2, visit, now);
+}
+
+/* ---- What comes back from DRAM ---- */
+
+OUT_OF_LINE static void resume(L2 *l2, L2Slice *slice, Cycle now)
+{
+    while (slice->stalled.first) {
+        StalledVisit stalled = ((StalledVisit *)l2->stalled.items)[slice->stalled.first];
+        L2Visit *visit = &stalled.visit;
+        visit->request = &stalled.request;
+        if (slice_lacks_entry_for(l2, slice, visit))
+            return;
+        record_list_pop(&slice->stalled, &l2->stalled, sizeof stalled);
+        stalled.request.counters->l2_stall_cycles += now - stalled.arrival;
+        Cycle ready = slice_serve(l2, slice, visit, now);
+        if (ready != QUEUED) {
+            Recipient recipient = visit_recipient(l2, visit);
+            answer(l2, &recipient, ready, now);
+        }
+        if (needs_follow_up(l2, &stalled.request))
+            l2_follow_up(l2, visit, now);
     }
 }
 
-/* The other half of 256 bytes. No SM asked for it, so only DRAM counts it. */
-static void fetch_neighbour(L2 *l2, const Request *request, Cycle arrival)
+static void release_entry(L2 *l2, L2Slice *slice, Cycle now)
 {
-    Counters own = {0};
-    Request neighbour = {.access = {.line = request->access.line ^ 1, .sectors = ALL_SECTORS},
-                         .counters = &own,
-                         .eviction = request->eviction};
-    access_home(l2, &neighbour, l2_locate(&l2->layout, neighbour.access.line), ALL_SECTORS, arrival);
-    request->counters->dram_read_bytes += own.dram_read_bytes;
-    request->counters->dram_write_bytes += own.dram_write_bytes;
+    slice->used_entries--;
+    if (RARELY(slice->stalled.first))
+        resume(l2, slice, now);
 }
 
-/* Nobody waits for what L2 does with a hint. */
-OUT_OF_LINE static Cycle access_with_hint(L2 *l2, const Request *request, L2Location location,
-                                          uint32_t partition, Cycle arrival)
+void l2_fill(L2 *l2, uint32_t id, Cycle now)
 {
-    if (request->action > CACHE_PREFETCH_TO_L2) {
-        change_line(l2, request, location);
-        return arrival;
+    uint32_t number = id >> LINE_SECTORS, sectors = id & ALL_SECTORS;
+    const MissEntry *entry = miss_entry(&l2->misses, number);
+    L2Slice *slice = &l2->slices[entry->slice];
+    bool is_last = entry->awaited == sectors;
+    L2Line *line = miss_table_line(&l2->misses, number);
+    if (line)
+        line->valid |= sectors & ALL_SECTORS;
+    for (RecordList complete = complete_waiters(l2, number, line, sectors, now); complete.first;) {
+        const MissWaiter *waiter = record_list_pop(&complete, &l2->misses.waiters, sizeof *waiter);
+        answer(l2, &waiter->recipient, max_u64(waiter->not_before, now), now);
     }
-    uint64_t read_before = request->counters->dram_read_bytes;
-    Cycle done = access(l2, request, location, partition, arrival);
-    if (request->fetch_bytes > LINE_BYTES && request->counters->dram_read_bytes != read_before)
-        fetch_neighbour(l2, request, arrival);
-    return request->action == CACHE_PREFETCH_TO_L2 ? arrival : done;
+    if (is_last)
+        release_entry(l2, slice, now);
 }
 
-Cycle l2_access(L2 *l2, const Request *request, L2Location location, uint32_t partition, Cycle arrival)
+void l2_write_back_taken(L2 *l2, uint32_t slice, Cycle now)
 {
-    if (RARELY(request->action != CACHE_ACCESS || request->fetch_bytes > LINE_BYTES))
-        return access_with_hint(l2, request, location, partition, arrival);
-    return access(l2, request, location, partition, arrival);
+    release_entry(l2, &l2->slices[slice], now);
 }
 
-static IN_LINE void prefetch_in(const L2 *l2, uint32_t partition, L2Location location)
+static IN_LINE void host_prefetch_in(const L2 *l2, uint32_t partition, L2Location location)
 {
     const L2Slice *slice = &l2->slices[partition * l2->layout.partition_slices.value + location.slice];
     if (slice->tags.words)
         tags_prefetch_set(&slice->tags, location.set);
 }
 
-void l2_prefetch(const L2 *l2, L2Location location, uint32_t partition)
+void l2_host_prefetch(const L2 *l2, L2Location location, uint32_t partition)
 {
-    prefetch_in(l2, location.home, location);
+    host_prefetch_in(l2, location.home, location);
     if (partition != location.home)
-        prefetch_in(l2, partition, location);
+        host_prefetch_in(l2, partition, location);
 }
 
 void l2_limit_misses(L2 *l2, double misses_per_sector)
 {
     l2->limits_misses = true;
     l2->misses_per_sector = misses_per_sector;
-}
-
-void l2_flush(L2 *l2)
-{
-    for (uint32_t i = 0; i < l2->config->l2_slices; i++)
-        tags_clear(&l2->slices[i].tags);
-}
-
-static void limit_persisting(L2 *l2, uint32_t ways)
-{
-    for (uint32_t i = 0; i < l2->config->l2_slices; i++)
-        tags_limit_persisting(&l2->slices[i].tags, ways);
-}
-
-void l2_set_aside(L2 *l2, uint64_t bytes)
-{
-    const GpuConfig *config = l2->config;
-    double fraction = fmin((double)bytes / (config->l2_size_kib * 1024.0), config->l2_persisting_fraction);
-    uint32_t ways = (uint32_t)ceil(fraction * config->l2_ways);
-    if (ways < l2->persisting_ways)
-        limit_persisting(l2, ways);
-    l2->persisting_ways = ways;
-}
-
-void l2_persist(L2 *l2, L2Location location)
-{
-    TagArray *tags = &slice_at(l2, location.home, location)->tags;
-    uint32_t position = l2->persisting_ways ? tags_find(tags, location.set, location.tag) : NO_POSITION;
-    if (position != NO_POSITION)
-        tags_persist(tags, location.set, position, l2->persisting_ways);
-}
-
-void l2_reset_persisting(L2 *l2)
-{
-    if (l2->persisting_ways)
-        limit_persisting(l2, 0);
-}
-
-void l2_count_access(L2 *l2, uint64_t line, uint32_t sectors, bool writes, Counters *counters)
-{
-    L2Location location = l2_locate(&l2->layout, line);
-    if (writes)
-        drop_copies(l2, location, sectors, location.home);
-    L2Slice *slice = slice_at(l2, location.home, location);
-    TagLookup lookup = tags_find_or_add(&slice->tags, location.set, location.tag);
-    L2Line *kept = line_at(slice, lookup.position);
-    if (lookup.evicted)
-        counters->dram_write_bytes += (uint64_t)sector_count(kept->dirty) * SECTOR_BYTES;
-    if (!lookup.hit)
-        *kept = (L2Line){0};
-    counters->l2_sectors[writes ? ACCESS_STORE : ACCESS_LOAD] += sector_count(sectors);
-    if (writes)
-        kept->dirty |= sectors & ALL_SECTORS;
-    else
-        counters->dram_read_bytes += (uint64_t)sector_count(sectors & ~(uint32_t)kept->valid) * SECTOR_BYTES;
-    kept->valid |= sectors & ALL_SECTORS;
-}
-
-static L2Line *keep_sectors(L2 *l2, uint32_t partition, L2Location location, uint32_t sectors)
-{
-    L2Slice *slice = slice_at(l2, partition, location);
-    TagLookup lookup = tags_find_or_add(&slice->tags, location.set, location.tag);
-    L2Line *line = line_at(slice, lookup.position);
-    if (!lookup.hit)
-        *line = (L2Line){0};
-    line->valid |= sectors & ALL_SECTORS;
-    return line;
-}
-
-void l2_warm(L2 *l2, uint64_t line, uint32_t read, uint32_t written, uint32_t partitions)
-{
-    L2Location location = l2_locate(&l2->layout, line);
-    read = read ? widen_to_fetch_size(read, l2->config->l2_fetch_bytes) : 0;
-    if (written)
-        drop_copies(l2, location, written, location.home);
-    keep_sectors(l2, location.home, location, read | written)->dirty |= written & ALL_SECTORS;
-    uint32_t copied = read | (l2->config->l2_coherent_copies ? written : 0);
-    for (uint64_t others = copied ? partitions & ~bit(location.home) : 0; others;)
-        keep_sectors(l2, take_lowest_bit(&others), location, copied);
-}
-
-static void fill_from_host(L2 *l2, uint64_t line)
-{
-    L2Location location = l2_locate(&l2->layout, line);
-    drop_copies(l2, location, ALL_SECTORS, location.home);
-    L2Slice *slice = slice_at(l2, location.home, location);
-    *line_at(slice, tags_find_or_add(&slice->tags, location.set, location.tag).position) =
-        (L2Line){.valid = ALL_SECTORS};
-}
-
-/* Slice by slice, as one slice's tags fit the host's cache. Each set still gets its lines in order. */
-VECTORISED static void fill_lines(L2 *l2, uint64_t first, uint64_t last)
-{
-    uint32_t shift = l2->layout.stripe_shift;
-    Divisor slices = l2->layout.partition_slices;
-    uint64_t first_round = divide(first >> shift, slices), last_round = divide(last >> shift, slices);
-    for (uint32_t slice = 0; slice < slices.value; slice++) {
-        for (uint64_t round = first_round; round <= last_round; round++) {
-            uint64_t start = item_dealt((Dealt){round, slice}, slices.value) << shift;
-            for (uint64_t line = max_u64(start, first); line < min_u64(start + bit(shift), last + 1); line++)
-                fill_from_host(l2, line);
-        }
-    }
-}
-
-void l2_copy_from_host(L2 *l2, uint64_t address, uint64_t bytes)
-{
-    if (!l2->config->l2_filled_by_copies || bytes == 0)
-        return;
-    uint64_t last = (address + min_u64(bytes - 1, UINT64_MAX - address)) / LINE_BYTES;
-    /* Only the end of a large copy survives it. */
-    uint64_t count =
-        min_u64(last - address / LINE_BYTES + 1, (uint64_t)l2->config->l2_size_kib * (1024 / LINE_BYTES));
-    fill_lines(l2, last + 1 - count, last);
 }

@@ -1,50 +1,75 @@
-/* The sliced, sectored, write-back L2, and the DRAM behind it.
- * With several partitions every line has a home in one, and the others keep copies for their own GPCs.
- * Cycles here leave out the constant trip to and from L2; the interconnect adds it. */
+/* The sliced, sectored L2. With several partitions every line has a home in one, and the others keep copies
+ * for their own GPCs. Cycles here leave out the fixed trip to L2 and back, which the crossbar adds.
+ *
+ *     l2.c            a request's way through the partitions, and its answer
+ *     l2_slice.c      one slice: its port, its tags, misses, back-pressure and write-backs
+ *     l2_policies.c   cache hints, and a plug-in's insertion, replacement and prefetcher
+ *     l2_contents.c   changes that take no time, such as warming */
 #ifndef SMSIM_MEMORY_L2_H
 #define SMSIM_MEMORY_L2_H
 
-#include "sim/model/memory/dram.h"
-#include "sim/model/memory/tags.h"
+#include "sim/model/memory/dram_channel.h"
+#include "sim/model/memory/l2_layout.h"
+#include "sim/model/memory/miss_table.h"
+
+/* A fetch's id is below this. */
+enum { L2_FETCH_IDS = 1 << 29 };
+
+/* What L2 is wired to. None of these may call back into L2 at once. */
+typedef struct {
+    /* The answer to a queued request has its data `now`, and may leave at `ready`. */
+    void (*answer)(void *context, Ticket ticket, Cycle ready, Cycle now);
+    /* Call l2_fill with the read's id when its data arrives. */
+    void (*fetch)(void *context, const DramRequest *read, Cycle now);
+    /* Returns false if DRAM has no room yet. Then call l2_write_back_taken once it has taken the data. */
+    bool (*write_back)(void *context, const DramRequest *write, uint32_t slice, Cycle now);
+    /* Whether a prefetcher may fetch the line. */
+    bool (*is_in_dram)(void *context, uint64_t line);
+    void *context;
+} L2Neighbours;
 
 typedef struct L2Slice L2Slice;
 
-/* A line has the same slice, set and tag in every partition. */
-typedef struct {
-    uint64_t tag;
-    uint32_t set;
-    uint16_t slice;
-    uint16_t home;
-} L2Location;
-
-typedef struct {
-    Divisor partition_slices;
-    Divisor partitions;
-    Divisor sets;          /* of a slice */
-    uint32_t stripe_shift; /* these two from lines */
-    uint32_t partition_shift;
-} L2Layout;
-
-L2Location l2_locate(const L2Layout *layout, uint64_t line);
-
 typedef struct {
     const GpuConfig *config;
+    L2Neighbours neighbours;
     L2Slice *slices;
     L2Layout layout;
+    MissTable misses;
+    RecordPool stalled;
+    uint32_t miss_entries;    /* of a slice */
+    uint32_t dirtied_sectors; /* a mask for stores: none if they write through */
+    bool has_line_policy;     /* a plug-in's insertion or replacement */
+    bool has_prefetcher;
+    bool limits_misses;
     Port *links; /* into each partition */
     Port all_slices;
     Ticks sector_time; /* in one slice, at its share of the whole rate */
     Ticks lone_sector_time;
+    Ticks all_slices_times[LINE_SECTORS + 1]; /* by the count of sectors */
     Ticks link_sector_time;
     Ticks atomic_time;
     Ticks store_header_time;
     Cycle link_cycles;
-    bool limits_misses;
     double misses_per_sector;
     double misses_allowed;
     uint32_t persisting_ways; /* of each set */
-    Dram dram;
 } L2;
+
+/* One request on its way through L2. The sender fills in the first five, and zeroes the rest. */
+typedef struct {
+    const Request *request;
+    L2Location location;
+    Cycle not_before; /* the answer leaves no sooner */
+    uint16_t sm;      /* or NOT_AN_SM */
+    uint8_t partition;
+
+    uint8_t sectors; /* that are asked of the home slice */
+    uint8_t missed;  /* those of them that it had to fetch */
+    bool reached_home;
+    uint32_t copy_entry; /* as in Recipient */
+    L2Line *copy;        /* the line that the answer fills, until it needs an entry */
+} L2Visit;
 
 /* To the farthest partition and back, when nothing is in the way. */
 static inline Cycle l2_farthest_trip_cycles(const GpuConfig *config)
@@ -53,25 +78,24 @@ static inline Cycle l2_farthest_trip_cycles(const GpuConfig *config)
     return (Cycle)config_l2_trip_cycles(config) + config_of_l2_cycles(config, link_cycles);
 }
 
-void l2_init(L2 *l2, const GpuConfig *config);
+void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours);
 void l2_free(L2 *l2);
 
-/* Serves a request from a GPC of `partition`, and returns when its reply starts back. */
-Cycle l2_access(L2 *l2, const Request *request, L2Location location, uint32_t partition, Cycle arrival);
+/* These three must be called in order of cycle. The first returns when the answer may leave, or QUEUED. */
+Cycle l2_access(L2 *l2, L2Visit *visit, Cycle now);
+void l2_fill(L2 *l2, uint32_t id, Cycle now);
+void l2_write_back_taken(L2 *l2, uint32_t slice, Cycle now);
 
 /* Readies the host's caches for a request that comes a dozen or so later. */
-void l2_prefetch(const L2 *l2, L2Location location, uint32_t partition);
+void l2_host_prefetch(const L2 *l2, L2Location location, uint32_t partition);
 
 /* For a few SMs that stand for many: beyond this share of the sectors read, a miss finds its data there, as
  * one of the others would have fetched it. */
 void l2_limit_misses(L2 *l2, double misses_per_sector);
 
-/* These take no time and cause no traffic. */
-/* Sets aside whole ways, as far as l2.persisting_fraction allows. Other lines use them while they are free.
- */
+/* The rest take no time and cause no traffic. */
+/* Sets aside whole ways, up to l2.persisting_fraction. Other lines use them while they are free. */
 void l2_set_aside(L2 *l2, uint64_t bytes);
-/* Makes a line that was just used persist in its home partition, if anything is set aside. */
-void l2_persist(L2 *l2, L2Location location);
 void l2_reset_persisting(L2 *l2);
 /* Reads or writes whole sectors in their home partition, and counts the traffic that this would cause. */
 void l2_count_access(L2 *l2, uint64_t line, uint32_t sectors, bool writes, Counters *counters);

@@ -36,6 +36,7 @@ typedef struct {
     bool is_prefetch : 1;    /* no warp waits for its data */
     bool is_speculative : 1; /* a plug-in's prefetch, whose address may be anything */
     bool resident : 1;       /* known to be in L2 */
+    bool persists : 1;       /* in its launch's access policy window */
 } Request;
 
 /* In place of a cycle: the request waits in a queue, and its reply comes later. */
@@ -50,10 +51,26 @@ typedef struct {
     uint8_t reply_sectors; /* how many the reply carries */
 } Ticket;
 
+/* For a request of a copy engine, and one that no instruction made. */
+enum { NOT_AN_SM = UINT16_MAX, NOT_A_WARP = UINT16_MAX };
+
 static inline uint32_t sector_count(uint32_t sectors)
 {
     static const uint8_t counts[ALL_SECTORS + 1] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     return counts[sectors];
+}
+
+static inline uint32_t reply_sector_count(const Request *request)
+{
+    bool returns_data =
+        request->kind == ACCESS_LOAD ? request->action == CACHE_ACCESS : request->kind == ACCESS_ATOMIC;
+    return returns_data ? sector_count(request->access.sectors) : 0;
+}
+
+static inline Ticket ticket_of(const Request *request, uint32_t sm)
+{
+    return (Ticket){request->launch, (uint16_t)sm, request->id, (uint8_t)request->kind,
+                    (uint8_t)reply_sector_count(request)};
 }
 
 static inline uint32_t whole_sectors(const uint32_t bytes[LINE_SECTORS])

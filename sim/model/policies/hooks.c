@@ -46,6 +46,7 @@ void policy_map_l2(const GpuConfig *config, uint64_t address, SmsimL2Place *plac
     begin_mapping(&instance, config, HOOK_L2_MAPPING)->l2_map(&instance.unit, address, &answer);
     place->slice = answer.slice % place->slices;
     place->set = answer.set % place->sets;
+    place->partition = answer.partition % place->partitions;
 }
 
 void policy_map_dram(const GpuConfig *config, uint64_t address, SmsimDramPlace *place)

@@ -64,6 +64,12 @@ typedef struct {
     L1Counters texture;
     uint64_t l2_sectors[ACCESS_KINDS];
     uint64_t l2_hit_sectors;
+    uint64_t l2_pending_hit_sectors; /* of the hits, those whose data was still on its way */
+    uint64_t l2_stalled_requests;    /* that waited at a slice with no free miss entry */
+    uint64_t l2_stall_cycles;        /* summed over those */
+    uint64_t tlb_l1_misses;
+    uint64_t tlb_walks;
+    uint64_t tlb_wait_cycles;              /* summed over the requests */
     uint64_t l2_far_sectors[ACCESS_KINDS]; /* that went on to the other partition */
     uint64_t dram_read_bytes;
     uint64_t dram_write_bytes;

@@ -1,0 +1,40 @@
+/* The memory system's future events, in order of cycle and then of arrival. Nearly all are due within a
+ * thousand cycles, and go into a wheel with a list for each cycle. The rest, such as page faults, go into a
+ * heap. */
+#ifndef SMSIM_MEMORY_CALENDAR_H
+#define SMSIM_MEMORY_CALENDAR_H
+
+#include "base/cycles.h"
+#include "sim/model/memory/records.h"
+
+enum { WHEEL_CYCLES = 2048 };
+
+typedef struct {
+    Cycle cycle;
+    uint64_t order;
+    uint32_t event;
+} DistantEvent;
+
+typedef struct {
+    Cycle next_cycle; /* NEVER while it is empty */
+    Cycle next_in_wheel;
+    Cycle next_distant;
+    uint32_t wheel_count;
+    RecordPool nodes;
+    RecordList *wheel;
+    uint64_t used_days[WHEEL_CYCLES / 64]; /* a bit for each list that is not empty */
+    DistantEvent *distant;
+    size_t distant_count;
+    size_t distant_capacity;
+    uint64_t distant_added;
+} Calendar;
+
+void calendar_init(Calendar *calendar);
+void calendar_free(Calendar *calendar);
+
+/* `cycle` is not before `now`, and every event before `now` has been taken. */
+void calendar_add(Calendar *calendar, Cycle cycle, uint32_t event, Cycle now);
+/* Returns the event at next_cycle. */
+uint32_t calendar_take(Calendar *calendar);
+
+#endif
