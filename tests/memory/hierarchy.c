@@ -84,7 +84,7 @@ Test(memory, only_the_first_touch_of_a_region_walks_the_page_table)
     /* Jia et al. 2018: 1029 cycles against 375 on a V100. The third array is in a region of its own. */
     const char *loads =
         "LDG.E R4, [R2]\nLDG.E R4, [R4]\nLDG.E R5, [R4+0x100000]\nLDG.E R6, [R5]\nFADD R0, R6, R6\n";
-    Run run = {"v100", "gpu.clock_mhz=1380"};
+    Run run = {"v100", "gpu.clock_mhz=1380 dram.refresh=none"};
     assert_between((double)(issue_distance(loads, run, 1, 2) - issue_distance(loads, run, 2, 3)), 640, 670,
                    "a walk");
 }
