@@ -33,7 +33,7 @@ static Whereabouts locate(Gpu *gpu, const Request *request)
     if (!range || !range->managed)
         return (Whereabouts){.is_remote = range != NULL};
     bool writes = request->kind != ACCESS_LOAD;
-    if (request->action != CACHE_ACCESS) /* a prefetch never faults */
+    if (request->action != CACHE_ACCESS || request->is_speculative) /* a prefetch never faults */
         return (Whereabouts){.is_remote = managed_is_only_on_host(range->managed, address)};
     if (gpu->options->cold_cache)
         return (Whereabouts){.is_remote = managed_warm(range->managed, address, writes)};

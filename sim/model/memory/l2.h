@@ -102,6 +102,10 @@ void l2_count_access(L2 *l2, uint64_t line, uint32_t sectors, bool writes, Count
 void l2_flush(L2 *l2);
 /* Leaves a line as it is after these sectors were read and written, from a mask of partitions. */
 void l2_warm(L2 *l2, uint64_t line, uint32_t read, uint32_t written, uint32_t partitions);
+/* Whether the line's home partition has a valid sector of it. That does not count as a use. */
+bool l2_holds(L2 *l2, uint64_t line);
+/* Gives an empty L2 of the same layout the other's valid and dirty sectors, in the same order of use. */
+void l2_copy_contents(L2 *to, const L2 *from);
 void l2_copy_from_host(L2 *l2, uint64_t address, uint64_t bytes);
 
 #endif

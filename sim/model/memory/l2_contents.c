@@ -76,6 +76,30 @@ void l2_warm(L2 *l2, uint64_t line, uint32_t read, uint32_t written, uint32_t pa
         keep_line(l2, take_lowest_bit(&others), location, line, &uncounted)->valid |= copied & ALL_SECTORS;
 }
 
+bool l2_holds(L2 *l2, uint64_t line)
+{
+    L2Location location = l2_locate(&l2->layout, line);
+    const L2Line *found = slice_peek(slice_at(l2, location.home, location), location, line);
+    return found && found->valid;
+}
+
+static void copy_line(void *context, uint32_t set, uint64_t line, const void *data)
+{
+    L2Slice *slice = context;
+    const L2Line *from = data;
+    *slice_line(slice, tags_find_or_add(&slice->tags, set, line).position) =
+        (L2Line){.valid = from->valid, .dirty = from->dirty};
+}
+
+void l2_copy_contents(L2 *to, const L2 *from)
+{
+    for (uint32_t i = 0; i < from->config->l2_slices; i++) {
+        if (from->slices[i].tags.words && !to->slices[i].tags.words)
+            slice_open(to, &to->slices[i]);
+        tags_for_each(&from->slices[i].tags, copy_line, &to->slices[i]);
+    }
+}
+
 static void fill_from_host(L2 *l2, uint64_t line)
 {
     L2Location location = l2_locate(&l2->layout, line);

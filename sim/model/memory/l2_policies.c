@@ -1,6 +1,11 @@
 /* What programs and plug-ins can ask of L2 beyond plain reads and writes. */
 #include "sim/model/memory/l2_slice.h"
 
+static bool is_prefetch(const Request *request)
+{
+    return request->action != CACHE_ACCESS || request->is_prefetch;
+}
+
 static SmsimAccess access_for_policy(const L2Visit *visit, Cycle now)
 {
     const Request *request = visit->request;
@@ -9,7 +14,7 @@ static SmsimAccess access_for_policy(const L2Visit *visit, Cycle now)
                          .address = request->access.line * LINE_BYTES,
                          .sectors = visit->sectors,
                          .missed = visit->missed,
-                         .kind = request->action != CACHE_ACCESS ? SMSIM_PREFETCH
+                         .kind = is_prefetch(request)            ? SMSIM_PREFETCH
                                  : request->kind == ACCESS_LOAD  ? SMSIM_LOAD
                                  : request->kind == ACCESS_STORE ? SMSIM_STORE
                                                                  : SMSIM_ATOMIC,
@@ -114,7 +119,6 @@ OUT_OF_LINE void l2_follow_up(L2 *l2, const L2Visit *visit, Cycle now)
     }
     if (request->fetch_bytes > LINE_BYTES && visit->missed)
         fetch_ahead(l2, visit, (WantedLine){request->access.line ^ 1, ALL_SECTORS}, false, now);
-    if (l2->has_prefetcher && visit->reached_home && request->kind == ACCESS_LOAD &&
-        request->action == CACHE_ACCESS)
+    if (l2->has_prefetcher && visit->reached_home && request->kind == ACCESS_LOAD && !is_prefetch(request))
         run_prefetcher(l2, home, visit, now);
 }

@@ -129,6 +129,12 @@ void memory_use_share(Memory *memory, const GpuConfig *share, double misses_per_
         l2_limit_misses(memory_l2(memory), misses_per_sector);
 }
 
+void memory_copy_contents(Memory *to, const Memory *from)
+{
+    l2_copy_contents(&to->units.l2, &from->units.l2);
+    tlb_copy_contents(&to->tlb, &from->tlb);
+}
+
 /* ---- A request's way ---- */
 
 OUT_OF_LINE static void park(Memory *memory, const L2Visit *visit, EventKind kind, Cycle until, Cycle now)

@@ -84,6 +84,9 @@ static inline Cycle memory_next_cycle(const Memory *memory)
 void memory_use_share(Memory *memory, const GpuConfig *share, double misses_per_sector);
 void memory_use_whole(Memory *memory);
 
+/* Gives a new memory system the lines and translations that another of the same configuration holds. */
+void memory_copy_contents(Memory *to, const Memory *from);
+
 static inline L2 *memory_l2(Memory *memory)
 {
     return &memory->units.l2;

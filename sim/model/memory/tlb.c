@@ -102,3 +102,16 @@ void tlb_warm(Tlb *tlb, uint64_t line)
     if (!lookup.hit)
         *(Cycle *)tags_data(&tlb->l2, lookup.position) = 0;
 }
+
+static void copy_entry(void *context, uint32_t set, uint64_t page, const void *data)
+{
+    (void)set;
+    (void)data;
+    Tlb *to = context;
+    tlb_warm(to, page << to->l2_shift);
+}
+
+void tlb_copy_contents(Tlb *to, const Tlb *from)
+{
+    tags_for_each(&from->l2, copy_entry, to);
+}
