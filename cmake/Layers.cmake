@@ -17,8 +17,9 @@ target_include_directories(smsim_base PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_
 
 add_layer(isa FOLDERS isa/sass isa/cubin USES smsim_base)
 add_layer(streams FOLDERS traces USES smsim_isa)
-add_layer(model FOLDERS sim/model/* GENERATED builtin_configs.c USES smsim_streams)
-add_layer(engine FOLDERS sim/engine sim/engine/* USES smsim_model)
+add_layer(rows FOLDERS sim/engine/rows USES smsim_base)
+add_layer(model FOLDERS sim/model/* GENERATED builtin_configs.c USES smsim_streams smsim_rows)
+add_layer(engine FOLDERS sim/engine sim/engine/sampling USES smsim_model)
 add_layer(trace_files FOLDERS traces/accelsim traces/native traces/listing traces/input USES smsim_streams)
 add_layer(executor FOLDERS isa/exec isa/exec/ops traces/live USES smsim_trace_files)
 add_layer(device FOLDERS sim/cuda sim/cuda/stand_ins sim/cuda/device GENERATED stand_in_sources.c

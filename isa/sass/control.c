@@ -1,6 +1,6 @@
 #include "isa/sass/control.h"
 
-#include "isa/sass/opcodes.h"
+#include "isa/sass/generations.h"
 
 enum { FIELD_BITS = 21, HIGH_WORD_SHIFT = 41, LONGEST_STALL_WITHOUT_YIELD = 11 };
 
@@ -56,7 +56,8 @@ uint32_t sass_control_issue_gap(SassControl control, uint32_t sm_version, uint32
 {
     /* Before Volta, ptxas puts this one where a result needs six cycles. */
     enum { LEAVES_FOR_SIX = 13 };
-    if (!control.yield && control.stall == LEAVES_FOR_SIX && sm_version < SASS_VOLTA)
+    if (!control.yield && control.stall == LEAVES_FOR_SIX &&
+        sass_generation(sm_version)->scheduling != SCHEDULING_INLINE)
         return 6;
     if (!control.yield)
         return control.stall > LONGEST_STALL_WITHOUT_YIELD ? 2 : control.stall;

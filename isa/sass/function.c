@@ -90,10 +90,10 @@ bool sass_function_has_ended(const SassFunction *function)
 
 void sass_function_set_shared(SassFunction *function, uint64_t section_bytes)
 {
-    /* From Hopper on, the section begins with the driver's share. */
-    enum { HOPPER = 90, DRIVERS_BYTES = 1024, MOST_BYTES = 1 << 24 };
+    enum { MOST_BYTES = 1 << 24 };
     uint32_t bytes = (uint32_t)min_u64(section_bytes, MOST_BYTES);
-    function->shared_bytes = bytes - min_u32(bytes, function->sm_version >= HOPPER ? DRIVERS_BYTES : 0);
+    function->shared_bytes =
+        bytes - min_u32(bytes, sass_generation(function->sm_version)->driver_shared_bytes);
 }
 
 void sass_function_finish(SassFunction *function)

@@ -48,13 +48,13 @@ bool sass_has_modifier(const char *mnemonic, const char *modifier)
     return false;
 }
 
+/* A bundle starts with its control word, which is as long as an instruction. */
 static uint32_t fall_through(uint32_t pc, uint32_t sm_version)
 {
-    if (sm_version >= 70)
-        return pc + 16;
-    /* Kepler starts every 64 bytes with a control word; Maxwell and Pascal every 32. */
-    uint32_t bundle_bytes = sm_version >= 50 ? 32 : 64;
-    return pc + (sm_version >= 30 && (pc + 8) % bundle_bytes == 0 ? 16 : 8);
+    const SassGeneration *generation = sass_generation(sm_version);
+    uint32_t next = pc + generation->instruction_bytes;
+    bool starts_bundle = generation->bundle_bytes && next % generation->bundle_bytes == 0;
+    return starts_bundle ? next + generation->instruction_bytes : next;
 }
 
 void sass_instr_begin(SassInstr *instr, const SassOpcode *opcode, uint32_t pc, uint32_t sm_version)

@@ -252,10 +252,11 @@ static void read_word(Parser *parser, uint64_t word)
     parser->words_seen++;
     if (has_instruction && parser->words_seen == 1) {
         parser->function->steps[program->count - 1].low_word = word;
-    } else if (parser->sm_version >= SASS_VOLTA) {
+    } else if (sass_generation(parser->sm_version)->scheduling == SCHEDULING_INLINE) {
         if (has_instruction && parser->words_seen == 2)
             set_control(parser, program->instrs[program->count - 1], sass_control_from_high_word(word));
-    } else if (parser->sm_version >= SASS_KEPLER && (!has_instruction || parser->words_seen == 2)) {
+    } else if (sass_generation(parser->sm_version)->bundle_bytes &&
+               (!has_instruction || parser->words_seen == 2)) {
         parser->bundle_word = word;
         parser->has_bundle_word = true;
     }

@@ -38,17 +38,3 @@ const SassOpcode *sass_opcode_find(const char *name, size_t length, uint32_t sm_
     }
     return found;
 }
-
-const char *sass_generation_name(uint32_t sm_version)
-{
-    static const struct {
-        uint32_t last_sm;
-        const char *name;
-    } generations[] = {{29, "Fermi"},  {49, "Kepler"}, {59, "Maxwell"}, {69, "Pascal"}, {74, "Volta"},
-                       {79, "Turing"}, {88, "Ampere"}, {89, "Ada"},     {99, "Hopper"}};
-    for (size_t i = 0; i < COUNT_OF(generations); i++) {
-        if (sm_version <= generations[i].last_sm)
-            return generations[i].name;
-    }
-    return "post-Hopper";
-}

@@ -3,13 +3,11 @@
 #ifndef SMSIM_SASS_OPCODES_H
 #define SMSIM_SASS_OPCODES_H
 
+#include "isa/sass/generations.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* The first SM version of each change of encoding. */
-enum { SASS_KEPLER = 30, SASS_MAXWELL = 50, SASS_VOLTA = 70 };
-enum { SASS_HOPPER = 90 };
 
 typedef enum {
     SASS_INT,     /* adds, logic and moves */
@@ -74,8 +72,5 @@ typedef struct {
  * unknown. */
 const SassOpcode *sass_opcode_find(const char *name, size_t length, uint32_t sm_version);
 const SassOpcode *sass_opcode_table(size_t *count);
-
-/* "Volta" for 70, and so on. */
-const char *sass_generation_name(uint32_t sm_version);
 
 #endif

@@ -236,7 +236,7 @@ static bool parse_upper_case(char *text, const SassStatementContext *context, Sa
                              "Separate operands with commas. Registers go up to R254, UR62 and P6.",
                              "operand %zu of %s, '%.40s', is not valid", i + 1, text, parser.operands[i]);
     }
-    if (context->sm_version < 70 && sass_has_modifier(text, "X"))
+    if (sass_generation(context->sm_version)->has_carry_flag && sass_has_modifier(text, "X"))
         add_source(&parser, (SassOperand){.reg = SASS_CARRY});
     if (parser.full)
         return bad_input(error, context->place, REMEDY, "%s has too many register operands", text);

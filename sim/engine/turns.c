@@ -1,6 +1,7 @@
 #include "sim/engine/turns.h"
 
 #include "sim/engine/host_prefetch.h"
+#include "sim/engine/sm_loop.h"
 
 enum { WINDOWS_PER_PROGRESS_CALL = 16 };
 /* With fewer steps a window, an SM uses too little of its state. */

@@ -71,8 +71,12 @@ typedef struct {
     size_t count;           /* at least 1 */
     /* These have a bit for each place in the sub-core. */
     uint64_t resident_places;
-    uint64_t ready_places;  /* `warps`, and those that wait only for a busy pipe */
-    uint64_t parked_places; /* those that wait for memory or at a barrier */
+    uint64_t ready_places;        /* `warps`, and those that wait only for a busy pipe */
+    uint64_t parked_places;       /* those that wait for memory or at a barrier */
+    uint64_t suspended_places;    /* those that have parked or ended since this sub-core's last call */
+    const uint8_t *places_by_age; /* of all resident warps, oldest first */
+    uint32_t last_place;          /* the one that issued last */
+    bool last_yielded;            /* its instruction had the yield flag, or it has ended */
 } SmsimIssue;
 
 /* Called for every issue. Returns an index into `warps`; one out of range counts as the last. */

@@ -3,7 +3,6 @@
 #include "base/alloc.h"
 #include "base/files.h"
 #include "isa/sass/statement.h"
-#include "sim/model/sm/pipes.h"
 
 enum { HOT_INSTRUCTIONS = 5 };
 
@@ -67,16 +66,16 @@ void code_profile_keep(KernelResult *result, const TimedProgram *program, bool a
     InstructionResult *rows = alloc_uninitialised(program->count, sizeof *rows);
     for (uint32_t i = 0; i < program->count; i++) {
         const TimedInstr *instr = program->instrs[i];
-        rows[i] = (InstructionResult){
-            .pc = instr->pc,
-            .source_line = instr->sass->source_line,
-            .source_file = (char *)(instr->sass->source_file ? instr->sass->source_file : ""),
-            .text = instr->sass->text,
-            .executed = instr->counts[0]->executed,
-            .class = instr->class,
-            .pipe = instr->pipe,
-            .pipe_busy = instr->counts[0]->executed * pipes_busy_time(instr, program->config),
-            .traffic = instr->counts[0]->traffic};
+        rows[i] = (InstructionResult){.pc = instr->pc,
+                                      .source_line = instr->sass->source_line,
+                                      .source_file =
+                                          (char *)(instr->sass->source_file ? instr->sass->source_file : ""),
+                                      .text = instr->sass->text,
+                                      .executed = instr->counts[0]->executed,
+                                      .class = instr->class,
+                                      .pipe = instr->pipe,
+                                      .pipe_busy = instr->counts[0]->executed * instr->busy_time,
+                                      .traffic = instr->counts[0]->traffic};
         for (int stall = 0; stall < STALL_COUNT; stall++) {
             rows[i].stalls[stall] = instr->counts[0]->stalls[stall];
             rows[i].warp_cycles += instr->counts[0]->stalls[stall];

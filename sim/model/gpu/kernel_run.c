@@ -2,7 +2,7 @@
 
 #include "base/alloc.h"
 #include "sim/model/gpu/code_profile.h"
-#include "sim/model/sm/pipes.h"
+#include "sim/model/sm/units.h"
 
 static bool choose_control_bits(const Kernel *kernel, const SassProgram *program, const GpuConfig *config,
                                 Warnings *warnings)
@@ -18,7 +18,7 @@ static bool check_instructions(const KernelRun *run, const SassProgram *program,
 {
     for (uint32_t i = first; i < program->count; i++) {
         const SassInstr *instr = program->instrs[i];
-        const char *unit = pipes_missing_unit(instr, config);
+        const char *unit = units_missing(instr, config);
         if (unit)
             return bad_input(error, place_of(run->kernel->path),
                              "Choose a GPU of the code's generation, or compile the kernel for this one.",

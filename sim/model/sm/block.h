@@ -41,37 +41,42 @@ typedef enum __attribute__((packed)) {
     PARKED_ON_MBARRIER
 } Parked;
 
-/* In order of use, so that most instructions touch two lines of the host's cache. */
+/* In order of use. Most instructions touch only the first two lines of the host's cache, and memory
+ * instructions the third. */
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) TimedInstr *instr; /* the next to issue or, once exiting, the last issued */
     WarpStream *stream;
-    TimedInstr *const *instrs;
     Slot *slots;
+    Subcore *subcore;
     Cycle charged_until; /* every cycle before this has its state */
-    Cycle earliest;      /* when nothing known so far stops the instruction */
-    uint32_t issues;
-    uint32_t code_line;
-    uint32_t position; /* in the sub-core */
+    Cycle
+        earliest; /* when its waits so far end; unlike charged_until, it can be the cycle of its last issue */
+    uint32_t position;  /* in the sub-core */
+    uint32_t code_line; /* the one that it is fetching from, counted from first_code_line */
+    WaitSet waits_left; /* while it is parked */
+    uint8_t issues;     /* modulo 256 */
     bool exiting;
     bool is_blocked; /* by the instruction just issued, until another part releases it */
-    bool fencing;
     Parked parked;
 
-    Cycle fetch_from; /* nothing is fetched before this */
-    Subcore *subcore;
-    uint64_t first_code_line; /* of its launch */
-    uint32_t last_code_line;  /* from that */
-    uint32_t serial;          /* tells it from earlier warps in the same place */
-    Stall parked_stall;
     Cycle latest_issues[MAX_BUFFER_ENTRIES];
 
-    Block *block; /* NULL while the warp's place is free */
+    Cycle fetch_from;         /* nothing is fetched before this */
+    uint64_t first_code_line; /* of its launch */
+    Block *block;             /* NULL while the warp's place is free */
+    Cycle drained;            /* when its finished loads are written and its stores have left */
+    Cycle memory_started;     /* when its latest memory instruction got to the data stage */
+    uint32_t last_code_line;
+    uint32_t serial; /* tells it from earlier warps in the same place */
     uint32_t loads_in_flight;
     uint32_t stores_in_flight;
-    Cycle drained; /* when its finished loads are written and its stores have left */
+    Stall parked_stall;
+    uint8_t index; /* in the block */
+    bool fencing;
+    bool has_read_registers; /* kept only for a register cache */
 
-    Cycle memory_started; /* when its latest memory instruction got to the data stage */
-    Cycle hold_until;     /* a wait that the instruction just issued imposes */
+    const TimedInstr *parked_after;
+    Cycle hold_until; /* a wait that the instruction just issued imposes */
     Cycle start;
     Cycle copies_landed;
     Cycle poll_deadline; /* 0 unless its try_wait has been held back */
@@ -79,7 +84,6 @@ typedef struct {
     Stall hold_stall;
     uint32_t registers; /* of each lane */
     uint16_t wanted_registers;
-    uint8_t index; /* in the block */
     uint8_t open_groups[RING_COUNT];
 } Warp;
 

@@ -12,6 +12,12 @@ static inline Slot delayed_if_fixed(Slot slot, Cycle extra)
     return slot + (slot_stall(slot) == STALL_WAIT ? extra << SLOT_CYCLE_SHIFT : 0);
 }
 
+static inline bool dependences_exist(const TimedInstr *instr)
+{
+    return instr->needs.count || instr->overwrites.count || instr->guard_slot != NO_SLOT ||
+           instr->waited_ring != NO_RING;
+}
+
 /* The longest of the waits that warp->instr has. */
 static inline Slot dependences_check(const Warp *warp, const GpuConfig *config)
 {

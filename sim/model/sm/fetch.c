@@ -32,6 +32,8 @@ bool fetch_line(Sm *sm, Warp *warp, Cycle now)
 {
     Subcore *subcore = warp->subcore;
     uint64_t line = warp->first_code_line + warp->instr->pc / CODE_LINE_BYTES;
+    if (RARELY(warp->code_line == AWAITED_CODE_LINE))
+        warp->fetch_from = max_u64(warp->fetch_from, now);
     Cycle ready = timed_cache_find(&subcore->l0, line);
     if (RARELY(ready == NEVER))
         ready = miss(sm, warp, line, now);
@@ -39,8 +41,10 @@ bool fetch_line(Sm *sm, Warp *warp, Cycle now)
     if (RARELY((min_u64(subcore->l0_stream_line, sm->code_stream_line) <= last) &
                (subcore->l0_stream_line - (line + 1) <= sm->config->icache_l0_prefetch_lines)))
         prefetch(sm, warp, line, last, now);
-    if (ready == NEVER)
+    if (RARELY(ready == NEVER)) {
+        warp->code_line = AWAITED_CODE_LINE;
         return false;
+    }
     warp->code_line = warp->instr->pc / CODE_LINE_BYTES;
     warp->fetch_from = max_u64(warp->fetch_from, ready);
     return true;

@@ -4,26 +4,25 @@
 
 #include "sim/model/sm/sm.h"
 
+/* Values of warp->code_line: it has fetched nothing yet, or its line is on its way from L2. */
+enum { NO_CODE_LINE = INT32_MAX, AWAITED_CODE_LINE = NO_CODE_LINE - 1 };
+
 /* Moves the warp to its instruction's line. Returns false if that has to come from L2. */
 bool fetch_line(Sm *sm, Warp *warp, Cycle now);
 
-/* Returns false if warp->instr has to come from L2. */
-static inline bool fetch_instruction(Sm *sm, Warp *warp, Cycle now)
-{
-    return warp->instr->pc / CODE_LINE_BYTES == warp->code_line || fetch_line(sm, warp, now);
-}
-
-/* When the buffer had a free entry for it. */
+/* When the buffer had a free entry for warp->instr. */
 static inline Cycle fetch_start(const Warp *warp, const GpuConfig *config)
 {
     return max_u64(warp->fetch_from,
                    warp->latest_issues[(warp->issues - config->icache_buffer_entries) % MAX_BUFFER_ENTRIES]);
 }
 
-/* When it is in the buffer. */
-static inline Cycle fetch_end(const Warp *warp, const GpuConfig *config)
+/* Returns when warp->instr is in the buffer, or NEVER if it has to come from L2. */
+static inline Cycle fetch_instruction(Sm *sm, Warp *warp, Cycle now)
 {
-    return fetch_start(warp, config) + config->icache_fetch_cycles;
+    if (warp->instr->pc / CODE_LINE_BYTES != warp->code_line && !fetch_line(sm, warp, now))
+        return NEVER;
+    return fetch_start(warp, sm->config) + sm->config->icache_fetch_cycles;
 }
 
 static inline void fetch_free_entry(Warp *warp, Cycle now)

@@ -7,7 +7,6 @@
 #include "sim/model/sm/dependences.h"
 #include "sim/model/sm/l1_returns.h"
 #include "sim/model/sm/lanes.h"
-#include "sim/model/sm/waiting.h"
 
 enum { REGISTER_BYTES = 4, L1_BANK_BYTES = 4 };
 
@@ -421,25 +420,4 @@ void lsu_close_if_saturated(Sm *sm, Cycle now)
     /* From the next cycle on, so that every sub-core gets a turn each time that there is room. */
     sm->saturated = true;
     sm_expect_arrival(sm, now + 1);
-}
-
-void lsu_update_gates(Sm *sm, Cycle now)
-{
-    if (!sm->saturated)
-        return;
-    sm->saturated = l1_is_saturated(&sm->l1, sm->config);
-    if (sm->saturated && sm->has_closed_gates)
-        return;
-    sm->has_closed_gates = sm->saturated;
-    Cycle soonest = sm->saturated ? NEVER : now;
-    for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
-        Lineup *lineup = &subcore->lineup;
-        const Queue *queue = &subcore->global_queue;
-        waiting_count_until(sm, subcore, now);
-        lineup_set_gate(lineup, GATE_GLOBAL, max_u64(soonest, queue->leaves[queue->oldest]));
-        lineup_set_gate(lineup, GATE_CONSTANT,
-                        max_u64(soonest, port_free_cycle(&subcore->pipes[GATE_CONSTANT])));
-        lineup_set_gate(lineup, GATE_TEXTURE, max_u64(soonest, port_free_cycle(&sm->texture_unit)));
-        waiting_find_next(sm, subcore, lineup->plane_count, sm->observer);
-    }
 }

@@ -11,8 +11,6 @@ void lsu_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now);
 
 /* While L1 has too many requests in flight, nothing that could add one may issue. */
 void lsu_close_if_saturated(Sm *sm, Cycle now);
-/* Call it after each cycle's replies. */
-void lsu_update_gates(Sm *sm, Cycle now);
 /* Books the banks for an st.async, whose marks say where it writes. Returns by how many cycles that delays
  * it. */
 Cycle lsu_store_asynchronously(Sm *sm, Warp *warp, const WarpStep *step, Cycle now);

@@ -1,6 +1,7 @@
 #include "sim/model/sm/retiming.h"
 
-#include "sim/model/sm/pipes.h"
+#include "base/alloc.h"
+#include "sim/model/sm/units.h"
 
 #include <string.h>
 
@@ -40,18 +41,17 @@ typedef struct {
 
 static Timing timing_on(const SassInstr *sass, const GpuConfig *config)
 {
-    TimedInstr instr = {.sass = sass};
-    pipes_bind(&instr, config);
+    UnitUse use = units_use_of(sass, config);
     /* The compiler spaces all memory instructions alike. */
-    if (instr.pipe == PIPE_LSU) {
-        instr.gate = GATE_SHARED;
-        instr.interval = ticks_of(config->lsu_address_cycles);
+    if (use.unit.route == ROUTE_LSU) {
+        use.gate = GATE_SHARED;
+        use.interval = ticks_of(config->lsu_address_cycles);
     }
-    return (Timing){.gate = instr.gate,
-                    .pipe = instr.pipe,
-                    .interval_cycles = (uint32_t)min_u64(instr.interval / TICKS_PER_CYCLE, UINT32_MAX),
-                    .latency_cycles = instr.latency_cycles,
-                    .has_fixed_latency = instr.result_stall == STALL_WAIT};
+    return (Timing){.gate = use.gate,
+                    .pipe = use.unit.pipe,
+                    .interval_cycles = (uint32_t)min_u64(use.interval / TICKS_PER_CYCLE, UINT32_MAX),
+                    .latency_cycles = use.latency_cycles,
+                    .has_fixed_latency = use.result_stall == STALL_WAIT};
 }
 
 static int64_t result_cycles(const Timing *writer, const Timing *reader, bool is_guard,

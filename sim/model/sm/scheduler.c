@@ -1,58 +1,28 @@
 #include "sim/model/sm/scheduler.h"
 
-/* Ranks go by age, from the oldest unless the policy prefers the youngest. */
-void scheduler_add_warp(Subcore *subcore, const GpuConfig *config, uint32_t position)
+/* Ranks go from the oldest warp to the youngest, unless a greedy policy prefers the youngest. */
+void scheduler_add_warp(const Sm *sm, Subcore *subcore, uint32_t position)
 {
     lineup_add_rank(&subcore->lineup, position,
-                    scheduler_is_greedy(config) && config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST);
+                    sm->shape.is_greedy && sm->config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST);
 }
 
 void scheduler_remove_warp(Subcore *subcore, uint32_t position)
 {
     lineup_remove_rank(&subcore->lineup, position);
-    subcore->active &= ~bit(position);
+    subcore->suspended |= bit(position);
 }
 
-static uint32_t oldest(const Subcore *subcore, uint64_t warps)
+/* Oldest first. Returns how many there are. */
+static size_t list_eligible(const Subcore *subcore, Cycle now, SmsimWarp *warps)
 {
-    uint32_t best = take_lowest_bit(&warps);
-    while (warps) {
-        uint32_t position = take_lowest_bit(&warps);
-        if (lineup_rank(&subcore->lineup, position) < lineup_rank(&subcore->lineup, best))
-            best = position;
-    }
-    return best;
-}
-
-static uint32_t next_in_turn(const Subcore *subcore, uint64_t warps)
-{
-    uint64_t later = warps & ~low_bits(subcore->last_position + 1);
-    return lowest_bit(later ? later : warps);
-}
-
-/* Round robin within a small active set. A warp leaves it when it parks, and the oldest ready one takes its
- * place. */
-static uint32_t two_level(Subcore *subcore, uint32_t active_warps, uint64_t eligible, Cycle now)
-{
-    uint64_t ready = lineup_ready(&subcore->lineup, now);
-    while (ready & ~subcore->active && (uint32_t)__builtin_popcountll(subcore->active) < active_warps)
-        subcore->active |= bit(oldest(subcore, ready & ~subcore->active));
-    return eligible & subcore->active ? next_in_turn(subcore, eligible & subcore->active) : NO_WARP;
-}
-
-static uint32_t ask_user(const Sm *sm, const Subcore *subcore, uint64_t eligible, Cycle now)
-{
+    const Lineup *lineup = &subcore->lineup;
     uint64_t ranks = 0;
-    uint8_t by_rank[MAX_SUBCORE_WARPS];
-    while (eligible) {
-        uint32_t position = take_lowest_bit(&eligible), rank = lineup_rank(&subcore->lineup, position);
-        ranks |= bit(rank);
-        by_rank[rank] = (uint8_t)position;
-    }
-    SmsimWarp warps[MAX_SUBCORE_WARPS];
+    for (uint64_t eligible = lineup_eligible(lineup, now); eligible;)
+        ranks |= bit(lineup_rank(lineup, take_lowest_bit(&eligible)));
     size_t count = 0;
     while (ranks) {
-        const Warp *warp = &subcore->warps[by_rank[take_lowest_bit(&ranks)]];
+        const Warp *warp = &subcore->warps[lineup_ranking(lineup)[take_lowest_bit(&ranks)]];
         warps[count++] = (SmsimWarp){.block = warp->block->number,
                                      .warp = warp->index,
                                      .place = warp->position,
@@ -60,21 +30,44 @@ static uint32_t ask_user(const Sm *sm, const Subcore *subcore, uint64_t eligible
                                      .pipe = pipe_name(warp->instr->pipe),
                                      .ready_since = warp->charged_until,
                                      .loads_in_flight = warp->loads_in_flight,
-                                     .issued_last = warp->position == subcore->last_position};
+                                     .issued_last = warp->position == lineup_last_warp(lineup)};
     }
-    SmsimIssue issue = {
-        .cycle = now, .sm = sm->index, .subcore = subcore->index, .warps = warps, .count = count};
-    return count
-               ? warps[min_u64(sm->config->scheduler(sm->config->scheduler_context, &issue), count - 1)].place
-               : NO_WARP;
+    return count;
 }
 
-OUT_OF_LINE uint32_t scheduler_pick(const Sm *sm, Subcore *subcore, uint64_t eligible, Cycle now)
+static size_t ask_built_in(const Sm *sm, Subcore *subcore, const SmsimIssue *issue)
 {
-    if (sm->config->scheduler)
-        return ask_user(sm, subcore, eligible, now);
-    switch (sm->config->sm_scheduler_policy) {
-    case POLICY_TWO_LEVEL: return two_level(subcore, sm->config->sm_active_warps, eligible, now);
-    default: return next_in_turn(subcore, eligible);
-    }
+    double active_warps = sm->config->sm_active_warps;
+    SmsimUnit unit = {.state = &subcore->scheduler_state,
+                      .parameters = &active_warps,
+                      .kind = SMSIM_SM,
+                      .index = sm->index};
+    return warp_scheduler_hook(sm->config->sm_scheduler_policy)(&unit, issue);
+}
+
+uint32_t scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now)
+{
+    const Lineup *lineup = &subcore->lineup;
+    SmsimWarp warps[MAX_SUBCORE_WARPS];
+    SmsimIssue issue = {.cycle = now,
+                        .sm = sm->index,
+                        .subcore = subcore->index,
+                        .warps = warps,
+                        .count = list_eligible(subcore, now, warps),
+                        .resident_places = subcore->occupied,
+                        .ready_places = lineup_ready(lineup, now),
+                        .parked_places = subcore->occupied & ~subcore->exiting & ~lineup_members(lineup),
+                        .suspended_places = subcore->suspended,
+                        .places_by_age = lineup_ranking(lineup),
+                        .last_place = lineup_last_warp(lineup),
+                        .last_yielded = lineup->greedy == NO_WARP};
+    subcore->suspended = 0;
+    bool is_plugged_in = policy_is_set(sm->config, HOOK_WARP_SCHEDULER);
+    size_t choice =
+        is_plugged_in ? policy_schedule_warp(sm->policies, &issue) : ask_built_in(sm, subcore, &issue);
+    if (choice == SMSIM_ISSUE_NOTHING)
+        return NO_WARP;
+    if (is_plugged_in)
+        policy_charge(sm->policies, sm_counters(sm, subcore->warps[warps[choice].place].block));
+    return warps[choice].place;
 }

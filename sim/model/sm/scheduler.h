@@ -1,21 +1,29 @@
-/* The warp scheduler's policies. */
+/* The warp scheduler. It shows the warps that could issue to a policy: a plug-in's, or one of
+ * sim/model/policies/warp_schedulers.h. */
 #ifndef SMSIM_SM_SCHEDULER_H
 #define SMSIM_SM_SCHEDULER_H
 
 #include "sim/model/sm/sm.h"
 
-/* Whether the last warp to issue goes on for as long as it can. */
+/* The lineup makes the greedy policies' choice as it looks for the next cycle, so they need not be asked. */
 static inline bool scheduler_is_greedy(const GpuConfig *config)
 {
-    return !config->scheduler && (config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST ||
-                                  config->sm_scheduler_policy == POLICY_GREEDY_OLDEST);
+    return !policy_is_set(config, HOOK_WARP_SCHEDULER) &&
+           (config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST ||
+            config->sm_scheduler_policy == POLICY_GREEDY_OLDEST);
 }
 
-void scheduler_add_warp(Subcore *subcore, const GpuConfig *config, uint32_t position);
+void scheduler_add_warp(const Sm *sm, Subcore *subcore, uint32_t position);
 void scheduler_remove_warp(Subcore *subcore, uint32_t position);
+uint32_t scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now);
 
-/* For a policy that is not greedy, as the lineup's ranks are all that those need. It chooses among
- * `eligible`, which is not empty. Only two-level scheduling can return NO_WARP. */
-uint32_t scheduler_pick(const Sm *sm, Subcore *subcore, uint64_t eligible, Cycle now);
+/* For a cycle in which a warp could issue. Returns a position, or NO_WARP if the policy leaves the cycle
+ * empty.
+ */
+static IN_LINE uint32_t scheduler_select(Sm *sm, Subcore *subcore, const SmShape *shape, Cycle now)
+{
+    return shape->is_greedy ? lineup_next_warp(&subcore->lineup) % MAX_SUBCORE_WARPS
+                            : scheduler_ask_policy(sm, subcore, now);
+}
 
 #endif

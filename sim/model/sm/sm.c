@@ -1,13 +1,29 @@
 #include "sim/model/sm/sm.h"
 
-#include "base/vectorised.h"
+#include "sim/model/sm/accounts.h"
 #include "sim/model/sm/async.h"
 #include "sim/model/sm/code_cache.h"
 #include "sim/model/sm/lsu.h"
+#include "sim/model/sm/saturation.h"
 #include "sim/model/sm/scheduler.h"
-#include "sim/model/sm/subcore.h"
-#include "sim/model/sm/waiting.h"
 #include "sim/model/sm/warp.h"
+
+static uint32_t subcore_warps(const GpuConfig *config)
+{
+    return divide_up(config_max_warps(config), config->sm_schedulers);
+}
+
+static SmShape shape_of(const GpuConfig *config)
+{
+    return (SmShape){.subcores = (uint8_t)config->sm_schedulers,
+                     .lineup_planes = (uint8_t)divide_up(subcore_warps(config), ROW_WARPS),
+                     .bank_pairs = (uint8_t)register_file_pairs(config),
+                     .dispatch_units = (uint8_t)config->sm_dispatch_units,
+                     .issue_cycles = (uint8_t)config->sm_issue_cycles,
+                     .operand_collectors = (uint8_t)config->sm_operand_collectors,
+                     .is_greedy = scheduler_is_greedy(config),
+                     .has_register_hook = policy_is_set(config, HOOK_REGISTER_CACHE)};
+}
 
 Sm *sm_new(const GpuConfig *config, uint32_t index)
 {
@@ -17,18 +33,15 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
     sm->policies = policy_unit_new(config, SMSIM_SM, index);
     sm->next_cycle = sm->next_arrival = sm->tma.next_cycle = sm->first_poll_deadline = NEVER;
     sm->latest_launch = UINT32_MAX;
-    sm->has_plain_design = subcore_design_is_plain(config);
+    sm->shape = shape_of(config);
     sm->subcore_count = config->sm_schedulers;
     sm->subcores = alloc_in_own_lines(sm->subcore_count, sizeof(Subcore));
     for (uint32_t i = 0; i < sm->subcore_count; i++) {
         Subcore *subcore = &sm->subcores[i];
         subcore->index = i;
-        subcore->turn = i + 1;
-        sm->by_turn[subcore->turn] = subcore;
-        subcore->next_moment = subcore->first_exit = NEVER;
-        uint32_t warps = divide_up(config_max_warps(config), sm->subcore_count);
-        subcore->warps = alloc_aligned(warps, sizeof(Warp));
-        lineup_init(&subcore->lineup, warps);
+        sm->moments[i] = subcore->first_exit = NEVER;
+        subcore->warps = alloc_aligned(subcore_warps(config), sizeof(Warp));
+        lineup_init(&subcore->lineup, subcore_warps(config));
     }
     lsu_init(sm);
     l1_init(&sm->l1, config, index, sm->policies);
@@ -58,8 +71,10 @@ void sm_free(Sm *sm)
     free(sm->agenda.items);
     free(sm->watches);
     free(sm->cluster_outbox);
-    for (uint32_t i = 0; i < sm->subcore_count; i++)
+    for (uint32_t i = 0; i < sm->subcore_count; i++) {
         free(sm->subcores[i].warps);
+        lineup_free(&sm->subcores[i].lineup);
+    }
     free(sm->subcores);
     policy_unit_free(sm->policies);
     free(sm);
@@ -97,8 +112,8 @@ static Warp *claim_warp_place(Sm *sm)
     }
     uint32_t position = lowest_bit(~best->occupied);
     best->occupied |= bit(position);
-    scheduler_add_warp(best, sm->config, position);
-    register_file_forget(&best->registers, register_file_pairs(sm->config), position);
+    scheduler_add_warp(sm, best, position);
+    register_file_forget(&best->registers, sm->shape.bank_pairs, position);
     best->warps[position] = (Warp){.subcore = best, .position = position, .serial = ++sm->warps_started};
     return &best->warps[position];
 }
@@ -147,7 +162,8 @@ OUT_OF_LINE void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
 {
     Block *block = warp->block;
     sm_counters(sm, block)->warp_cycles += now - warp->start;
-    warp_observe(sm, warp, (Event){.kind = EVENT_WARP_END, .cycle = now});
+    if (RARELY(sm->observer))
+        warp_send_event(sm, warp, (Event){.kind = EVENT_WARP_END, .cycle = now});
     warp->subcore->occupied &= ~bit(warp->position);
     scheduler_remove_warp(warp->subcore, warp->position);
     warp->block = NULL;
@@ -159,7 +175,7 @@ OUT_OF_LINE void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
 VECTORISED static void take_arrivals(Sm *sm, Cycle now)
 {
     l1_receive(sm, now);
-    lsu_update_gates(sm, now);
+    saturation_update_gates(sm, now);
     while (sm->arriving && sm->arriving->start <= now) {
         Block *block = sm->arriving;
         sm->arriving = block->next;
@@ -171,72 +187,17 @@ VECTORISED static void take_arrivals(Sm *sm, Cycle now)
         min_u64(async_next(sm), min_u64(l1_next_reply(&sm->l1), sm->arriving ? sm->arriving->start : NEVER));
 }
 
-static IN_LINE Moment first_moment(const Sm *sm, Cycle end, bool is_plain)
+OUT_OF_LINE void sm_take_arrivals(Sm *sm, Cycle now)
 {
-    Moment moment = min_u64(sm->next_arrival, end) * MOMENTS_PER_CYCLE;
-    for (uint32_t i = 0; i < (is_plain ? PLAIN_SUBCORES : sm->subcore_count); i++)
-        moment = min_u64(moment, sm->subcores[i].next_moment);
-    return moment;
-}
-
-/* Whose turn follows a sub-core's is worked out before that turn, so that the host can overlap the two. */
-static IN_LINE uint64_t advance(Sm *sm, Cycle end, bool is_plain)
-{
-    uint64_t steps = 0;
-    for (Moment moment = first_moment(sm, end, is_plain);; moment = sm->following) {
-        Subcore *subcore = sm->by_turn[moment % MOMENTS_PER_CYCLE];
-        if (RARELY(!subcore)) {
-            if (moment >= end * MOMENTS_PER_CYCLE)
-                break;
-            if (moment != LOOK_AGAIN)
-                take_arrivals(sm, sm->latest_cycle = moment / MOMENTS_PER_CYCLE);
-            sm->following = first_moment(sm, end, is_plain);
-            steps++;
-            continue;
-        }
-        subcore->next_moment = NEVER;
-        sm->following = first_moment(sm, end, is_plain);
-        do {
-            subcore_step(sm, subcore, sm->latest_cycle = moment / MOMENTS_PER_CYCLE, is_plain);
-            steps++;
-        } while ((moment = subcore->next_moment) < sm->following);
-    }
-    Cycle next = first_moment(sm, NEVER, is_plain) / MOMENTS_PER_CYCLE;
-    sm->next_cycle = next == NEVER / MOMENTS_PER_CYCLE ? NEVER : next;
-    return steps;
-}
-
-VECTORISED static uint64_t advance_plain(Sm *sm, Cycle end)
-{
-    return advance(sm, end, true);
-}
-
-VECTORISED static uint64_t advance_any(Sm *sm, Cycle end)
-{
-    return advance(sm, end, false);
-}
-
-OUT_OF_LINE uint64_t sm_advance(Sm *sm, Cycle end)
-{
-    return sm->has_plain_design && !sm->observer ? advance_plain(sm, end) : advance_any(sm, end);
+    take_arrivals(sm, now);
 }
 
 void sm_stop(Sm *sm, Cycle end)
 {
-    for (uint32_t i = 0; i < sm->subcore_count; i++) {
-        Subcore *subcore = &sm->subcores[i];
-        waiting_count_until(sm, subcore, end);
-        uint64_t members = lineup_members(&subcore->lineup);
+    for (Subcore *subcore = sm->subcores; subcore < sm->subcores + sm->subcore_count; subcore++) {
         for (uint64_t occupied = subcore->occupied; occupied;) {
             Warp *warp = &subcore->warps[take_lowest_bit(&occupied)];
-            if (members & bit(warp->position) && warp->charged_until < end) {
-                waiting_charge(sm, warp->instr, lineup_delays(&subcore->lineup, warp->position),
-                               end - warp->charged_until);
-                warp->charged_until = end;
-            } else if (warp->parked) {
-                warp_stall_until(sm, warp, end, warp->parked_stall);
-            }
-            /* A wait that had begun is counted whole. */
+            accounts_close(sm, warp, end);
             sm_retire_warp(sm, warp, warp->charged_until);
         }
     }

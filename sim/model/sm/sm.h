@@ -1,22 +1,25 @@
 /* A streaming multiprocessor. Its parts each have a file:
  *
- *     code_cache ─► fetch ─► warp, dependences ─► subcore, scheduler ─► register_file ─► pipes
- *          └──────► constant   waiting, lineup        barrier            lsu ─► banks, coalescer ─► l1
- *                                                     warpgroup          texture ─────────────────►─┤
- *                                                     async ─► mbarrier, cluster, tma ────────────►─┘
- *                                                     grid_signals
+ *     code_cache ─► fetch ─► warp, waits ─► subcore, scheduler ─► dispatch ─┬─► operands, register_file ─►
+ * pipes └──────► constant   dependences   accounts                      ├─► lsu ─► banks, coalescer ─► l1
+ *                                            saturation                    ├─► texture ───────────────►─┤
+ *                                                                          ├─► warpgroup                │
+ *     barrier, grid_signals, async ◄─ effects ◄────────────────────────────┘                            │
+ *                              └─► mbarrier, cluster, tma ────────────────────────────────────────────►─┘
  *
+ * units.def lists the execution units, and timed_program binds each instruction to one.
  * An SM touches only its own state. It talks to the GPU through its outboxes, its replies, its agenda and its
  * block lists.
  */
 #ifndef SMSIM_SM_SM_H
 #define SMSIM_SM_SM_H
 
+#include "sim/engine/rows/lineup.h"
 #include "sim/model/policies/hooks.h"
+#include "sim/model/policies/warp_schedulers.h"
 #include "sim/model/sm/agenda.h"
 #include "sim/model/sm/events.h"
 #include "sim/model/sm/l1.h"
-#include "sim/model/sm/lineup.h"
 #include "sim/model/sm/register_file.h"
 #include "sim/model/sm/timed_cache.h"
 #include "sim/model/sm/tma.h"
@@ -54,29 +57,58 @@ typedef struct {
     uint32_t id;
 } CodeRequest;
 
-/* Orders all that happens in an SM: by cycle, and within one, arrivals and then each sub-core. */
+_Static_assert((int)GATE_COUNT <= LINEUP_GATES && (int)MAX_SUBCORE_WARPS == LINEUP_WARPS,
+               "the lineup's size");
+
+/* Orders all that happens in an SM: by cycle, and within a cycle, arrivals and then each sub-core in turn. */
 typedef uint64_t Moment;
-enum { MOMENTS_PER_CYCLE = 32, LOOK_AGAIN = MOMENTS_PER_CYCLE - 1 };
+enum { MAX_SUBCORES = 16, MOMENTS_PER_CYCLE = 32, LOOK_AGAIN = MOMENTS_PER_CYCLE - 1 };
+/* The next cycle of a sub-core that has nothing to do. */
+#define NO_ISSUE (NO_CHOICE >> RANK_BITS)
+
+static inline Moment moment_of(Cycle cycle, uint32_t subcore)
+{
+    return cycle * MOMENTS_PER_CYCLE + subcore + 1;
+}
+
+static inline Cycle moment_cycle(Moment moment)
+{
+    return moment / MOMENTS_PER_CYCLE;
+}
+
+/* MAX_SUBCORES or more if the moment is no sub-core's. */
+static inline uint32_t moment_subcore(Moment moment)
+{
+    return (uint32_t)(moment % MOMENTS_PER_CYCLE) - 1;
+}
+
+/* The choices of design that decide which steps a sub-core's cycle has. */
+typedef struct {
+    uint8_t subcores;
+    uint8_t lineup_planes;
+    uint8_t bank_pairs;
+    uint8_t dispatch_units;
+    uint8_t issue_cycles;
+    uint8_t operand_collectors;
+    bool is_greedy;
+    bool has_register_hook;
+    bool is_observed;
+} SmShape;
 
 struct Subcore {
-    _Alignas(CACHE_LINE_BYTES) Moment next_moment;
-    Cycle horizon;    /* before this no warp retires, and the lineup's epoch lasts */
-    Cycle first_exit; /* NEVER if none */
-    Warp *warps;
-    Moment turn; /* in each cycle */
+    _Alignas(CACHE_LINE_BYTES) Warp *warps;
+    Cycle first_exit; /* when a warp next retires; NEVER if none is known to */
     uint32_t index;
-    uint32_t last_position;
-    uint32_t next_choice; /* a greedy scheduler's, at the next moment if that is before the horizon */
-    uint64_t occupied;
-    uint64_t exiting; /* warps that know when they retire */
-    uint64_t active;  /* two-level scheduling */
     Port memory_port;
     /* Of the instruction just issued, for an observer. */
     Cycle result_ready;
     Cycle sources_read;
     uint64_t l0_stream_line; /* the next to prefetch */
+    uint64_t suspended; /* the warps that have parked or ended since the scheduler's policy was last asked */
 
-    Port pipes[GATE_COUNT + 1]; /* and NO_HALF */
+    Port pipes[GATE_COUNT + 1]; /* the last is NO_HALF's, and always free */
+    uint64_t occupied;
+    uint64_t exiting; /* the warps that know when they retire */
     TimedCache l0;
     TimedCache operand_constants;
     Lineup lineup;
@@ -86,46 +118,42 @@ struct Subcore {
 
     uint64_t awaiting_code;
     Queue product_queue;
+    WarpSchedulerState scheduler_state;
+    Cycle observed_until;
 };
-
-static inline Moment subcore_moment(const Subcore *subcore, Cycle cycle)
-{
-    return cycle * MOMENTS_PER_CYCLE + subcore->turn;
-}
 
 struct Sm {
     const GpuConfig *config;
     const Observer *observer; /* may be NULL */
-    PolicyUnit *policies;     /* NULL if no plug-in has a hook in an SM */
     uint32_t index;
     uint32_t thread; /* that is running it */
     Cycle latest_cycle;
     Cycle next_cycle;
-    Moment
-        following; /* the first that is not the running sub-core's own, or LOOK_AGAIN if that has changed */
     Cycle next_arrival; /* of a reply, a block, or work for an asynchronous unit */
+    Subcore *subcores;
+    /* What is due after the running sub-core's turn. Whoever changes what is due sets it to LOOK_AGAIN. */
+    Moment following;
+    SmShape shape;
     uint32_t subcore_count;
     uint32_t warps_started;
-    Subcore *subcores;
-    Subcore *by_turn[MOMENTS_PER_CYCLE]; /* in a cycle; NULL for arrivals */
+    Moment moments[MAX_SUBCORES]; /* when each sub-core next runs */
+    PolicyUnit *policies;         /* NULL if no plug-in has a hook in an SM */
 
     Block *arriving; /* in order of start */
     Block *last_arriving;
     Block *resident;
     Block *finished; /* latest first */
     uint32_t latest_launch;
-    bool has_plain_design;
 
-    Port fp64_unit;
-    Port texture_unit;
+    Port shared_units[GATE_COUNT]; /* for the pipes that all sub-cores share */
     Port lsu_port;
     Port shared_stage;
     Port l1_stage;
     Ticks shared_pass_time;
     Ticks l1_pass_time;
     Ticks l1_request_time;
-    bool saturated;
-    bool has_closed_gates; /* for that reason, a cycle later */
+    bool saturated;        /* it has no free MSHR */
+    bool has_closed_gates; /* for that reason, which it does a cycle later */
     L1 l1;
 
     TimedCache code_lines; /* instructions and constants */
@@ -150,9 +178,8 @@ struct Sm {
 Sm *sm_new(const GpuConfig *config, uint32_t index);
 void sm_free(Sm *sm);
 
-/* Runs every cycle before `end`, jumping over those in which nothing happens. Returns how many steps that
- * took. */
-uint64_t sm_advance(Sm *sm, Cycle end);
+/* The first step of a cycle: replies, new blocks and the asynchronous units. The sub-cores run after it. */
+void sm_take_arrivals(Sm *sm, Cycle now);
 
 /* These are for a cycle that the SM has not run yet. Blocks must fit, and come in order of start. */
 void sm_add_blocks(Sm *sm, Block *first, Block *last);
@@ -185,9 +212,12 @@ void sm_stop(Sm *sm, Cycle end);
 
 void sm_retire_warp(Sm *sm, Warp *warp, Cycle now);
 
+/* For an instruction that is issuing: closes the gate from the next cycle on. */
 static inline void subcore_close_gate(Subcore *subcore, GateId gate, Cycle now, Cycle until)
 {
-    lineup_close_gate(&subcore->lineup, gate, now, until);
+    Lineup *lineup = &subcore->lineup;
+    if (until > max_u64(now + 1, lineup->gate_opens[gate]))
+        lineup_delay_gate(lineup, lineup->plane_count, gate, until);
 }
 
 #endif

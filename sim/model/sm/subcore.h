@@ -1,15 +1,15 @@
-/* One cycle of a sub-core: choose a warp, and issue from it. */
+/* A sub-core: one warp scheduler, with its warps, its registers and its share of the pipes. */
 #ifndef SMSIM_SM_SUBCORE_H
 #define SMSIM_SM_SUBCORE_H
 
 #include "sim/model/sm/sm.h"
 
-/* Volta and its successors share a design, for which the issue loop is built apart: without the tests for
- * what it lacks, and for an observer. That is what `is_plain` says. */
-enum { PLAIN_SUBCORES = 4 };
-bool subcore_design_is_plain(const GpuConfig *config);
+/* Returns the next cycle in which the sub-core has anything to do, or NO_ISSUE. */
+Cycle subcore_run_cycle(Sm *sm, Subcore *subcore, const SmShape *shape, Cycle now);
 
-/* Sets subcore->next_moment to when it can next do anything. */
-void subcore_step(Sm *sm, Subcore *subcore, Cycle now, bool is_plain);
+/* For a warp that has started or woken, and knows when its own waits end. */
+void subcore_add_ready(Sm *sm, const Warp *warp);
+/* After something outside the sub-core's own cycle has changed its lineup. */
+void subcore_reschedule(Sm *sm, const Subcore *subcore);
 
 #endif

@@ -37,7 +37,7 @@ void texture_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     const GpuConfig *config = sm->config;
     const SassInstr *sass = warp->instr->sass;
-    Cycle start = pipes_enter_unit(&sm->texture_unit, warp->subcore, warp->instr, now);
+    Cycle start = pipes_enter_shared(sm, warp->subcore, warp->instr, now);
     dependences_hold_sources(warp,
                              start + min_u32(config->texture_latency_cycles, config->lsu_release_cycles));
     if (step->form == ADDRESSES_NONE || !step->lanes) {

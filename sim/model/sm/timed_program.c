@@ -2,11 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/tallies.h"
+#include "sim/model/sm/effects.h"
 #include "sim/model/sm/grid_signals.h"
-#include "sim/model/sm/lineup.h"
 #include "sim/model/sm/lsu.h"
-#include "sim/model/sm/pipes.h"
 #include "sim/model/sm/register_file.h"
+#include "sim/model/sm/waits.h"
 
 #include <string.h>
 
@@ -57,8 +57,7 @@ static bool reads_sources_late(const TimedInstr *instr)
 static bool follows_issue_hints(const TimedProgram *timed)
 {
     const GpuConfig *config = timed->config;
-    uint32_t version = config_sm_version(config);
-    bool suit = version >= SASS_KEPLER && version < SASS_MAXWELL;
+    bool suit = sass_generation(config_sm_version(config))->scheduling == SCHEDULING_HINTS;
     return timed->program->has_issue_hints &&
            (config->sm_dependences == DEPENDENCES_AUTO ? suit
                                                        : config->sm_dependences == DEPENDENCES_CONTROL_BITS);
@@ -150,7 +149,7 @@ static void bind_control_bits(TimedProgram *timed, TimedInstr *instr, const Reti
     instr->issue_gap_cycles = retimed ? retimed->gap_cycles
                                       : sass_control_issue_gap(control, config_sm_version(timed->config),
                                                                timed->config->latency_drain_cycles);
-    instr->yield = control.yield ? NO_WARP : 0;
+    instr->yields = control.yield;
     /* Whatever holds a counter has a variable latency. */
     if (instr->result_stall == STALL_WAIT && control.write_counter != SASS_NO_COUNTER)
         instr->result_stall = STALL_SHORT_SCOREBOARD;
@@ -203,15 +202,43 @@ static bool joins_group(const SassInstr *sass)
            sass->async == ASYNC_BULK_REDUCE;
 }
 
-/* A warp that issues one instruction a cycle cannot outrun a fetch that is as deep as it is long. */
-static void bind_shortcut(TimedInstr *instr, const GpuConfig *config)
+static void bind_unit(TimedInstr *instr, const GpuConfig *config)
 {
-    bool fetch_keeps_up =
-        config->sm_dispatch_units == 1 && config->icache_fetch_cycles <= config->icache_buffer_entries;
-    uint32_t line = instr->pc / CODE_LINE_BYTES;
-    instr->leads_to = fetch_keeps_up && !instr->may_hold ? line : UINT32_MAX;
-    instr->reached_from = !instr->checks_slots && instr->last_wait == NO_LAST_WAIT ? line : UINT32_MAX - 1;
-    instr->idle_cycles = max_u32(instr->issue_gap_cycles, 1) - 1;
+    UnitUse use = units_use_of(instr->sass, config);
+    bool is_split = config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY);
+    instr->gate = use.gate;
+    instr->heavy_gate = is_split ? GATE_FMA_HEAVY : use.gate;
+    instr->light_gate = (uint8_t)(is_split ? GATE_FMA : NO_HALF);
+    instr->pipe = use.unit.pipe & UINT8_MAX;
+    instr->route = use.unit.route;
+    instr->throttle = (uint8_t)use.unit.throttle;
+    instr->interval = use.interval;
+    instr->busy_time = use.busy_time;
+    instr->latency_cycles = use.latency_cycles;
+    instr->result_stall = use.result_stall & UINT8_MAX;
+}
+
+/* Copies the instruction and its lists into one allocation. */
+static TimedInstr *keep(const TimedProgram *timed, const TimedInstr *instr, const RegisterRead *reads,
+                        const SlotDraft *draft)
+{
+    uint32_t more_pairs = register_file_pairs(timed->config) - 1;
+    uint32_t count_slots = round_up(timed->threads, 2); /* which aligns what follows */
+    TimedInstr *kept =
+        alloc_aligned(1, sizeof *kept + count_slots * sizeof(InstrCounts *) + more_pairs * sizeof(BankReads) +
+                             instr->read_count * sizeof(RegisterRead) + draft->count * sizeof(uint16_t));
+    *kept = *instr;
+    BankReads *more_bank_reads = (BankReads *)(kept->counts + count_slots);
+    uint16_t *slots = memcpy(more_bank_reads + more_pairs, draft->slots, draft->count * sizeof(uint16_t));
+    SlotList *lists[] = {&kept->needs, &kept->overwrites, &kept->writes, &kept->releases};
+    for (uint32_t i = 0, start = 0; i < COUNT_OF(lists); start = draft->ends[i++])
+        *lists[i] = (SlotList){slots + start, draft->ends[i] - start};
+    kept->reads = memcpy(slots + draft->count, reads, instr->read_count * sizeof(RegisterRead));
+    kept->bank_reads = register_file_bank_reads(kept, 0);
+    for (uint32_t pair = 0; pair < more_pairs; pair++)
+        more_bank_reads[pair] = register_file_bank_reads(kept, pair + 1);
+    kept->more_bank_reads = more_bank_reads;
+    return kept;
 }
 
 static TimedInstr *bind(TimedProgram *timed, uint32_t index)
@@ -222,9 +249,7 @@ static TimedInstr *bind(TimedProgram *timed, uint32_t index)
     TimedInstr instr = {
         .class = sass->class,
         .may_branch = sass->class == SASS_BRANCH || sass->syncs,
-        .last_wait = sass->async == ASYNC_TRY_WAIT                             ? WAIT_FOR_MBARRIER
-                     : sass->has_constant && sass->class != SASS_CONSTANT_LOAD ? WAIT_FOR_CONSTANT
-                                                                               : NO_LAST_WAIT,
+        .follower_index = NO_FOLLOWER,
         .ring = joins_group(sass) ? (uint8_t)(COPY_RING + sass->group) : NO_RING,
         .waited_ring = NO_RING,
         .groups_left =
@@ -236,7 +261,7 @@ static TimedInstr *bind(TimedProgram *timed, uint32_t index)
         .next_pc = sass->next_pc,
         .sass = sass,
     };
-    pipes_bind(&instr, timed->config);
+    bind_unit(&instr, timed->config);
     lsu_bind(&instr, timed->config);
     RegisterRead reads[SASS_MAX_SOURCES * UINT8_MAX];
     bind_register_reads(timed, &instr, reads);
@@ -252,29 +277,8 @@ static TimedInstr *bind(TimedProgram *timed, uint32_t index)
     if (instr.waited_ring != NO_RING)
         number_slots(timed, &timed->ring_slots[instr.waited_ring], RING_SLOTS);
 
-    instr.checks_slots = draft.ends[1] || instr.guard_slot != NO_SLOT || instr.waited_ring != NO_RING;
-    instr.has_effects = draft.count > draft.ends[1] || instr.ring != NO_RING || instr.gate == GATE_ADU ||
-                        instr.class == SASS_ASYNC_COMMIT || instr.signal ||
-                        instr.result_stall == STALL_LONG_SCOREBOARD;
-    instr.may_hold = instr.may_branch || instr.gate == GATE_ADU || instr.signal == SIGNAL_AWAIT_GRIDS;
-    bind_shortcut(&instr, timed->config);
-
-    uint32_t pairs = register_file_pairs(timed->config);
-    uint32_t count_slots = round_up(timed->threads, 2); /* which aligns what follows */
-    TimedInstr *bound = alloc_in_own_lines(
-        1, sizeof *bound + count_slots * sizeof(InstrCounts *) + pairs * sizeof(BankReads) +
-               instr.read_count * sizeof(RegisterRead) + draft.count * sizeof(uint16_t));
-    *bound = instr;
-    BankReads *bank_reads = (BankReads *)(bound->counts + count_slots);
-    RegisterRead *kept_reads = memcpy(bank_reads + pairs, reads, instr.read_count * sizeof(RegisterRead));
-    bound->reads = kept_reads;
-    bound->bank_reads = bank_reads;
-    for (uint32_t pair = 0; pair < pairs; pair++)
-        bank_reads[pair] = register_file_bank_reads(bound, pair);
-    uint16_t *slots = memcpy(kept_reads + instr.read_count, draft.slots, draft.count * sizeof(uint16_t));
-    SlotList *lists[] = {&bound->needs, &bound->overwrites, &bound->writes, &bound->releases};
-    for (uint32_t i = 0, start = 0; i < COUNT_OF(lists); start = draft.ends[i++])
-        *lists[i] = (SlotList){slots + start, draft.ends[i] - start};
+    TimedInstr *bound = keep(timed, &instr, reads, &draft);
+    bound->effects = effects_of(bound);
     return bound;
 }
 
@@ -301,6 +305,14 @@ void timed_program_init(TimedProgram *timed, const SassProgram *program, const G
     }
 }
 
+static void link_to_follower(const TimedProgram *timed, uint32_t index)
+{
+    TimedInstr *instr = timed->instrs[index];
+    instr->follower = timed->instrs[index + 1];
+    instr->follower_index = index + 1;
+    instr->waits_before_follower = waits_between(instr, instr->follower, timed->config);
+}
+
 static void give_counts(TimedProgram *timed, uint32_t first, uint32_t thread)
 {
     timed->count_arrays = alloc_reserve(timed->count_arrays, &timed->count_array_capacity,
@@ -325,6 +337,8 @@ void timed_program_update(TimedProgram *timed)
     uint32_t first = timed->count;
     for (; timed->count < timed->program->count; timed->count++)
         timed->instrs[timed->count] = bind(timed, timed->count);
+    for (uint32_t i = first + 1; i < timed->count; i++)
+        link_to_follower(timed, i - 1);
     for (uint32_t thread = 0; first < timed->count && thread < timed->threads; thread++)
         give_counts(timed, first, thread);
 }
@@ -353,8 +367,7 @@ void timed_program_add_counts(const TimedProgram *timed, Counters *counters)
             counters->stalls[stall] += instr->counts[0]->stalls[stall];
         if (instr->pipe != PIPE_NONE) {
             counters->pipe_instructions[instr->pipe] += instr->counts[0]->executed;
-            counters->pipe_busy[instr->pipe] +=
-                instr->counts[0]->executed * pipes_busy_time(instr, timed->config);
+            counters->pipe_busy[instr->pipe] += instr->counts[0]->executed * instr->busy_time;
         }
     }
 }

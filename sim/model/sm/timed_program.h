@@ -8,10 +8,9 @@
 
 #include "base/alloc.h"
 #include "isa/sass/program.h"
-#include "sim/model/config/gpu_config.h"
-#include "sim/model/sm/gate.h"
+#include "sim/engine/rows/bank_pairs.h"
 #include "sim/model/sm/retiming.h"
-#include "sim/model/stats/counters.h"
+#include "sim/model/sm/units.h"
 #include "traces/stream.h"
 
 /* DEPBAR waits for all but the latest few groups of operations. A ring of slots holds the groups of each
@@ -25,37 +24,28 @@ enum {
     NO_RING = RING_COUNT
 };
 enum { NO_HALF = GATE_COUNT, NO_SLOT = UINT16_MAX, CODE_LINE_BYTES = 128 };
-enum { NO_LAST_WAIT, WAIT_FOR_CONSTANT, WAIT_FOR_MBARRIER };
 
-typedef struct {
+/* A bit for each of the waits in waits.c, and for each of the effects in effects.c. */
+typedef uint32_t WaitSet;
+typedef uint16_t EffectSet;
+
+typedef struct __attribute__((packed, aligned(4))) {
     const uint16_t *slots;
     uint32_t count;
 } SlotList;
 
-/* The last slot takes the operands that the reuse cache has no place for. */
-enum { MAX_REGISTER_BANKS = 16, REUSE_SLOTS = SASS_OPERAND_SLOTS + 1 };
+enum { MAX_REGISTER_BANKS = 16 };
 enum { NEVER_KEPT = SASS_RZ, NOTHING_KEPT };
 
-/* Of one register. A reuse entry holds one bank's part of an operand, so it is known by the operand's first.
- */
+/* The read of one register. Each bank has a reuse entry for each of the operand slots A, B and C. An entry
+ * holds its bank's part of an operand, and is tagged with the operand's first register. */
 typedef struct {
     uint8_t reg;
     uint8_t bank;
-    uint8_t slot;
+    uint8_t slot;    /* SASS_OPERAND_SLOTS for any later operand, which is never kept */
     uint16_t sought; /* the operand, or NEVER_KEPT if an earlier part of it is in the same bank */
     uint16_t kept;   /* the operand if it stays in the entry, or NOTHING_KEPT */
 } RegisterRead;
-
-/* The reuse entries of two banks, which the host tests at once. */
-typedef uint16_t ReuseEntries __attribute__((vector_size(2 * REUSE_SLOTS * sizeof(uint16_t))));
-
-/* All of an instruction's reads of those. */
-typedef struct {
-    ReuseEntries sought; /* by its first read of each */
-    ReuseEntries kept;   /* by its last */
-    ReuseEntries untouched;
-    uint64_t time_without_reuse[2];
-} BankReads;
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) uint64_t executed;
@@ -63,14 +53,6 @@ typedef struct {
     uint64_t stalls[STALL_COUNT];
     Traffic traffic;
 } InstrCounts;
-
-/* The way from the dispatch unit to where an instruction executes. */
-typedef enum __attribute__((packed)) {
-    ROUTE_PIPE,
-    ROUTE_SHARED_PIPE, /* one for all sub-cores */
-    ROUTE_LSU,
-    ROUTE_OWN_UNIT /* an LDC, a texture fetch or a wgmma */
-} IssueRoute;
 
 /* A call launches kernels only if its step names them. */
 typedef enum __attribute__((packed)) {
@@ -90,56 +72,55 @@ typedef struct {
     uint8_t word_bytes;     /* of each lane, for a load or store of at most a word; otherwise 0 */
 } LsuUse;
 
-/* What every instruction needs comes first. */
-typedef struct {
-    GateId gate;
-    /* Where FP32 is split, the gates of its light and its heavy half. Otherwise NO_HALF and `gate`. */
-    uint16_t heavy_gate;
-    uint8_t light_gate;
-    uint8_t throttle; /* the Stall for a closed gate */
-    Ticks interval;
-    const BankReads *bank_reads;
-    uint32_t read_cycles;      /* in which its reads hold nothing up */
-    uint32_t issue_gap_cycles; /* 0: the next instruction may pair with this one */
-    uint32_t pc;
-    uint32_t next_pc;
-    /* If one instruction's `leads_to` is the next one's `reached_from`, the next waits only for the gap. They
-     * are its line of code, unless there is more to it. */
-    uint32_t leads_to;
-    uint32_t reached_from;
-    uint32_t idle_cycles; /* of the gap, after the cycle in which it issues */
-    uint16_t yield;       /* NO_WARP if the scheduler may not stay with its warp, else 0 */
-    IssueRoute route;
-    uint8_t last_wait; /* after those for its slots */
-    bool may_branch;
-    /* Most instructions have none of these three, and skip the work. */
-    bool checks_slots;
-    bool has_effects; /* on slots, barriers or other units */
-    bool may_hold;    /* its warp, for longer than its issue gap */
-
-    uint8_t holder; /* the result stall and the pipe, as a slot records them */
-    uint8_t ring;   /* the ring whose open group this joins */
-    uint8_t waited_ring;
-    uint8_t groups_left; /* how many of its latest groups may be unfinished */
-    uint16_t guard_slot;
-    GridSignal signal;
-    uint32_t constant_address;
-    SassClass class;
-    Pipe pipe;
-    Stall result_stall; /* what a consumer is charged while it waits; STALL_WAIT marks a fixed latency */
-    uint32_t latency_cycles;
-    uint16_t read_count;
+/* In lines of the host's cache: what few issues need, what dependences need, and two that every issue needs.
+ */
+typedef struct TimedInstr {
+    const SassInstr *sass;
+    LsuUse lsu;
     const RegisterRead *reads;
+    const BankReads *more_bank_reads; /* for the banks after the first two */
+    Ticks busy_time;                  /* as in UnitUse */
+    uint32_t next_pc;
+    SassClass class;
+    uint16_t read_count;
+    GridSignal signal;
+    bool may_branch;
+
     SlotList needs;      /* must be free before issue */
     SlotList overwrites; /* likewise, unless in-order completion makes it safe */
     SlotList writes;     /* held until the result is ready */
     SlotList releases;   /* held until the sources are read */
-    const SassInstr *sass;
-    LsuUse lsu;
+    uint32_t latency_cycles;
+    Pipe pipe : 8;
+    Stall result_stall : 8; /* as in UnitUse */
+    uint8_t holder;         /* the result stall and the pipe, as a slot records them */
+    uint8_t ring;           /* the ring whose open group this joins */
+    uint8_t waited_ring;
+    uint8_t groups_left; /* how many of its latest groups may be unfinished */
+    uint16_t guard_slot;
 
-    _Alignas(BankReads)
-        InstrCounts *counts[]; /* by thread, and then its reads by bank, its reads and its slots */
+    _Alignas(CACHE_LINE_BYTES) BankReads bank_reads;
+
+    Ticks interval;
+    struct TimedInstr *follower; /* the next in the program */
+    uint32_t follower_index;     /* NO_FOLLOWER if that was not known when this was bound */
+    WaitSet waits_before_follower;
+    uint32_t issue_gap_cycles; /* 0: the next instruction may pair with this one */
+    uint32_t read_cycles;      /* in which its reads hold nothing up */
+    uint32_t pc;
+    uint32_t constant_address;
+    EffectSet effects;
+    GateId gate;
+    /* Where FP32 is split, the gates of its heavy and its light half. Otherwise `gate` and NO_HALF. */
+    uint8_t heavy_gate;
+    uint8_t light_gate;
+    uint8_t throttle; /* the Stall for a closed gate */
+    IssueRoute route;
+    bool yields;           /* a greedy scheduler may not stay with its warp */
+    InstrCounts *counts[]; /* by thread */
 } TimedInstr;
+
+#define NO_FOLLOWER UINT32_MAX
 
 typedef struct {
     const GpuConfig *config;

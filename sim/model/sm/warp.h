@@ -1,20 +1,13 @@
-/* A warp's life between issues. It works out all that its next instruction waits for, charges those cycles
- * ahead of time, and sleeps until then. A wait of unknown length parks it until the reply or the barrier
+/* A warp's life between issues. It works out all that its next instruction waits for (waits.c), charges those
+ * cycles ahead of time, and sleeps until then. A wait of unknown length parks it until a reply or a barrier
  * wakes it. */
 #ifndef SMSIM_SM_WARP_H
 #define SMSIM_SM_WARP_H
 
 #include "sim/model/sm/sm.h"
 
+/* For an SM that has an observer. It fills in which warp the event is about. */
 void warp_send_event(const Sm *sm, const Warp *warp, Event event);
-
-static inline void warp_observe(const Sm *sm, const Warp *warp, Event event)
-{
-    if (sm->observer)
-        warp_send_event(sm, warp, event);
-}
-
-void warp_observe_state(const Sm *sm, const Warp *warp, Cycle from, Cycle until, Stall stall);
 
 static inline void warp_observe_result(const Sm *sm, const Warp *warp, const TimedInstr *instr, Cycle issued,
                                        Cycle ready)
@@ -22,24 +15,6 @@ static inline void warp_observe_result(const Sm *sm, const Warp *warp, const Tim
     if (RARELY(sm->observer))
         warp_send_event(sm, warp,
                         (Event){.kind = EVENT_RESULT, .cycle = issued, .end_cycle = ready, .instr = instr});
-}
-
-static inline void warp_charge_until(const Sm *sm, Warp *warp, Cycle until, Stall stall)
-{
-    if (until <= warp->charged_until)
-        return;
-    sm_counts(sm, warp->instr)->stalls[stall] += until - warp->charged_until;
-    if (RARELY(sm->observer))
-        warp_observe_state(sm, warp, warp->charged_until, until, stall);
-    warp->charged_until = until;
-}
-
-static inline void warp_stall_until(const Sm *sm, Warp *warp, Cycle until, Stall stall)
-{
-    if (until <= warp->earliest)
-        return;
-    warp->earliest = until;
-    warp_charge_until(sm, warp, until, stall);
 }
 
 static inline void warp_complete_copy(const Warp *warp, Cycle issued, Cycle done)
@@ -50,14 +25,37 @@ static inline void warp_complete_copy(const Warp *warp, Cycle issued, Cycle done
 
 void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now);
 
-/* Moves on from the instruction just issued. Returns false if the warp is parked; otherwise the caller must
- * issue it again or have it wait. */
+/* Moves on from the instruction just issued. Returns false if the warp has parked. Otherwise it is ready, or
+ * ready to retire, at warp->charged_until. */
 bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed);
 
-/* If the warp is parked for this reason, ends that wait at `until` and looks at its instruction again. */
-void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cycle now);
+static inline void warp_park(Warp *warp, Parked reason, Stall stall)
+{
+    warp->parked = reason;
+    warp->parked_stall = stall;
+    warp->subcore->suspended |= bit(warp->position);
+    if (RARELY(reason == PARKED_ON_CODE))
+        warp->subcore->awaiting_code |= bit(warp->position);
+}
 
-/* For the warp that is issuing: it goes on only after warp_unblock, which may come before it has parked. */
+/* Charges a parked warp's wait up to `until`, and asks that wait again. */
+void warp_resume(Sm *sm, Warp *warp, Cycle until, Cycle now);
+
+/* The same, if the warp is parked for this reason. */
+static inline void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cycle now)
+{
+    if (warp->parked == reason)
+        warp_resume(sm, warp, until, now);
+}
+
+/* These two are for the warp that is issuing. The first makes it wait until a known cycle. After the second
+ * it goes on only once warp_unblock is called, which may happen before it has parked. */
+static inline void warp_hold(Warp *warp, Cycle until, Stall stall)
+{
+    warp->hold_until = until;
+    warp->hold_stall = stall;
+}
+
 static inline void warp_block(Warp *warp, Stall stall)
 {
     warp->is_blocked = true;

@@ -3,14 +3,6 @@
 #include "base/alloc.h"
 #include "base/json_text.h"
 
-const char *gate_name(GateId gate)
-{
-    static const char *const names[GATE_COUNT] = {"alu",    "fma",      "fma_heavy", "fp16",    "fp64",
-                                                  "tensor", "uniform",  "cbu",       "xu",      "adu",
-                                                  "shared", "constant", "global",    "texture", "none"};
-    return names[gate];
-}
-
 static json_t *registers_json(const SassOperand *operands, size_t count)
 {
     json_t *registers = json_array();

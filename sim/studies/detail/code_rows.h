@@ -7,6 +7,5 @@
 
 /* Adds the source files that the rows name to `source_paths`. */
 json_t *code_rows(const TimedProgram *program, StringSet *source_paths);
-const char *gate_name(GateId gate);
 
 #endif

@@ -1,0 +1,132 @@
+#include "sim/model/sm/units.h"
+
+#include "isa/sass/generations.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { STEP_INPUT_BITS = 16 * 8 * 8 * 16, FP16_BITS = 16, LONGEST_SLEEP_NS = 1000000 };
+
+#define FIXED STALL_WAIT
+#define SHORT STALL_SHORT_SCOREBOARD
+#define LONG STALL_LONG_SCOREBOARD
+#define GMMA STALL_GMMA
+#define IS(kind) (sass->class == SASS_##kind)
+#define NAMED(text) (strcmp(sass->opcode->name, text) == 0)
+
+const char *gate_name(GateId gate)
+{
+    static const char *const names[GATE_COUNT] = {
+#define UNIT(id, name, ...) name,
+#define WORK(...)
+#include "sim/model/sm/units.def"
+#undef UNIT
+#undef WORK
+    };
+    return names[gate];
+}
+
+static double fma_half_lanes(const GpuConfig *config)
+{
+    return config->sm_fp32_lanes / (config->sm_fp32_split ? 2.0 : 1.0);
+}
+
+/* A unit that the sub-cores share cannot promise a latency. */
+static Stall fp64_result(const GpuConfig *config)
+{
+    return config->sm_fp64_shared ? SHORT : FIXED;
+}
+
+/* Multiply-adds a cycle in an SM's tensor cores. */
+static double tensor_rate(const GpuConfig *config, const SassMma *mma)
+{
+    if (mma->type == MMA_FP64)
+        return config->tensor_cores * config->tensor_fp64_fma_per_core;
+    return (double)config->tensor_cores * config->tensor_fp16_fma_per_core * FP16_BITS / mma->input_bits *
+           (mma->fp32_accumulator ? config->tensor_fp32_accumulate_rate : 1) *
+           (mma->warpgroup ? 1 : config->tensor_mma_sync_rate);
+}
+
+static double mma_rate(const GpuConfig *config, const SassMma *mma)
+{
+    double rate = tensor_rate(config, mma);
+    return rate > 0 ? rate : config->sm_fp64_lanes;
+}
+
+static double mma_peak_lanes(const GpuConfig *config, const SassMma *mma)
+{
+    return mma_rate(config, mma) * WARP_LANES / mma->multiplies;
+}
+
+static double mma_lanes(const GpuConfig *config, const SassMma *mma)
+{
+    return fmin(mma_peak_lanes(config, mma),
+                (double)WARP_LANES * config->sm_schedulers / config->tensor_least_cycles);
+}
+
+static uint32_t mma_latency(const GpuConfig *config, const SassMma *mma)
+{
+    double busy_cycles = (double)mma->multiplies * config->sm_schedulers / mma_rate(config, mma);
+    double steps = (double)mma->multiplies * mma->input_bits / STEP_INPUT_BITS;
+    double latency = config->tensor_base_latency_cycles + config->tensor_step_latency_cycles * steps;
+    return (uint32_t)fmin(ceil(fmax(latency, busy_cycles + 1)), UINT32_MAX);
+}
+
+static bool uses_mbarrier(const SassInstr *sass)
+{
+    return sass->async != ASYNC_NONE && sass->async <= ASYNC_REMOTE_STORE;
+}
+
+uint32_t units_sleep_cycles(const GpuConfig *config, uint64_t ns)
+{
+    return (uint32_t)config_cycles_of_ns(config, (double)min_u64(ns, LONGEST_SLEEP_NS));
+}
+
+typedef struct {
+    GateId gate;
+    double lanes;
+    uint32_t latency_cycles;
+    Stall result_stall;
+} Work;
+
+static Work work_of(const SassInstr *sass, const GpuConfig *config)
+{
+#define UNIT(...)
+#define WORK(instructions, unit, lanes, latency, result)                                                     \
+    if (instructions)                                                                                        \
+        return (Work){GATE_##unit, lanes, latency, result};
+#include "sim/model/sm/units.def"
+#undef UNIT
+#undef WORK
+    return (Work){GATE_NONE, INFINITY, 1, FIXED};
+}
+
+UnitUse units_use_of(const SassInstr *sass, const GpuConfig *config)
+{
+    Work work = work_of(sass, config);
+    UnitUse use = {.gate = work.gate == GATE_FMA_HEAVY && !config->sm_fp32_split ? GATE_FMA : work.gate,
+                   .unit = unit_behind(work.gate, config),
+                   .latency_cycles = work.latency_cycles,
+                   .result_stall = work.result_stall};
+    IssueRoute route = use.unit.route;
+    bool is_shared = route == ROUTE_SHARED_PIPE || route == ROUTE_LSU || route == ROUTE_TEXTURE;
+    bool is_half = config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY);
+    use.interval = ticks_of(WARP_LANES * (is_shared ? 1 : config->sm_schedulers) / work.lanes);
+    use.busy_time = is_shared ? use.interval * config->sm_schedulers : use.interval / (is_half ? 2 : 1);
+    if (sass->mma.warpgroup)
+        use.unit.route = ROUTE_WARPGROUP;
+    return use;
+}
+
+const char *units_missing(const SassInstr *sass, const GpuConfig *config)
+{
+    if (IS(MMA) && config->tensor_cores == 0)
+        return "tensor cores";
+    if (IS(MMA) && sass->mma.warpgroup && config->tensor_warpgroup_queue_entries == 0)
+        return "tensor cores that a warpgroup shares";
+    if (IS(MMA) && sass->mma.type == MMA_FP8 && !sass_generation(config_sm_version(config))->has_fp8)
+        return "FP8 tensor cores";
+    if (sass_async_is_bulk(sass->async) && config->tma_queue_entries == 0)
+        return "tensor memory accelerator";
+    return NULL;
+}
