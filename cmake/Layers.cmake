@@ -1,27 +1,33 @@
 # The layers of docs/architecture.md, from the bottom up. Each is a static library that links only those below it.
 
-# add_layer(NAME FOLDERS folder... [GENERATED file...] [USES target...]) makes smsim_NAME.
+# add_layer(NAME [HOT] FOLDERS folder... [GENERATED file...] [USES target...]) makes smsim_NAME.
+# A HOT layer runs for each simulated instruction, and gets link-time optimisation. Each program that links it then
+# compiles it again, so the other layers go without.
 function(add_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "FOLDERS;GENERATED;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 layer HOT "" "FOLDERS;GENERATED;USES")
   list(TRANSFORM layer_FOLDERS APPEND "/*.c")
   file(GLOB sources CONFIGURE_DEPENDS ${layer_FOLDERS})
   add_library(smsim_${name} STATIC ${sources} ${layer_GENERATED})
   target_link_libraries(smsim_${name} PUBLIC ${layer_USES})
   target_compile_options(smsim_${name} PRIVATE -Wpedantic -Wconversion)
+  if(NOT layer_HOT)
+    set_target_properties(smsim_${name} PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+    target_compile_options(smsim_${name} PRIVATE $<$<CONFIG:Release>:-O2>)
+  endif()
   set(layer_objects ${layer_objects} $<TARGET_OBJECTS:smsim_${name}> PARENT_SCOPE)
 endfunction()
 
 # supc++ is the part of the C++ runtime that demangles names.
-add_layer(base FOLDERS base USES PkgConfig::LIBRARIES Threads::Threads supc++ m ${CMAKE_DL_LIBS})
+add_layer(base HOT FOLDERS base USES PkgConfig::LIBRARIES Threads::Threads supc++ m ${CMAKE_DL_LIBS})
 target_include_directories(smsim_base PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/sim/include")
 
 add_layer(isa FOLDERS isa/sass isa/cubin USES smsim_base)
-add_layer(streams FOLDERS traces USES smsim_isa)
-add_layer(rows FOLDERS sim/engine/rows USES smsim_base)
-add_layer(model FOLDERS sim/model/* GENERATED builtin_configs.c USES smsim_streams smsim_rows)
-add_layer(engine FOLDERS sim/engine sim/engine/sampling USES smsim_model)
-add_layer(trace_files FOLDERS traces/accelsim traces/native traces/listing traces/input USES smsim_streams)
-add_layer(executor FOLDERS isa/exec isa/exec/ops traces/live USES smsim_trace_files)
+add_layer(streams HOT FOLDERS traces USES smsim_isa)
+add_layer(rows HOT FOLDERS sim/engine/rows USES smsim_base)
+add_layer(model HOT FOLDERS sim/model/* GENERATED builtin_configs.c USES smsim_streams smsim_rows)
+add_layer(engine HOT FOLDERS sim/engine sim/engine/sampling USES smsim_model)
+add_layer(trace_files HOT FOLDERS traces/accelsim traces/native traces/listing traces/input USES smsim_streams)
+add_layer(executor HOT FOLDERS isa/exec isa/exec/ops traces/live USES smsim_trace_files)
 add_layer(device FOLDERS sim/cuda sim/cuda/stand_ins sim/cuda/device GENERATED stand_in_sources.c
   USES smsim_executor smsim_engine)
 add_layer(runs FOLDERS sim GENERATED public_headers.c USES smsim_device)

@@ -14,6 +14,8 @@ set_property(SOURCE cli/help.c docs/manual.c install/installed.c PROPERTY COMPIL
   "BUILD_DIR=\"${CMAKE_BINARY_DIR}\"" "INSTALL_LIBDIR=\"${CMAKE_INSTALL_LIBDIR}\"")
 # Criterion's macros trip the first two; tests leave most fields of a Run to their defaults.
 target_compile_options(smsim_tests PRIVATE -Wno-missing-prototypes -Wno-shadow -Wno-missing-field-initializers)
+# The tests themselves need no speed, and build sooner without it.
+target_compile_options(smsim_tests PRIVATE -fno-lto -O1)
 add_dependencies(smsim_tests smsim example_scheduler)
 
 add_test(NAME smsim_tests COMMAND smsim_tests)

@@ -11,7 +11,7 @@ OUT_OF_LINE void slice_open(const L2 *l2, L2Slice *slice)
     slice->number = (uint32_t)(slice - l2->slices);
     slice->policies = policy_unit_new(config, SMSIM_L2_SLICE, slice->number);
     tags_init(&slice->tags, l2_slice_lines(config), config->l2_ways, sizeof(L2Line));
-    tags_use_policy(&slice->tags, policy_replacement(slice->policies), (LineOfTag){0});
+    tags_use_policy(&slice->tags, policy_replacement(slice->policies));
 }
 
 void slice_free(L2Slice *slice)

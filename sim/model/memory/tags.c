@@ -45,13 +45,12 @@ OUT_OF_LINE void tags_init(TagArray *array, uint32_t lines, uint32_t ways, size_
     array->set_ends = alloc_zeroed(sets, sizeof *array->set_ends);
 }
 
-void tags_use_policy(TagArray *array, const SmsimReplacement *policy, LineOfTag line_of_tag)
+void tags_use_policy(TagArray *array, const SmsimReplacement *policy)
 {
     if (!policy->evict)
         return;
     array->policy = policy;
     array->is_plain = false;
-    array->line_of_tag = line_of_tag;
     array->notes = alloc_uninitialised(tags_entry_number(array, tags_positions(array)), sizeof *array->notes);
 }
 
@@ -158,10 +157,7 @@ static uint64_t *note_at(const TagArray *array, uint32_t position)
 
 static SmsimLine line_for_policy(const TagArray *array, uint32_t position)
 {
-    const LineOfTag *convert = &array->line_of_tag;
-    uint64_t tag = array->words[position];
-    return (SmsimLine){(convert->line ? convert->line(convert->owner, tag) : tag) * DATA_LINE_BYTES,
-                       *note_at(array, position)};
+    return (SmsimLine){array->words[position] * DATA_LINE_BYTES, *note_at(array, position)};
 }
 
 OUT_OF_LINE static void tell_policy(const TagArray *array, uint32_t position, bool is_hit)

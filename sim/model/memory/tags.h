@@ -12,13 +12,6 @@
 
 #define NO_POSITION UINT32_MAX
 
-/* For an array that holds a part of each line's number as its tag. Zeros stand for one that holds all of it.
- */
-typedef struct {
-    uint64_t (*line)(const void *owner, uint64_t tag);
-    const void *owner;
-} LineOfTag;
-
 typedef struct {
     uint64_t *words;    /* the sets; see tags.c */
     uint32_t *set_ends; /* where each is stored; 0 while unused */
@@ -32,8 +25,7 @@ typedef struct {
     bool is_plain;                  /* pure LRU, with at most 16 ways */
     const SmsimReplacement *policy; /* NULL for LRU */
     uint64_t *notes;                /* the policy's, by entry */
-    LineOfTag line_of_tag;
-    uint8_t *ranks; /* of eviction, by entry; NULL until a line has a priority */
+    uint8_t *ranks;                 /* of eviction, by entry; NULL until a line has a priority */
 } TagArray;
 
 typedef struct {
@@ -51,7 +43,7 @@ static inline uint32_t tags_sets(uint32_t lines, uint32_t ways)
 
 void tags_init(TagArray *array, uint32_t lines, uint32_t ways, size_t data_bytes);
 /* Does nothing for a policy without `evict`. */
-void tags_use_policy(TagArray *array, const SmsimReplacement *policy, LineOfTag line_of_tag);
+void tags_use_policy(TagArray *array, const SmsimReplacement *policy);
 void tags_free(TagArray *array);
 
 /* An upper bound: every position is below it. */

@@ -22,7 +22,7 @@ void l1_init(L1 *l1, const GpuConfig *config, uint32_t sm, PolicyUnit *policies)
         .sm = sm,
     };
     tags_init(&l1->tags, config->l1_size_kib * (1024 / LINE_BYTES), config->l1_ways, sizeof(L1Line));
-    tags_use_policy(&l1->tags, policy_replacement(policies), (LineOfTag){0});
+    tags_use_policy(&l1->tags, policy_replacement(policies));
     tags_init(&l1->read_only_tags, config->l1_read_only_kib * (1024 / LINE_BYTES), config->l1_ways,
               sizeof(L1Line));
     l1->read_only_positions = tags_positions(&l1->read_only_tags);

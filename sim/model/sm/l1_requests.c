@@ -14,7 +14,7 @@ uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind ki
                       .counters = launch->memory_counters,
                       .launch = launch->number,
                       .pc = SMSIM_NONE,
-                      .warp = NO_INDEX,
+                      .warp = NOT_A_WARP,
                       .kind = kind};
     Pending pending = {.position = NO_POSITION,
                        .load = NO_INDEX,
