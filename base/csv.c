@@ -82,7 +82,7 @@ bool csv_next(CsvReader *csv)
             is_empty &= !fields[i][0];
         if (is_empty)
             continue;
-        /* The line comes trimmed, so it may have lost tabs at its end. */
+        /* The line reader trims each line, so a tab-separated row may have lost its empty last fields. */
         if (count < csv->field_count && csv->separator != '\t') {
             csv->lines.failed = true;
             return bad_input(csv->lines.error, csv->lines.place, "Complete the row, or remove it.",

@@ -25,7 +25,7 @@ void error_set(SmsimError *error, SmsimStatus status, Place place, const char *r
     va_start(arguments, cause);
     vsnprintf(error->cause, sizeof error->cause, cause, arguments);
     va_end(arguments);
-    /* Causes quote the input, which may hold anything. */
+    /* A cause may quote the input, which can hold control characters and invalid UTF-8. */
     text_make_printable(error->cause);
 }
 

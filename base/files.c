@@ -64,7 +64,8 @@ static char *descriptor_path(int descriptor)
     return text_format("/proc/self/fd/%d", descriptor);
 }
 
-/* A file without a name leaves nothing behind even if the process is killed. Not every system has them. */
+/* Opens a file with O_TMPFILE, which leaves nothing behind even if the process is killed. NULL if the file
+ * system cannot do that. */
 static FILE *open_unnamed(const char *target)
 {
     char *folder = path_beside(target, ".");
@@ -221,7 +222,7 @@ bool scratch_write(ScratchFile *file, uint64_t offset, const void *data, size_t 
         if (!file->open)
             return scratch_failure(error);
     }
-    errno = ENOSPC; /* a short write sets none */
+    errno = ENOSPC; /* a short write does not set errno */
     return pwrite(file->descriptor, data, size, (off_t)offset) == (ssize_t)size || scratch_failure(error);
 }
 

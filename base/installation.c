@@ -9,7 +9,8 @@
 #include <link.h>
 #include <sys/stat.h>
 
-/* The shared library if this code is in one, and otherwise the program, which the loader gives no name. */
+/* The path of the binary that holds this code: libsmsim.so or the program. The dynamic loader has no name for
+ * the program, so that comes from /proc. */
 static char *own_binary(void)
 {
     static const char anchor = 0;

@@ -11,10 +11,10 @@ enum { READ_AHEAD_BYTES = 256 * 1024, LONGEST_CHARACTER_BYTES = 4 };
 typedef struct {
     TextSource *source;
     Bytes window;
-    size_t start; /* of what is not parsed yet */
+    size_t start; /* offset of the first byte that is not yet parsed */
     bool ended;
     bool failed;
-    uint64_t kept_bytes; /* of the fields beside the list */
+    uint64_t kept_bytes; /* size of the fields other than the list */
     Place place;
     const char *remedy;
     SmsimError *error;
@@ -36,7 +36,7 @@ static bool check(Reader *reader, InputLimit limit, uint64_t amount)
     return !reader->failed;
 }
 
-/* Reads until that much is unread, or the file ends. */
+/* Reads until the buffer holds `wanted` unparsed bytes, or the file ends. */
 static void read_ahead(Reader *reader, size_t wanted)
 {
     Bytes *window = &reader->window;
@@ -92,7 +92,8 @@ static bool refuse(Reader *reader, const char *problem)
     return false;
 }
 
-/* NULL on failure. The value's text is the `length` bytes before the unread ones. */
+/* Parses the next value; NULL on failure. Its source text is then the last `length` bytes before the unparsed
+ * ones. */
 static json_t *take_value(Reader *reader, size_t *length)
 {
     for (peek(reader); !reader->failed; read_ahead(reader, 2 * unread(reader) + READ_AHEAD_BYTES)) {
@@ -100,7 +101,8 @@ static json_t *take_value(Reader *reader, size_t *length)
         json_t *value = json_loadb(unread_text(reader), unread(reader),
                                    JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &outcome);
         *length = (size_t)outcome.position;
-        /* Whatever happens at the window's end may turn out otherwise with more text. */
+        /* A parse that stops near the end of the buffer may have been cut off, whether it succeeded or
+         * failed. Read more and try again. */
         if (!reader->ended && *length + LONGEST_CHARACTER_BYTES >= unread(reader)) {
             json_decref(value);
             continue;

@@ -26,7 +26,7 @@ JsonWriter json_writer_begin(DraftFile *file, json_t *head, const char *list, Sm
 
 void json_writer_add(JsonWriter *writer, json_t *item)
 {
-    /* Two levels down, Jansson indents the item as it would in the whole document. */
+    /* Wrapping the item in two arrays makes Jansson indent it as it would in the whole document. */
     static const char opening[] = "[\n  [", closing[] = "\n  ]\n]\n";
     char *text = json_finish(json_pack("[[o]]", item));
     write_string(writer, writer->items++ ? "," : "");

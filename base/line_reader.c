@@ -26,7 +26,8 @@ char *line_reader_take_text(LineReader *reader, size_t size)
     return reader->buffer;
 }
 
-/* A carriage return alone also ends a line. One at the end of the text waits for what follows it. */
+/* Turns each lone CR into LF. A CR that is the buffer's last byte is left alone, as an LF may follow in the
+ * next read. */
 static void end_lines_at_returns(char *text, const char *end)
 {
     while ((text = memchr(text, '\r', (size_t)(end - text))) && ++text < end) {

@@ -168,7 +168,7 @@ size_t text_edit_distance(const char *a, const char *b)
 
 void nearest_name_offer(NearestName *nearest, const char *candidate)
 {
-    /* A fragment of a name ("sms", "l2.size") is nearer to it than spelling alone suggests. */
+    /* Prefer a name that contains what was typed ("sms", "l2.size") to one that is merely spelt alike. */
     size_t distance = text_edit_distance(nearest->typed, candidate);
     distance = strcasestr(candidate, nearest->typed) ? distance : 8 * distance;
     if (!nearest->best || distance < nearest->distance) {
@@ -182,8 +182,8 @@ typedef struct {
     jmp_buf too_long;
 } Demangling;
 
-/* Each back-reference in a symbol can double its expansion, and the demangler has no way to be told to stop.
- */
+/* Each back-reference in a symbol can double the length of its demangled name. The demangler cannot be told
+ * to stop, so this jumps out of it. */
 static void take_piece(const char *piece, size_t length, void *context)
 {
     Demangling *demangling = context;

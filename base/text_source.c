@@ -15,7 +15,7 @@ struct TextSource {
     const char *next; /* what is left of `input` */
     const char *end;
     char input[INPUT_BYTES];
-    UConverter *from; /* NULL for a file without a byte-order mark, whose bytes are its text */
+    UConverter *from; /* NULL for a file without a byte-order mark, which needs no conversion */
     UConverter *to;
     UChar *pivot_next;
     UChar *pivot_end;

@@ -4,26 +4,28 @@
 
 enum { DEFAULT_STREAM = 0 };
 
-/* A command is settled once it has finished and all that it follows has settled. Only a trigger can part the
- * two: a marker that waits for one finishes at once, and hands the unfinished kernel on to what follows. */
+/* A command is settled once it has finished and all the commands that it depends on have settled. Finishing
+ * and settling differ only after a programmatic trigger. A marker that waits for a trigger finishes at once,
+ * but stays unsettled while the triggering kernel runs, and so passes that kernel on to the commands that
+ * follow it. */
 struct OrderNode {
-    uint32_t waits;      /* before it can start */
-    uint32_t unsettled;  /* among those that it follows */
-    uint32_t first_edge; /* from 1 */
-    uint32_t linked;     /* of its own list */
+    uint32_t waits;      /* conditions still to be met before it can start */
+    uint32_t unsettled;  /* its dependencies that have not settled */
+    uint32_t first_edge; /* head of its outgoing edges, from 1 */
+    uint32_t linked;     /* how many of its listed dependencies have edges */
     uint8_t reached;     /* a bit for each DependencyKind */
     bool waits_for_all;
     bool is_marker;
     bool has_ended;
     bool is_finishing;
-    /* Of launches from the device. Commands count from 1 here. */
+    /* The rest is for dynamic parallelism. Commands count from 1 here. */
     bool is_tail;
     bool awaits_launch;
     bool has_released_tails;
     uint32_t parent;
     uint32_t last_child;
     uint32_t previous_sibling;
-    uint32_t open_children[2]; /* by is_tail */
+    uint32_t open_children[2]; /* unfinished children, indexed by is_tail */
 };
 
 struct OrderEdge {
@@ -48,7 +50,8 @@ static bool is_settled(const OrderNode *node)
     return has_reached(node, DEPENDS_ON_FINISH) && !node->unsettled;
 }
 
-/* Blocks that have started say nothing of memory, so such an edge orders only the start. */
+/* An edge that waits only for a kernel's blocks to start says nothing about its writes. It delays the later
+ * command's start, but not its finish. */
 static bool orders_memory(DependencyKind kind)
 {
     return kind == DEPENDS_ON_FINISH || kind == DEPENDS_ON_TRIGGER;
@@ -136,7 +139,7 @@ static void link_command(CommandOrder *order, const Command *command, size_t ind
 void command_order_admit(CommandOrder *order, const Workload *workload)
 {
     size_t first = order->count;
-    /* An edge may come from a later command, so all the nodes come first. */
+    /* A command may depend on a later one, so create all the nodes before any edge. */
     order->nodes = alloc_reserve(order->nodes, &order->capacity, workload->count, sizeof(OrderNode));
     while (order->count < workload->count)
         order->nodes[order->count++] = (OrderNode){0};
@@ -246,7 +249,7 @@ static void pass_finished(CommandOrder *order)
 void command_order_reach(CommandOrder *order, size_t command, DependencyKind stage)
 {
     OrderNode *node = &order->nodes[command];
-    /* Each stage implies those that are listed after it. */
+    /* Reaching a stage also reaches the earlier stages, which DependencyKind lists after it. */
     uint8_t news = (uint8_t)(low_bits(DEPENDENCY_KINDS) & ~low_bits(stage) & ~(uint64_t)node->reached);
     node->reached |= news;
     for (uint32_t number = node->first_edge; news && number; number = order->edges[number - 1].next) {

@@ -80,7 +80,8 @@ static bool name_matches(Selection *selection, const char *name)
     return *verdict == MATCHES;
 }
 
-/* Each range is also tried alone, with and without its domain, so that ^ and $ mean what they seem to. */
+/* `ranges` is a launch's nested NVTX ranges. Each is also tried alone, with and without its domain, so that ^
+ * and $ match the ends of one range's name. */
 static bool range_matches(const Selection *selection, const char *ranges)
 {
     bool found = matches(selection, ranges);

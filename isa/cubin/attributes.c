@@ -51,7 +51,8 @@ static void apply_to_kernel(CubinKernel *kernel, uint8_t attribute, const uint32
     }
 }
 
-/* These start with the function's symbol. */
+/* Applies a record of the module's own .nv.info section. The first word of such a record is the symbol of the
+ * function that it describes. */
 static void apply_to_module(Cubin *cubin, uint8_t attribute, const uint32_t words[3])
 {
     CubinKernel *kernel =

@@ -75,7 +75,8 @@ char *cache_path_by_key(const CacheKey *key, const char *kind, uint32_t tools)
     return path;
 }
 
-/* An entry ends with this. It covers the name too, so another entry's content does not pass. */
+/* The checksum that ends a cache entry. It covers the file's name too, so content that was copied from
+ * another entry fails the check. */
 static uint64_t checksum_for(const char *path, const Bytes *content)
 {
     return checksum_add(checksum_of(path_base_name(path)), content->data, content->size);

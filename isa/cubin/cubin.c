@@ -17,7 +17,7 @@ enum {
 /* Before CUDA 13, a code section's flags hold the count of its barriers. */
 enum { BARRIERS_SHIFT = 20, BARRIERS_MASK = 0x7f };
 
-/* After the note's header, its owner "NVIDIA Corp", and a version. */
+/* The offset skips the note's header, its owner "NVIDIA Corp", and a version. */
 enum { CUINFO_SOURCE_SM_OFFSET = 26 };
 
 static void classify(CubinSection *section)
@@ -66,7 +66,8 @@ static uint32_t barriers_in_flags(const Cubin *cubin, uint32_t section)
     return min_u32(header.sh_flags >> BARRIERS_SHIFT & BARRIERS_MASK, SASS_BARRIERS);
 }
 
-/* The sections of symbols, where there are too many for their own field. NULL if there is no such table. */
+/* ELF's table of extended section indices, which a file has if a symbol's section does not fit st_shndx. NULL
+ * if there is none. */
 static Elf_Data *large_section_numbers(const Cubin *cubin)
 {
     for (Elf_Scn *handle = NULL; (handle = elf_nextscn(cubin->elf, handle));) {
@@ -156,7 +157,7 @@ static bool read_relocations(Cubin *cubin, Elf_Scn *handle, const GElf_Shdr *hea
     return true;
 }
 
-/* Symbols come first, as the rest refers to them. */
+/* Reads either the symbol table or the other tables. Read the symbols first, as the others refer to them. */
 static bool read_tables(Cubin *cubin, bool symbols)
 {
     bool ok = true;

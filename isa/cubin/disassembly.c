@@ -1,5 +1,6 @@
-/* nvdisasm takes as long to start as to list some 300 KiB of code. So a function is listed together with its
- * neighbours up to about that size, and a small cubin all at once. Only what is asked for is parsed. */
+/* Starting nvdisasm costs as much as disassembling some 300 KiB of code. So a function is disassembled in a
+ * batch with its neighbours, up to about that size, and a small cubin all at once. Only the functions that
+ * are asked for are parsed. */
 #include "base/checksum.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -14,7 +15,7 @@ enum { BATCH_CODE_BYTES = 384 * 1024, FASTEST_COMPRESSION = 1 };
 #define SECTION_HEADING "\n//--------------------- "
 
 typedef struct {
-    uint32_t batch; /* the number of its first section */
+    uint32_t batch; /* a batch is known by its first section's index */
     bool is_listed;
     Bytes packed_text;
     SassListing listing; /* of this section alone */
@@ -109,14 +110,15 @@ static void add_packed(Bytes *entry, uint32_t section, const char *text, size_t 
     size_t room = ZSTD_compressBound(length);
     uint8_t *packed = alloc_uninitialised(room, 1);
     size_t size = ZSTD_compress(packed, room, text, length, FASTEST_COMPRESSION);
-    if (ZSTD_isError(size)) /* only memory can be lacking */
+    if (ZSTD_isError(size)) /* it can only have run out of memory */
         abort();
     bytes_add_numbers(entry, (const uint64_t[]){section, size}, 2);
     bytes_add(entry, packed, size);
     free(packed);
 }
 
-/* An entry of the cache has, for each function, its section, a size and its compressed text. */
+/* Disassembles a batch into a cache entry. For each function, the entry has its section's index, a size and
+ * its compressed text. */
 static bool make_entry(const Cubin *cubin, uint32_t batch, const char *name, Bytes *entry, SmsimError *error)
 {
     const Disassembly *all = cubin->disassembly;

@@ -103,7 +103,7 @@ static bool link_objects(Jit *jit, Bytes objects, Bytes *cubin)
     return done;
 }
 
-/* A cubin by itself is taken whatever CUDA_FORCE_PTX_JIT says. */
+/* A cubin outside a fat binary is used even if CUDA_FORCE_PTX_JIT is set. */
 static bool from_cubin(Jit *jit, Bytes code, Bytes *cubin)
 {
     CubinHeader header;

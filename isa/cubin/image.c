@@ -18,7 +18,7 @@ typedef struct {
     uint64_t body_bytes;
 } FatbinHeader;
 
-/* A part of an entry's header. */
+/* The place of a variable-length field within an entry's header. */
 typedef struct {
     uint32_t offset;
     uint32_t bytes;
@@ -57,14 +57,15 @@ static uint64_t elf_bytes(const uint8_t *start)
     memcpy(&header, start, sizeof header);
     if (header.e_machine != EM_CUDA || header.e_shentsize != sizeof section || !header.e_shoff)
         return sizeof header;
-    /* A count that does not fit the header is in the first section's. */
+    /* If the number of sections does not fit e_shnum, ELF keeps it in the first section header. */
     memcpy(&section, start + header.e_shoff, sizeof section);
     uint64_t sections = header.e_shnum ? header.e_shnum : section.sh_size;
     uint64_t end = max_u64(header.e_shoff + sections * sizeof section,
                            header.e_phoff + (uint64_t)header.e_phnum * header.e_phentsize);
     for (uint64_t i = 1; i < sections; i++) {
         memcpy(&section, start + header.e_shoff + i * sizeof section, sizeof section);
-        /* Before linking, variables that start as zeros have types of NVIDIA's own, and no data. */
+        /* Before linking, zero-initialised variables are in sections of NVIDIA's own types, which have no
+         * data in the file. */
         if (section.sh_type != SHT_NOBITS && section.sh_type < SHT_LOPROC)
             end = max_u64(end, section.sh_offset + section.sh_size);
     }
@@ -125,7 +126,7 @@ bool image_is_better(ImageRules rules, Image image, Image other)
                                                 : image.is_specific && !other.is_specific;
 }
 
-/* Up to so many bytes from the start of `rest`. */
+/* Takes up to `size` bytes from the start of `rest`. */
 static Bytes take_bytes(Bytes *rest, uint64_t size)
 {
     Bytes taken = {.data = rest->data, .size = min_u64(size, rest->size)};

@@ -25,7 +25,7 @@ typedef struct {
     Text options; /* one on each line */
     const InputFile *files;
     size_t file_count;
-    CodeProblem problem; /* if it fails */
+    CodeProblem problem; /* what to report if the tool fails */
 } ToolRun;
 
 static uint32_t target_of(const Jit *jit)
@@ -41,7 +41,7 @@ static bool write_into(const char *folder, const char *name, Bytes content, Smsi
     return done;
 }
 
-/* The entry is the tool's messages, then the cubin. */
+/* Runs the tool and makes a cache entry of its messages, followed by the cubin. */
 static bool make_entry(Jit *jit, const ToolRun *run, const char *folder, Bytes *entry)
 {
     Bytes options = {.data = (uint8_t *)run->options.data, .size = run->options.length}, cubin = {0};
@@ -65,7 +65,7 @@ static bool make_entry(Jit *jit, const ToolRun *run, const char *folder, Bytes *
             text_append(&jit->log, "%s\n", messages);
         }
     }
-    /* A part of the code would stay in the cache for good. */
+    /* Check for a full disk, or a truncated cubin would stay in the cache for good. */
     done =
         done && temporary_file_check_room(output, jit->error) && file_read_whole(output, &cubin, jit->error);
     if (done) {
@@ -114,7 +114,8 @@ static bool run_tool(Jit *jit, const ToolRun *run, Bytes *cubin)
     return done;
 }
 
-/* Launch bounds would set the limit on registers by Kepler's larger file. */
+/* The register limit that a kernel's launch bounds imply on Fermi. ptxas would work it out from Kepler's
+ * larger register file. */
 static uint32_t fermi_registers_for(const char *bounds)
 {
     uint64_t threads = 1;
@@ -123,7 +124,8 @@ static uint32_t fermi_registers_for(const char *bounds)
     return (uint32_t)min_u64(FERMI_THREAD_REGISTERS, FERMI_SM_REGISTERS / max_u64(threads, 1) / 8 * 8);
 }
 
-/* Takes over the text. The caller frees the new one. */
+/* Rewrites the PTX's directives so that ptxas assembles it for Kepler. This frees `ptx`, and the caller frees
+ * the result. */
 static char *relabel_for_kepler(char *ptx, bool for_fermi)
 {
     Text text = {0};
@@ -139,7 +141,7 @@ static char *relabel_for_kepler(char *ptx, bool for_fermi)
     return text_take(&text);
 }
 
-/* It has no version if the text names no target. */
+/* The target of the PTX. Its sm_version is 0 if the text names none. */
 static Image target_in(const char *ptx)
 {
     for (const char *found = ptx; (found = strstr(found, ".target"));) {
@@ -189,8 +191,8 @@ bool jit_assemble(Jit *jit, Bytes ptx, bool is_relocatable, Bytes *cubin)
                 is_relocatable ? "-c\n" : "");
     add_options(&run.options, jit->options, sm_version);
     bool done = run_tool(jit, &run, cubin);
-    /* A library such as CUB asks which PTX a kernel came from, and must hear of the one that it was built as.
-     */
+    /* Libraries such as CUB ask which PTX version a kernel was built from. Restore the version from before
+     * the relabelling for Kepler. */
     if (done && sm_version < SASS_MAXWELL && cubin->size > SOURCE_SM_OFFSET)
         cubin->data[SOURCE_SM_OFFSET] = (uint8_t)source.sm_version;
     free(run.options.data);

@@ -98,7 +98,8 @@ static bool try_tool(const ToolJob *job, const char *path, SmsimError *failure)
     if (job->output)
         job->output->size = 0;
     bool done = process_run(words, job->folder, job->output, &messages);
-    /* That a tool is older than the PTX says less than what a newer one finds wrong with it. */
+    /* Keep the first tool's failure, unless it only said that the PTX is too new for it. A newer tool's
+     * complaint is then more useful. */
     bool is_kept = done || failure->status == SMSIM_OK || strstr(failure->cause, TOOL_TOO_OLD_FOR_PTX);
     if (!done && is_kept)
         error_set(failure, SMSIM_BAD_INPUT, place_of(job->input), job->remedy, "%s failed:\n%s", path,

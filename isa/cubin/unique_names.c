@@ -1,6 +1,6 @@
-/* Each object of a linked cubin brings its own local names, such as $str or a division's slow path. A listing
- * says only a name, and nvdisasm tells namesakes apart by suffixes of its own choosing. So they get different
- * names before it sees them. */
+/* A linked cubin can have several local symbols of one name, such as $str or a division's slow path, one from
+ * each object. nvdisasm's listing refers to symbols only by name, and tells such symbols apart by suffixes
+ * that it invents. So they are given unique names before nvdisasm sees them. */
 #include "isa/cubin/cubin.h"
 
 #include "base/checksum.h"
@@ -8,7 +8,7 @@
 
 #include <gelf.h>
 
-/* A copy of the image, whose tables of names move to its end as they grow. */
+/* A copy of the image. Its string tables grow, and so are moved to its end. */
 typedef struct {
     const Cubin *cubin;
     Bytes image;
@@ -22,7 +22,8 @@ static bool is_repeated(Map *seen, const char *name)
     return name[0] && (*map_slot(seen, checksum_of(name)))++;
 }
 
-/* `field` is the offset in the image of what refers to the name. */
+/* Appends the new name to a string table. `field` is the offset in the image of the st_name or sh_name that
+ * must point to it. */
 static void rename_at(Renaming *renaming, size_t field, size_t table_section, const char *name, size_t number)
 {
     const Cubin *cubin = renaming->cubin;
@@ -41,8 +42,8 @@ static void rename_at(Renaming *renaming, size_t field, size_t table_section, co
     free(unique);
 }
 
-/* A function's sections and their symbols are named after it, so they all get the number of its code's. 0 for
- * a section that keeps its name. */
+/* A function's sections and their symbols are named after the function, so all must get the same suffix: the
+ * index of its code section. 0 for a section that keeps its name. */
 static size_t suffix_of(const Renaming *renaming, size_t section)
 {
     const Cubin *cubin = renaming->cubin;

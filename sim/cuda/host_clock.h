@@ -1,6 +1,6 @@
-/* The time that a simulated program sees, in memory that it shares with smsim. It passes as real time does,
- * except while something holds it. smsim holds it while it works, and moves it on by the simulated time that
- * the program has waited. */
+/* The clock that a simulated program sees, in memory that it shares with smsim. It runs in real time, except
+ * while it is held, which stops it. smsim holds it while it simulates, and then advances it by the simulated
+ * time that the program has waited. */
 #ifndef SMSIM_CUDA_HOST_CLOCK_H
 #define SMSIM_CUDA_HOST_CLOCK_H
 
@@ -13,11 +13,12 @@ enum { CLOCK_HOLDS = 1 << 11, NS_PER_SECOND = 1000000000 };
 
 /* Times are in nanoseconds since `origin_ns`. */
 typedef struct {
-    /* A time multiplied by CLOCK_HOLDS, plus the number of holds. While the clock is held that time is its
-     * reading, and otherwise it is how far the clock is behind real time. */
+    /* A time multiplied by CLOCK_HOLDS, plus the number of holds, so that both change in one atomic step.
+     * While the clock is held, the time is the clock's reading. Otherwise it is how far the clock lags behind
+     * real time. */
     _Atomic int64_t state;
     _Atomic int64_t latest_read_ns;
-    _Atomic int64_t waited_ns; /* for the GPU, in all */
+    _Atomic int64_t waited_ns; /* total time spent waiting for the GPU */
     _Atomic bool gpu_is_busy;
     int64_t origin_ns; /* on the real CLOCK_MONOTONIC */
 } HostClock;
@@ -59,7 +60,7 @@ static inline void host_clock_hold(HostClock *clock, int change, int64_t real_ns
     } while (!atomic_compare_exchange_weak(&clock->state, &state, next));
 }
 
-/* The caller has a hold. */
+/* The caller must hold the clock. */
 static inline void host_clock_move(HostClock *clock, int64_t by_ns)
 {
     clock->state += by_ns * CLOCK_HOLDS;

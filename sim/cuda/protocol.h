@@ -22,7 +22,8 @@
 #define SOCKET_VARIABLE "SMSIM_SOCKET"
 enum { PROTOCOL_VERSION = 4, ATTRIBUTE_COUNT = 160 };
 
-/* After each: what it sends -> what it gets. */
+/* The comment beside a request lists what is sent and, after "->", what is returned. "id: x" means that the
+ * field `id` holds x. A bare `order`, `copy` or `launch` is that field, and anything else is the payload. */
 #define SESSION_REQUESTS(X)                                                                                  \
     X(REQUEST_RESET, serve_reset)                                                                            \
     X(REQUEST_REPORT_GAP, serve_gap)      /* id: a Gap; a name */                                            \
@@ -44,10 +45,10 @@ typedef struct {
     uint32_t kind;
     uint32_t id;
     uint64_t value;
-    uint64_t payload_bytes; /* that follow */
-    uint64_t range_bytes;   /* of the open NVTX ranges' names, which follow that */
+    uint64_t payload_bytes; /* the size of the payload, which follows the request */
+    uint64_t range_bytes;   /* the size of the open NVTX ranges' names, which follow the payload */
     pid_t thread;
-    bool has_read_input; /* the program, from its standard input */
+    bool has_read_input; /* the program has read from its standard input */
     Order order;
     LaunchShape launch;
     Copy copy;
@@ -59,7 +60,7 @@ typedef struct {
     uint64_t value;
     uint64_t bytes;
     uint64_t command; /* the last that the request made, or 0 */
-    /* These follow, in this order. */
+    /* The sizes of the parts that follow the reply, in this order. */
     uint64_t payload_bytes;
     uint64_t output_bytes;
     uint64_t error_bytes;
@@ -96,7 +97,7 @@ static inline void greeting_message_init(GreetingMessage *message, Greeting *gre
                                       .msg_controllen = sizeof message->control};
 }
 
-/* The name is abstract: it is in no folder, and goes when smsim does. */
+/* An address in Linux's abstract namespace: it is no file, and disappears when smsim ends. */
 static inline socklen_t socket_address(const char *name, struct sockaddr_un *address)
 {
     size_t length = strnlen(name, sizeof address->sun_path - 1);
@@ -105,7 +106,7 @@ static inline socklen_t socket_address(const char *name, struct sockaddr_un *add
     return (socklen_t)(sizeof address->sun_family + 1 + length);
 }
 
-/* Uses up the list. */
+/* Sends all the parts. It modifies `parts` as it goes. */
 static inline bool send_parts(int socket, struct iovec *parts, size_t count)
 {
     while (count) {

@@ -40,7 +40,7 @@ static double l2_gbs(const Counters *counters, Cycle cycles, const GpuConfig *co
            1000;
 }
 
-/* The scripts' patterns need the indent. */
+/* The patterns in Accel-Sim's scripts match only with the leading tab. */
 static void add_breakdown(FILE *out, const char *cache, const char *type, Lookups lookups)
 {
     const char *outcomes[] = {"HIT", "MISS", "TOTAL_ACCESS"};
@@ -109,7 +109,7 @@ static void add_kernel(FILE *out, const KernelResult *kernel, size_t number, con
     add_count(out, "total dram writes", sum->dram_write_bytes / SECTOR);
 }
 
-/* The scripts take whole seconds only. */
+/* Accel-Sim's scripts accept only whole seconds. */
 static void add_speed(FILE *out, const SmsimResult *result, const Totals *totals)
 {
     uint64_t seconds = (uint64_t)ceil(result->wall_seconds);

@@ -53,7 +53,7 @@ static void add_row(Table *table, const char *name, const json_t *row)
     free(label);
 }
 
-/* With a limit, the largest changes come first. */
+/* A `limit` other than 0 keeps only that many rows, with the largest changes first. */
 static void add_section(Table *table, const char *title, json_t *rows, size_t limit)
 {
     Change *changes = alloc_zeroed(json_object_size(rows) + 1, sizeof *changes);
@@ -63,7 +63,8 @@ static void add_section(Table *table, const char *title, json_t *rows, size_t li
     json_object_foreach(rows, name, row)
     {
         changes[count] = change_of(name, row, count);
-        count += differs(row) && !starts_with(name, STALL_METRIC_PREFIX); /* the states have their section */
+        /* Stall states have their own section. */
+        count += differs(row) && !starts_with(name, STALL_METRIC_PREFIX);
     }
     if (limit)
         qsort(changes, count, sizeof *changes, by_change);

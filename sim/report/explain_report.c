@@ -65,7 +65,8 @@ static bool trial_has(const Trial *trial, const WhatIf *what_if)
     return trial->what_ifs[0] == what_if || trial->what_ifs[1] == what_if;
 }
 
-/* Returns whether the best pair saves notably more than its two parts would. */
+/* Finds the best pair of improvements. Returns whether it saves notably more than the sum of what each saves
+ * alone. */
 static bool best_pair(const Explanation *explanation, size_t kernel, const Ranked *singles, size_t count,
                       Ranked *best)
 {

@@ -20,7 +20,8 @@ static double seconds_of(struct timespec time)
     return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
-/* A .cu file is compiled as the run begins. Any other input was made earlier. */
+/* When the input's code was compiled. A .cu file is compiled as the run begins; for any other input, this is
+ * its modification time. */
 static double time_of_making(const SmsimResult *result)
 {
     struct stat input;
@@ -31,7 +32,7 @@ static double time_of_making(const SmsimResult *result)
     return seconds_of(now) - result->wall_seconds;
 }
 
-/* A line stays the same when it is indented or given a comment. */
+/* Ignores blanks and // comments, so that reindenting or commenting a line does not change its checksum. */
 static uint64_t checksum_of_code(const char *line)
 {
     uint64_t checksum = 0;

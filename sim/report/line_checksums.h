@@ -1,5 +1,5 @@
-/* What lets `diff` know a source line again after the file has changed. A result gets passed on, so it holds
- * checksums and none of the source. */
+/* Checksums of source lines, by which `diff` recognises a line after the file has been edited. Results get
+ * passed on, so they hold checksums and not the source itself. */
 #ifndef SMSIM_REPORT_LINE_CHECKSUMS_H
 #define SMSIM_REPORT_LINE_CHECKSUMS_H
 

@@ -9,7 +9,7 @@ static uint32_t blocks_of(const Kernel *kernel, const GpuConfig *config)
     return occupancy_of_launch(kernel, config).blocks_per_sm;
 }
 
-/* Lowers *use, a field of `kernel`, until another block fits. */
+/* Searches for the largest value of *use, a field of `kernel`, at which one more block fits on an SM. */
 static bool lower_until_more_fit(Kernel *kernel, uint32_t *use, uint32_t least, const GpuConfig *config)
 {
     uint32_t now = blocks_of(kernel, config), too_much = *use, enough = least;

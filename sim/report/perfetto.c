@@ -1,5 +1,5 @@
-/* A launch is a process, a warp slot a thread, and each unit's instructions in flight an asynchronous track.
- */
+/* In Perfetto's terms, a launch is a process and a warp slot is a thread. Each unit's instructions in flight
+ * are an asynchronous track. */
 #include "sim/report/perfetto.h"
 
 #include "base/json_file.h"

@@ -6,7 +6,7 @@
 
 /* Each run is a text from run_json; `other_run` may be NULL. The caller frees the page. */
 char *report_page(const char *run, const char *other_run);
-/* The run that an earlier page was made for, or NULL. The caller frees it. */
+/* Reads the run's JSON back from a page that report_page wrote. NULL on failure. The caller frees it. */
 char *report_page_read_run(const char *path, SmsimError *error);
 
 #endif

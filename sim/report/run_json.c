@@ -63,7 +63,8 @@ static json_t *launch_fields(const SmsimResult *result, const LaunchDetail *laun
                      blocks_json(&launch->blocks), "sources", source_text(launch, places));
 }
 
-/* Takes the longest window that fits in `share` bytes, or else the shortest. */
+/* Appends the launch with the longest window that fits in `share` bytes, or with the shortest window if none
+ * fits. */
 static void append_launch(Text *out, json_t *fields, const LaunchDetail *launch, size_t share)
 {
     size_t start = out->length;

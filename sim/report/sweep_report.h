@@ -9,7 +9,7 @@ char *sweep_csv(const json_t *outcome);
 char *sweep_text(const json_t *outcome);
 char *sweep_html(const json_t *outcome);
 
-/* A row for each of the first points. */
+/* A row for each point, up to `most_rows`. */
 Table sweep_table(const json_t *outcome, size_t most_rows);
 /* The input and what all points have in common. */
 char *sweep_conditions(const json_t *outcome);

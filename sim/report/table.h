@@ -4,16 +4,16 @@
 
 #include "base/text.h"
 
-/* Zero-initialise it but for the two counts. The first row is the header. */
+/* Set the two numbers of columns, and zero the rest. The first row is the header. */
 typedef struct {
     size_t columns;
-    size_t text_columns; /* the first ones, which are set to the left */
+    size_t text_columns; /* how many of the first columns are left-aligned */
     char **cells;
     size_t count;
     size_t capacity;
 } Table;
 
-/* Adds cells, which a tab separates. */
+/* Adds one or more cells, separated by tabs. */
 void table_add(Table *table, const char *format, ...) PRINTF_LIKE(2);
 
 static inline bool table_has_rows(const Table *table)

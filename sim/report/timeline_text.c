@@ -24,7 +24,7 @@ typedef struct {
     const IssueRecord *issue;
 } Row;
 
-/* Each column's cycle. A folded stretch is one column, marked by NEVER. */
+/* The cycle of each column. A long idle stretch is folded into one column, whose cycle is NEVER. */
 typedef struct {
     Cycle cycles[PANEL_COLUMNS + LONGEST_IDLE_CYCLES + TAIL_CYCLES];
     size_t count;

@@ -1,4 +1,4 @@
-/* There can be a million numbers, so they are printed as they come. */
+/* A window can hold a million numbers, so this prints them directly instead of building a JSON tree. */
 #include "sim/report/window_json.h"
 
 #include "base/alloc.h"
@@ -12,7 +12,7 @@ typedef struct {
     const LaunchDetail *launch;
     Cycle end;
     bool *uses_row;
-    size_t patterns; /* they are numbered in order of first use */
+    size_t patterns; /* how many are numbered so far, in order of first use */
 } Writer;
 
 static const char *comma(size_t written)
@@ -20,7 +20,8 @@ static const char *comma(size_t written)
     return written ? "," : "";
 }
 
-/* Before the window, only what is still in flight or waited for matters. */
+/* Of the instructions that issued before the window, only those still in flight or still waited for are
+ * needed. */
 static size_t first_issue_needed(const Writer *writer, const WarpRecord *warp)
 {
     size_t first = 0;

@@ -44,7 +44,7 @@ char *build_with(const char *source, const char *gpu, const char *flags)
     if (strstr(source, "/kernels/workloads/"))
         key = formatted("%s%s", key, COMMAND("sh", "-c", "cat \"$0\"/*", KERNEL_HEADERS).out);
     char *program = keep(cache_path(&(Bytes){(uint8_t *)key, strlen(key)}, "program"));
-    /* Tests of one suite start together, and need the same program. */
+    /* Tests of one suite start together and need the same program, so only one of them builds it. */
     int lock = open(formatted("%s.lock", program), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
     flock(lock, LOCK_EX);
     if (path_exists(program)) {

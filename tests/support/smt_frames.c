@@ -44,7 +44,7 @@ static void replace_extent(Bytes *content, Extent old, Extent new)
     *content = changed;
 }
 
-/* A frame refers only to earlier ones, so one pass brings all extents up to date. */
+/* A frame refers only to earlier frames, so one pass updates every reference's offset, size and checksum. */
 Bytes smt_frames_seal(SmtFrames *frames)
 {
     Bytes file = {0};

@@ -77,7 +77,8 @@ static void write_addresses(Text *text, Random *random, uint32_t lane_bytes, uin
     }
 }
 
-/* The instruction depends on its place in the program; its lanes and addresses on the warp too. */
+/* The instruction depends only on its index in the program. Its lanes and addresses also depend on the
+ * warp. */
 static void write_random_line(Text *text, RandomTrace how, uint32_t index, uint32_t grid_warp)
 {
     Random program = {how.seed << 32 | index};

@@ -28,7 +28,8 @@ static uint32_t occurrences(const char *text, const char *part)
     return count;
 }
 
-/* Zeros if the block has no such line. */
+/* Adds to the index the `count` numbers of the block's line that begins with `start`, or zeros if there is no
+ * such line. */
 static void add_line_of_structure(Bytes *index, const char *block, const char *start, size_t count)
 {
     const char *found = strstr(block, start);

@@ -10,7 +10,7 @@
 
 enum { EXIT_POLL_MS = 2 };
 
-/* Binding with no name has the system choose one. */
+/* Returns the socket's name. Binding without a name makes Linux choose a free abstract one. */
 static char *listen_for_program(Child *child)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};

@@ -10,8 +10,10 @@ typedef struct {
     pid_t process; /* 0 once it has ended */
     int exit_code;
     int listener;
-    int connection; /* which stays silent; -1 between programs, as a script may run several in turn */
-    pid_t peer;     /* at its other end */
+    /* The process's first socket. The program sends nothing on it, and its closing shows that the process has
+     * gone. It is -1 between processes, as a script may run several programs in turn. */
+    int connection;
+    pid_t peer; /* the process at the other end of `connection` */
     bool ever_connected;
     Greeting greeting;
     SharedFiles files;
@@ -20,8 +22,8 @@ typedef struct {
 
 /* Set the greeting and the files first. Stop the child whatever this returns. */
 bool child_start(Child *child, const char *path, const SmsimOptions *options, SmsimError *error);
-/* Takes a connection that is waiting. A process's first is greeted, and each later one is a thread's, whose
- * socket is returned. Otherwise this returns -1. */
+/* Accepts a waiting connection. A process's first connection gets the greeting and becomes child->connection.
+ * Each later one belongs to a thread, and its socket is returned. In all other cases this returns -1. */
 int child_accept(Child *child);
 void child_hang_up(Child *child);
 bool child_has_ended(Child *child);

@@ -10,7 +10,7 @@ typedef struct {
     ExecModule *module;
     const CubinKernel *kernel;
     uint32_t max_dynamic_shared_bytes;
-    uint32_t number; /* by which the program knows it, from 1; 0 until it asks */
+    uint32_t number; /* the driver's number for it, from 1; 0 until it is looked up */
 } Function;
 
 typedef struct {
@@ -27,25 +27,27 @@ typedef struct {
     size_t function_capacity;
     Map owned_addresses; /* nonzero for the allocations of modules */
     bool has_launched;
-    SmsimError refusal; /* the first of a module that the program registered */
+    SmsimError refusal; /* the first failure to load a module that the program registered at start-up */
 } CodeState;
 
 /* For cudaDeviceReset: attributes and variables get their first values again. */
 void code_reset(Session *session);
-/* The program has gone. Leaves the state as it was at the start. If the program launched nothing and had code
- * that could not be loaded, that becomes the session's error. */
+/* Call this when the program has gone; it restores the initial state. If the program launched nothing and one
+ * of its modules could not be loaded, that failure becomes the session's error. */
 void code_forget(Session *session);
 /* Whether the allocation belongs to a module, and so outlives a reset. */
 bool code_owns(const Session *session, const Allocation *allocation);
-/* These two give NULL if there is none. The second is the kernel that a module's code means by an address. */
+/* The kernel that the current request names, and the kernel that device code in `caller` refers to by an
+ * address. Both give NULL if there is none. */
 Function *code_requested_function(const Session *session);
 const Function *code_function_at(const Session *session, const ExecModule *caller, uint64_t address);
 
-/* If it is refused, the result gets a warning with the reason. */
+/* Checks a launch against the device's limits. If it is refused, the result gets a warning with the
+ * reason. */
 CudaStatus launch_check(Session *session, const Function *function, const LaunchShape *shape);
-/* For a launch that has passed that check, and whose command is the next. It takes over the parameters and
- * fills in the command's kernel. NULL on a failure, which is the session's error. The caller sets the
- * recorder. */
+/* Makes a launch that has passed launch_check; its command must be the next to be added. This takes ownership
+ * of the parameters and fills in `kernel`. On a failure it sets the session's error and returns NULL. The
+ * caller sets the launch's recorder. */
 LiveLaunch *launch_new(Session *session, const Function *function, const LaunchShape *shape, Bytes parameters,
                        Kernel *kernel);
 void launch_free(LiveLaunch *launch);

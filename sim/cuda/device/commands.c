@@ -18,7 +18,8 @@ double session_ns_of(const Session *session, uint64_t cycles)
     return (double)cycles * 1e3 / session->gpu->gpu_clock_mhz;
 }
 
-/* The order's list, and the anchor. The caller frees it. */
+/* The dependencies that `order` lists, followed by the thread's anchor (see host_order.h). The caller frees
+ * them. */
 static Dependency *dependencies_of(const Session *session, Order order, size_t anchor, uint32_t *count)
 {
     Dependency *dependencies = alloc_zeroed(order.after_count + 1, sizeof *dependencies);
@@ -33,7 +34,7 @@ static Dependency *dependencies_of(const Session *session, Order order, size_t a
     return dependencies;
 }
 
-/* Whether a parameter points to the host's memory, where the host may be looking for its answer. */
+/* Whether a parameter points to pinned host memory, which the host may poll for the kernel's answer. */
 static bool may_signal_host(const Session *session, const LiveLaunch *launch)
 {
     for (size_t at = 0; at + sizeof(uint64_t) <= launch->request.program->kernel->parameter_bytes;
@@ -47,7 +48,7 @@ static bool may_signal_host(const Session *session, const LiveLaunch *launch)
     return false;
 }
 
-/* `thread` is the one that sends it, if any does. */
+/* `thread` is the thread that submits the command, or NULL. */
 static Command *append(Session *session, Command new_command, Effect new_effect, HostThread *thread)
 {
     Workload *workload = session->setup.workload;
@@ -88,12 +89,13 @@ static Command *add_command(Session *session, Command command, Order order, Effe
         command.kernel.range = copy_string((const char *)thread->range.data);
     Command *added = append(session, command, effect, thread);
     free(dependencies);
-    /* After the last launch that --stop-after wants, the program need go no further. */
+    /* After the last launch that --stop-after wants, the program need go no further. A host call that
+     * does the device's work must go on, as the GPU waits for it. */
     bool is_last = session->effects[workload->count - 1].is_hosts_choice &&
                    workload->selection.chosen == workload->selection.stop_after;
     if (order.host_waits && thread)
         host_wait(session, (Wait){WAIT_FOR_COMMAND, workload->count, UINT64_MAX, false});
-    else if (is_last && !session->host_calls.devices_work_runs) /* the GPU waits for that call */
+    else if (is_last && !session->host_calls.devices_work_runs)
         host_wait(session, (Wait){WAIT_ASLEEP, 0, UINT64_MAX, false});
     return added;
 }
@@ -142,7 +144,7 @@ void session_finish(Feed *feed, size_t number, uint64_t start_cycle, uint64_t cy
     Session *session = (Session *)feed;
     Workload *workload = session->setup.workload;
     const Command *command = workload->commands[number];
-    /* What runs here may add commands, which moves the effects. */
+    /* Take a copy, as effect.finish may add commands, which reallocates the array. */
     Effect effect = session->effects[number];
     session->host.cycle = cycle;
     double extra_ns =
@@ -168,7 +170,7 @@ void session_finish(Feed *feed, size_t number, uint64_t start_cycle, uint64_t cy
     host_note_finish(session, cycle, effect.submitted_ns, extra_ns);
 }
 
-/* Both in this run and in a replay of its recording. */
+/* Whether all work has finished, both in this run and at the same point of a replay of its recording. */
 static bool has_nothing_to_wait_for(const Session *session)
 {
     return session_is_idle(session) && host_order_is_settled(session);
@@ -187,7 +189,8 @@ bool session_wait_for_earlier_work(Session *session)
     return session->host.serving->has_waited || has_nothing_to_wait_for(session) || wait_for_all(session);
 }
 
-/* Markers do not count, as two threads that both wait would each find the other's. */
+/* Unfinished markers are ignored. A wait is itself a marker, so two waiting threads would otherwise wait for
+ * each other for ever. */
 bool session_wait_until_idle(Session *session)
 {
     return session_wait_for_earlier_work(session) &&
@@ -226,7 +229,7 @@ CudaStatus serve_release(Session *session)
     return CUDA_SUCCESS;
 }
 
-/* A query takes a moment of simulated time, as on hardware, so a loop of them comes to an end. */
+/* A query that fails takes a moment of simulated time, as on hardware, so a polling loop comes to an end. */
 CudaStatus serve_query(Session *session)
 {
     Order order = session->request.order;
@@ -248,8 +251,9 @@ CudaStatus serve_query(Session *session)
     return CUDA_NOT_READY;
 }
 
-/* It waits, where hardware would say cudaErrorNotReady, as the host's own work may have been long enough
- * there. It does not wait for a kernel that polls. */
+/* Gives an event's time. If the event has not finished, this waits for it instead of returning
+ * cudaErrorNotReady: on hardware the host's own work might have taken long enough. It does not wait for a
+ * kernel that is polling. */
 CudaStatus serve_time(Session *session)
 {
     size_t command = session->request.value;

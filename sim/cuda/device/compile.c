@@ -14,7 +14,8 @@ static bool is_plain(const char *path)
     return path && path[0] != '-' && !strpbrk(path, READ_BY_A_SHELL "',;");
 }
 
-/* nvcc passes on both the name and the real path, so an unusual one goes inside a file that includes it. */
+/* nvcc passes both the given name and the real path to a shell. So a file with unusual characters in either
+ * is compiled through a wrapper that includes it. */
 static char *name_for_nvcc(const char *source, const char *folder, SmsimError *error)
 {
     char *real = realpath(source, NULL);
@@ -39,7 +40,7 @@ static char *name_for_nvcc(const char *source, const char *folder, SmsimError *e
 static uint32_t nvcc_release(uint32_t sm_version)
 {
     Bytes output = {0};
-    SmsimError later; /* the compilation reports it */
+    SmsimError later; /* ignored: compiling will report the same error */
     toolkit_run(&(ToolJob){"nvcc", (const char *const[]){"--version", NULL}, .output = &output,
                            .sm_version = sm_version, .only_first = true, .remedy = ""},
                 &later);
@@ -77,7 +78,8 @@ static bool run_nvcc(const char *source, const char *name, uint32_t sm_version, 
                    .remedy = "Correct it; it needs a main(). More flags for nvcc go in NVCC_APPEND_FLAGS."};
     SmsimError failure;
     bool built = toolkit_run(&job, &failure);
-    /* Kernels that launch kernels need this. It changes the code, so the others go without. */
+    /* Kernels that launch kernels need -rdc=true. It changes the generated code, so it is added only after a
+     * build without it has failed. */
     if (!built && (strstr(failure.cause, "separate compilation") ||
                    strstr(failure.cause, "Unresolved extern function"))) {
         words[COUNT_OF(words) - 2] = "-rdc=true";

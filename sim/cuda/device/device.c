@@ -135,7 +135,7 @@ void device_describe(const Config *config, Greeting *greeting)
             [ATTRIBUTE_SMS] = clamped(gpu->gpu_sms),
             [ATTRIBUTE_INTEGRATED] = gpu->host_integrated,
             [ATTRIBUTE_CONCURRENT_KERNELS] = gpu->gpu_max_concurrent_kernels > 1,
-            /* Programs work out the peak as twice this clock times the bus. */
+            /* Programs compute the peak bandwidth as twice this clock times the bus width. */
             [ATTRIBUTE_MEMORY_CLOCK_KHZ] =
                 clamped(gpu->dram_bandwidth_gbs * 1e6 * 8 / 2 / gpu->dram_bus_bits),
             [ATTRIBUTE_BUS_BITS] = clamped(gpu->dram_bus_bits),
@@ -203,7 +203,8 @@ CudaStatus serve_limit(Session *session)
     if (request->value)
         *limit = request->value - 1;
     if (request->value && request->id == PERSISTING_L2_LIMIT) {
-        /* The note has what was asked for, as a replay may be on a GPU that allows more. */
+        /* The note holds the size that was asked for, not the clamped one, as a replay may be on a GPU that
+         * allows more. */
         transfers_note(session, (Transfer){{.kind = TRANSFER_NOTE_SET_ASIDE,
                                             .width = min_u64(*limit, TRANSFER_MOST_BYTES)}});
         *limit = min_u64(*limit, most_persisting_bytes(session->gpu));

@@ -29,7 +29,7 @@ static size_t add_child(Session *session, Command command, const LiveLaunch *par
     command.kernel.range = of_parent->kernel.range ? copy_string(of_parent->kernel.range) : NULL;
     LiveLaunch *launch = (LiveLaunch *)command.kernel.source;
     launch->recorder = parent->recorder;
-    launch->has_company = true; /* its parent, and its siblings */
+    launch->has_company = true; /* it runs beside its parent and its siblings */
     session_add_child(session, command, (Effect){.launch = launch, .finish = launch_finish});
     free(dependencies);
     return session->setup.workload->count;
@@ -125,7 +125,7 @@ void device_launches_free(Session *session)
     free(session->device_launches.untimed);
 }
 
-/* Later launches lie deeper in the stack, and tails deepest. */
+/* Sorts the stack so that children are popped in the order of their launches, and tail launches last. */
 static int compare_depths(const void *first, const void *second)
 {
     const Command *a = &((const UntimedChild *)first)->command, *b = &((const UntimedChild *)second)->command;
@@ -134,8 +134,8 @@ static int compare_depths(const void *first, const void *second)
     return a->is_tail != b->is_tail ? b->is_tail - a->is_tail : (a_number < b_number) - (a_number > b_number);
 }
 
-/* Each child with all its descendants, in the order of their launches, meets what any stream or event asks.
- */
+/* Runs depth first: each child with all its descendants, in the order of their launches. That order satisfies
+ * every dependency that streams and events can express. */
 const UntimedChild *device_launches_next_untimed(Session *session)
 {
     DeviceLaunches *launches = &session->device_launches;

@@ -1,5 +1,5 @@
-/* Kernels that kernels launch. The child of a timed launch becomes a command. The child of one that is left
- * out is left out too, and waits here to be run after its parent. */
+/* Dynamic parallelism. The child of a timed launch becomes a command. The child of a launch that is left out
+ * is left out too, and waits here to be executed after its parent. */
 #ifndef SMSIM_CUDA_DEVICE_DEVICE_LAUNCHES_H
 #define SMSIM_CUDA_DEVICE_DEVICE_LAUNCHES_H
 
@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     DeviceServices services;
     Session *session;
-    UntimedChild *untimed; /* a stack; the first `sorted` have their next on top */
+    /* A stack. Its first `sorted` items are in order, with the next to run on top. */
+    UntimedChild *untimed;
     size_t count;
     size_t capacity;
     size_t sorted;
@@ -23,8 +24,8 @@ typedef struct {
 
 void device_launches_init(Session *session);
 void device_launches_free(Session *session);
-/* Call this after a launch has run without timing, and again after each that it gives, until it gives NULL.
- */
+/* The next child to execute without timing. Call this after an untimed launch, and again after executing each
+ * child, until it gives NULL. */
 const UntimedChild *device_launches_next_untimed(Session *session);
 
 #endif

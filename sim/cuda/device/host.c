@@ -3,18 +3,24 @@
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000 * MICROSECOND };
 
-/* Real time. smsim looks at the threads this often, at first and at most. */
+/* In real time: how long smsim waits for a request before it checks the state of the program's threads. The
+ * interval starts at FIRST_LOOK_NS and doubles, up to BUSY_LOOK_NS while the GPU has work and IDLE_LOOK_NS
+ * otherwise. */
 enum { FIRST_LOOK_NS = 50 * MICROSECOND, BUSY_LOOK_NS = MILLISECOND, IDLE_LOOK_NS = 20 * MILLISECOND };
-/* The silence after which the GPU starts. It is short if a kernel has mapped memory to answer through, and
- * shrinks each time that it passes. */
+/* How long the program may run without a request before the GPU starts anyway. The short limit applies if the
+ * host may be polling, as when a kernel can write to mapped memory. The limit shrinks each time that it is
+ * reached. */
 enum { LONG_SILENCE_NS = NS_PER_SECOND, SHORT_SILENCE_NS = 10 * MILLISECOND, LEAST_SILENCE_NS = MILLISECOND };
-/* How long a host that is not waiting has to rescue warps that are stuck. */
+/* In real time: how long a running host gets to send work that frees stuck warps, before they count as
+ * deadlocked. */
 #define RESCUE_NS (5LL * NS_PER_SECOND)
 
-/* Simulated time. Each interval grows by a part of the time that it has been repeated for. */
+/* In simulated time: the least that a poll takes, the least that the GPU runs between checks on a running
+ * host, and the GPU's head start after a silence. The first two grow by a sixteenth of the time that they
+ * have been repeated for, so a long wait takes few turns. */
 enum { POLL_NS = MICROSECOND, WATCH_NS = 20 * MICROSECOND, HEAD_START_NS = MILLISECOND, GROWTH_DIVISOR = 16 };
 
-/* After this many requests with no wait, each is taken as a poll. */
+/* After this many requests without a wait, each further request counts as a poll, which lets the GPU run. */
 enum { MOST_UNBROKEN_REQUESTS = 100000 };
 
 static uint64_t next_interval(const Session *session, uint64_t since_cycle, double least_ns)
@@ -48,7 +54,7 @@ static void follow_gpu(Session *session, int64_t earliest_ns, double extra_ns)
     host->gpu_cycle = host->cycle;
 }
 
-/* The program has waited until then. */
+/* Advances the program's clock to `to_ns`, and counts the difference as time spent waiting for the GPU. */
 static void move_clock_on(Host *host, double to_ns)
 {
     host_threads_hold_clock(&host->threads, true);
@@ -147,7 +153,7 @@ static bool waits_for_gpu(const Session *session, const HostThread *thread)
            (thread->wait.kind != WAIT_FOR_HOST_CALL || session->host_calls.programs_own_count);
 }
 
-/* The system numbers threads in the order of their start. */
+/* The oldest thread that meets the condition. Linux gives threads their ids in the order of their start. */
 static HostThread *oldest(const Session *session, bool (*is_wanted)(const Session *, const HostThread *))
 {
     const HostThreads *threads = &session->host.threads;
@@ -197,7 +203,8 @@ static int64_t silence_ns(const Session *session)
     return shrunk > LEAST_SILENCE_NS ? shrunk : LEAST_SILENCE_NS;
 }
 
-/* If the program is polling, its clock should not have counted the silence. */
+/* Decides how the host and the GPU run side by side after a silence. If the program was probably polling, its
+ * clock is set back to the start of the silence: on hardware, the GPU would have been running during it. */
 static WhoseTurn end_silence(Session *session)
 {
     Host *host = &session->host;
@@ -217,8 +224,9 @@ typedef struct {
     int64_t start_cpu_ns; /* 0 until the first look */
 } Listening;
 
-/* Looks at a program that has just been silent. Returns the thread to serve, or else may end the host's turn.
- * A thread's silence is measured in CPU time, so a busy machine changes nothing. */
+/* Checks the threads after an interval without a request. Returns a thread to serve. Otherwise it returns
+ * NULL, and may end the host's turn. A running thread's silence is measured in CPU time, so the load on the
+ * machine changes nothing. */
 static HostThread *look_at_threads(Session *session, Listening *listening)
 {
     Host *host = &session->host;
@@ -246,7 +254,8 @@ static HostThread *look_at_threads(Session *session, Listening *listening)
     return NULL;
 }
 
-/* Returns a thread to serve, or NULL if anything else has changed. */
+/* Waits for a request, and returns its thread. Returns NULL if the turn has passed to the GPU, a stream's
+ * wait for memory has ended, the program has gone or the run must stop. */
 static HostThread *listen_to_threads(Session *session)
 {
     Host *host = &session->host;
@@ -255,8 +264,8 @@ static HostThread *listen_to_threads(Session *session)
     int64_t longest_ns = session_is_idle(session) ? IDLE_LOOK_NS : BUSY_LOOK_NS;
     int64_t look_ns = !threads->current ? 0 : threads->count > 1 ? FIRST_LOOK_NS : BUSY_LOOK_NS;
     for (;; look_ns = (int64_t)min_u64((uint64_t)(2 * look_ns + FIRST_LOOK_NS), (uint64_t)longest_ns)) {
-        /* The time until the threads are quiet is not the program's: on hardware the GPU would not wait for
-         * that. */
+        /* Stop the program's clock while smsim waits for the other threads to block. On hardware the GPU
+         * would not wait for that. */
         bool is_settling = !threads->current && (look_ns < BUSY_LOOK_NS || oldest(session, waits_for_gpu));
         bool is_devices_turn = session->host_calls.devices_work_runs;
         host_threads_hold_clock(threads, is_devices_turn || is_settling);
@@ -287,7 +296,8 @@ static void give_up_on_held_commands(Session *session)
     session->setup.workload->stop = STOP_DEADLOCK;
 }
 
-/* The work of a process that has gone is still done. Returns false if there is no process left to come. */
+/* Call this when a process has gone and its work is done. A script may start another CUDA program, so this
+ * waits for a connection. Returns false if the child ends first. */
 static bool wait_for_next_process(Session *session)
 {
     Host *host = &session->host;
@@ -308,7 +318,7 @@ static uint64_t next_due_cycle(const Session *session)
 {
     const Host *host = &session->host;
     uint64_t watch = next_interval(session, host->turn_cycle, WATCH_NS), due = UINT64_MAX;
-    /* On hardware the GPU would have had all of the silence. */
+    /* On hardware the GPU would have been running throughout the silence, so it gets a head start. */
     if (host->turn == TURN_OF_BOTH_AS_HOST_COMPUTES && host->cycle == host->turn_cycle)
         watch += session_cycles_of(session, HEAD_START_NS);
     for (size_t i = 0; i < host->threads.count; i++) {
@@ -321,7 +331,8 @@ static uint64_t next_due_cycle(const Session *session)
                                        : due;
 }
 
-/* The GPU has had its turn for a while. */
+/* Brings the host up to date after the GPU has run, and gives it the turn if the GPU is idle or a thread has
+ * a request. */
 static void catch_up(Session *session)
 {
     Host *host = &session->host;
@@ -399,7 +410,7 @@ void host_take_turn_in_launch(Session *session)
     session->host.changes_when_idle = SIZE_MAX;
     catch_up(session);
     let_threads_run(session);
-    /* Warps are looked at ever more seldom, so this holds until the launch ends. */
+    /* The checks for polling warps become ever rarer, so keep the flag set until the launch ends. */
     session->host.kernel_polls = true;
     session->feed.due_cycle = session->host.cycle;
 }

@@ -1,5 +1,5 @@
-/* Functions of the program that run in stream order. Each is two commands: a marker, whose finish makes the
- * call ready, and a held one that is released when the function has returned. */
+/* Host functions, which run in the program in stream order. Each is two commands: a marker, whose finish
+ * makes the call ready, and a held marker that is released when the function has returned. */
 #ifndef SMSIM_CUDA_DEVICE_HOST_CALLS_H
 #define SMSIM_CUDA_DEVICE_HOST_CALLS_H
 
@@ -15,11 +15,12 @@ typedef struct {
 } HostCall;
 
 typedef struct {
-    HostCall *ready; /* in order, from `next` on */
+    HostCall *ready; /* a queue, whose head is at `next` */
     size_t next;
     size_t count;
     size_t capacity;
-    size_t programs_own_count; /* of those that have not been handed out */
+    /* Calls that have not started, other than those that do the device's work. */
+    size_t programs_own_count;
     bool devices_work_runs;
 } HostCalls;
 

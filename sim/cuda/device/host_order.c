@@ -10,7 +10,8 @@ static void set_anchor(Session *session, HostThread *thread, size_t command)
     bytes_add(&session->order.awaited, &(After){command, ON_FINISH}, sizeof(After));
 }
 
-/* A thread that has been blocked may have heard from any other. */
+/* A thread that has been blocked may have synchronised with any other thread. So its later commands must
+ * follow everything that any thread has waited for. */
 static void follow_all_threads(Session *session, HostThread *thread)
 {
     HostOrder *order = &session->order;

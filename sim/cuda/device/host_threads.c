@@ -107,7 +107,7 @@ static bool read_request(HostThreads *threads, HostThread *thread)
     return true;
 }
 
-/* A new process starts with the real time. */
+/* A new process gets a fresh clock, which starts at the real time. */
 static void accept_connection(HostThreads *threads, Child *child)
 {
     if (child->connection < 0) {
@@ -180,7 +180,7 @@ bool host_threads_all_wait(const HostThreads *threads, const Child *child)
         if (threads->all[i]->state == THREAD_RUNS)
             return false;
     }
-    /* The folder has a link for each thread, and two of its own. */
+    /* The link count of /proc/PID/task is the number of threads plus two. */
     struct stat tasks;
     return child->connection < 0 || stat(tasks_folder(child).text, &tasks) != 0 ||
            tasks.st_nlink <= threads->count + 2;
@@ -192,8 +192,8 @@ int64_t host_threads_cpu_ns(const Child *child)
     return clock_getcpuclockid(child->peer, &id) == 0 ? read_ns(id) : 0;
 }
 
-/* The state follows the thread's name, which is in brackets. A short wait for a disk or a page counts as
- * running. */
+/* Reads /proc/PID/task/ID/stat, where the state follows the thread's name in parentheses. State D, a short
+ * wait for a disk or a page, counts as running. */
 static bool task_runs(DIR *tasks, long id)
 {
     ShortPath path;
@@ -218,8 +218,8 @@ static bool is_waiting_for_smsim(const HostThreads *threads, long id)
     return false;
 }
 
-/* A thread could wake one that has been looked at, and block before its own turn. It would have used the CPU.
- */
+/* The scan is not atomic: a thread could wake another that was already checked, and then block before it is
+ * checked itself. That would use CPU time, so the process's CPU time must not change during the scan. */
 bool host_threads_rest_are_blocked(const HostThreads *threads, const Child *child)
 {
     int64_t cpu_ns = host_threads_cpu_ns(child);

@@ -12,9 +12,9 @@ typedef enum { THREAD_RUNS, THREAD_ASKS, THREAD_WAITS } ThreadState;
 typedef enum {
     WAIT_FOR_COMMAND,
     WAIT_FOR_HOST_CALL,
-    /* These two also end when the GPU is idle, or when a kernel is seen to poll. */
+    /* The two short waits. They also end when the GPU is idle, or when a kernel is seen to poll. */
     WAIT_ASLEEP,
-    WAIT_AS_POLL, /* and this one when any command finishes */
+    WAIT_AS_POLL, /* also ends when any command finishes */
 } WaitKind;
 
 static inline bool is_short_wait(WaitKind kind)
@@ -24,16 +24,16 @@ static inline bool is_short_wait(WaitKind kind)
 
 typedef struct {
     WaitKind kind;
-    size_t command;       /* whose finish ends it, from 1; may be 0 */
+    size_t command;       /* its finish ends the wait; from 1, or 0 for none */
     uint64_t until_cycle; /* UINT64_MAX for no limit */
-    bool serves_again;    /* the request is then served once more, with `has_waited` set */
+    bool serves_again;    /* serve the request again afterwards, with `has_waited` set */
 } Wait;
 
 typedef struct {
     int socket;
     ThreadState state;
     RuntimeRequest request;
-    Bytes after; /* the request's order points here */
+    Bytes after; /* storage for request.order.after */
     Bytes payload;
     Bytes range;
     RuntimeReply reply;
@@ -45,7 +45,7 @@ typedef struct {
     int64_t wait_ns;     /* the same on the program's clock */
     uint64_t polling_since;
 
-    size_t anchor; /* for a recording: a command that stands for all that it has waited for; may be 0 */
+    size_t anchor; /* see host_order.h; 0 for none */
     bool was_passed_over;
 } HostThread;
 
@@ -53,22 +53,25 @@ typedef struct {
     HostThread **all;
     size_t count;
     size_t capacity;
-    HostThread *current; /* the last that got a reply, until it waits or is passed over */
+    /* The thread that last got a reply, until it waits or another is served in its place. */
+    HostThread *current;
     struct pollfd *sockets;
     size_t socket_capacity;
     HostClock *clock;
-    bool holds_clock; /* smsim itself */
+    bool holds_clock; /* whether smsim itself has stopped the clock */
 } HostThreads;
 
 /* Makes the clock, and sets child->files.clock. Free the threads whatever this returns. */
 bool host_threads_init(HostThreads *threads, Child *child, SmsimError *error);
 void host_threads_free(HostThreads *threads, const Child *child);
-/* Closes their sockets. Any that is waiting for a reply then flushes the program's output and exits. */
+/* Closes the threads' sockets. A thread that is waiting for a reply then flushes the program's output and
+ * exits. */
 void host_threads_drop(HostThreads *threads);
 
-/* Takes in connections and requests, waiting this long for the first. Returns whether there were any. */
+/* Accepts new connections and reads requests, waiting up to `timeout_ns` for the first. Returns whether
+ * anything arrived. */
 bool host_threads_gather(HostThreads *threads, Child *child, int64_t timeout_ns);
-/* `output` and `errors` are for the program to write. */
+/* Sends the thread's reply. The program writes `output` and `errors` to its own standard output and error. */
 void host_threads_reply(HostThreads *threads, HostThread *thread, struct iovec output, struct iovec errors);
 
 /* Whether every thread of the process is waiting for smsim. */

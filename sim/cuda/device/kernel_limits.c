@@ -30,7 +30,7 @@ Kernel function_kernel(const Function *function, const LaunchShape *shape)
             (L2Window){window->start, window->bytes, window->hit_ratio, (AccessProperty)window->hit_property,
                        (AccessProperty)window->miss_property};
     const uint32_t *cluster = function->kernel->cluster[0] ? function->kernel->cluster : shape->cluster;
-    /* Launch attributes name a cluster of one as readily as none. */
+    /* Before Hopper, a launch attribute that asks for clusters of one block means no clusters. */
     bool has_clusters = cluster[0] && cluster[1] && cluster[2] &&
                         (kernel.sm_version >= SASS_HOPPER || cluster[0] * cluster[1] * cluster[2] > 1);
     for (int axis = 0; axis < 3 && has_clusters; axis++)

@@ -1,6 +1,7 @@
 #include "sim/cuda/device/session_state.h"
 
-/* The work that came before the call is finished first, so that the result has it. */
+/* The program has made a call that smsim cannot serve. Its earlier work is finished first, so that the result
+ * includes it. */
 CudaStatus serve_stop(Session *session)
 {
     if (!session_wait_until_idle(session))

@@ -3,7 +3,7 @@
 #include "sim/cuda/device/kernel_limits.h"
 #include "sim/cuda/device/session_state.h"
 
-/* The program may never look at the status, so the result has the reason too. */
+/* The program may ignore the error code, so the result also gets a warning with the reason. */
 static CudaStatus refuse(const Session *session, const Function *function, const LaunchShape *shape,
                          CudaStatus status, const char *reason)
 {
@@ -120,14 +120,15 @@ CudaStatus serve_launch(Session *session)
     const LaunchShape *shape = &session->request.launch;
     Order order = session->request.order;
     Function function = *requested;
-    /* A graph's kernel keeps the limit that held when it was added. */
+    /* A graph's kernel was checked against the function's limit on dynamic shared memory when its node was
+     * added. Now only the device's limit applies. */
     if (order.in_graph)
         function.max_dynamic_shared_bytes =
             function_shared_left(session, &function, ATTRIBUTE_BLOCK_SHARED_OPT_IN);
     CudaStatus status = launch_check(session, &function, shape);
     if (status)
         return status;
-    /* These make commands, which must come before the launch learns its own command's number. */
+    /* Sending the notes adds commands, so do it before launch_new works out this launch's command number. */
     transfers_send_notes(session);
     Command command = {.kind = COMMAND_KERNEL, .is_programmatic = shape->starts_early && !order.in_graph};
     LiveLaunch *launch = launch_new(session, &function, shape, session->payload, &command.kernel);

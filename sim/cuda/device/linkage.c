@@ -9,7 +9,7 @@
 #include <gelf.h>
 #include <unistd.h>
 
-/* What the sections say. */
+/* What a scan of the program's ELF sections has found. */
 typedef struct {
     Linkage *linkage;
     const char *other_runtime; /* a libcudart that has no stand-in */
@@ -52,8 +52,8 @@ static bool has_real_runtime(const Findings *findings)
            memmem(data->d_buf, data->d_size, REAL_RUNTIME_MARK, strlen(REAL_RUNTIME_MARK));
 }
 
-/* Only the choice of a default GPU rests on this, so headers that do not look as expected just end the
- * search. */
+/* The newest sm_version in the program's fat binaries. It only picks the default GPU, so an unexpected header
+ * just ends the search. */
 static uint32_t newest_target(const Elf_Data *data)
 {
     typedef struct {

@@ -2,13 +2,14 @@
 
 #include <inttypes.h>
 
-/* Kept as the data of the node's last command, so it is freed when the loop ends. */
+/* One run of a WHILE node. It is the effect's data of the node's last command, so it is freed when the loop
+ * ends. */
 typedef struct {
-    /* At the previous test. */
+    /* The first three are the session's values at the previous test. */
     uint64_t cycle;
     double estimated_ns;
     size_t timed_launches;
-    /* Of the iterations in which no timed launch finished. */
+    /* The sum over the iterations in which no timed launch finished. */
     uint64_t untimed_cycles;
 } Loop;
 

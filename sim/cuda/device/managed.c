@@ -8,7 +8,8 @@ enum { ADVICE_PAGE_BYTES = 4096 };
 struct AdvisedMemory {
     Span span;
     uint8_t *advice; /* ADVISED_ bits, by page of the host */
-    /* By page of the model, for read-mostly ones. Page tables do not say whether a touch was a write. */
+    /* A checksum of each read-mostly page, by the model's pages. The host's page tables do not say whether a
+     * touch was a write, so the content has to show it. */
     uint64_t *checksums;
 };
 
@@ -60,7 +61,7 @@ static uint64_t next_page(uint64_t address)
     return (address / MANAGED_PAGE_BYTES + 1) * MANAGED_PAGE_BYTES;
 }
 
-/* Since this was last asked about the page. */
+/* Whether the page's content has changed since the last call for this page. */
 static bool has_changed(const Session *session, const AdvisedMemory *advised, uint64_t address)
 {
     uint64_t start = max_u64(next_page(address) - MANAGED_PAGE_BYTES, advised->span.start);
@@ -124,7 +125,7 @@ static void note_touches(Session *session, const AdvisedMemory *advised, uint64_
     note_touch(session, latest, start, end);
 }
 
-/* The driver's list of allocations may be out of date, so a range can be of other memory by now. */
+/* The driver's list of allocations may be out of date, so a range may no longer be managed memory. */
 CudaStatus serve_host_touched(Session *session)
 {
     for (size_t i = 0; i < session->request.payload_bytes / sizeof(ByteRange); i++) {
@@ -147,7 +148,7 @@ static const AdvisedMemory *change_advice(Session *session, uint64_t set, uint64
     return advised;
 }
 
-/* ADVICE_KINDS for what changes nothing on the device. */
+/* Translates a change of ADVISED_ bits. Returns ADVICE_KINDS if it changes nothing on the device. */
 static Advice advice_for_model(uint64_t set, uint64_t cleared)
 {
     if ((set | cleared) & ADVISED_READ_MOSTLY)
@@ -189,7 +190,7 @@ CudaStatus serve_advice(Session *session)
     return CUDA_SUCCESS;
 }
 
-/* An attachment is of a whole allocation, and may give its length as 0. */
+/* cudaStreamAttachMemAsync applies to a whole allocation, and may give its length as 0. */
 static bool find_attached(Session *session)
 {
     Copy *range = &session->request.copy;

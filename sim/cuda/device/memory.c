@@ -23,7 +23,8 @@ CudaStatus serve_free_bytes(Session *session)
     return CUDA_SUCCESS;
 }
 
-/* A recording holds on another GPU only if that gives the same answer. */
+/* Also notes what the answer depended on, as a recording applies to another GPU only if that would answer
+ * alike. */
 static bool has_room_for(Session *session, uint64_t bytes)
 {
     Observations *observations = &session->setup.workload->observations;
@@ -118,14 +119,15 @@ CudaStatus serve_unreserve(Session *session)
     return CUDA_SUCCESS;
 }
 
-/* NULL unless the payload is one or more of them. */
+/* The request's payload as a list of runs. NULL if the list is empty. */
 static const MemoryRun *runs_of(const Session *session, size_t *count)
 {
     *count = session->request.payload_bytes / sizeof(MemoryRun);
     return *count ? (const MemoryRun *)session->payload.data : NULL;
 }
 
-/* While an earlier use is still to finish, the bounds are those of the larger. */
+/* Makes a reserved range usable. If an earlier use of it has not finished yet, the larger of the two sizes is
+ * the bound. */
 CudaStatus serve_back(Session *session)
 {
     const MemoryRun *run = runs_of(session, &(size_t){0});
@@ -182,7 +184,8 @@ CudaStatus serve_set_runs(Session *session)
                : CUDA_INVALID_VALUE;
 }
 
-/* Registrations share single pages, but not the bytes in them. */
+/* Whether the memory is already mapped at another address. An alias of a single page does not count: two host
+ * registrations may share a page without sharing any bytes. */
 static bool maps_memory_again(const DeviceMemory *memory, MemoryAlias alias)
 {
     for (size_t i = 0; i < memory->alias_count && alias.bytes > (uint64_t)getpagesize(); i++) {

@@ -6,10 +6,10 @@
 #include "sim/cuda/device/session.h"
 
 typedef struct {
-    uint64_t charged_bytes; /* what pools, graphs and mappings hold */
+    uint64_t charged_bytes; /* memory held by pools, graphs and mappings */
 } MemoryState;
 
-/* A KIND_ of the protocol. The allocation may be NULL. */
+/* The allocation's KIND_ of requests/memory.h; KIND_NONE for NULL. */
 uint32_t memory_kind_of(const Allocation *allocation);
 /* For cudaDeviceReset: releases all but reservations and what a module owns. */
 void memory_reset(Session *session);

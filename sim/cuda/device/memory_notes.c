@@ -1,4 +1,4 @@
-/* What the model is told about where memory lies. */
+/* Notes tell the model which addresses are pinned or managed memory. traces/transfer.h lists them. */
 #include "sim/cuda/device/session_state.h"
 
 void transfers_note(Session *session, Transfer note)

@@ -27,7 +27,8 @@ static uint8_t *word_of(const Session *session, const MemoryOperation *operation
                : NULL;
 }
 
-/* Both numbers are moved to the top of 64 bits, where they wrap round alike for either width. */
+/* Both numbers are shifted to the top of 64 bits, so that one cyclic comparison serves 32-bit and 64-bit
+ * words. */
 static bool is_met(const Session *session, const MemoryOperation *operation)
 {
     const uint8_t *place = word_of(session, operation);

@@ -7,17 +7,17 @@
 
 typedef struct {
     MemoryOperation operation;
-    size_t held; /* the command, from 1 */
+    size_t held; /* the held command to release, from 1 */
 } MemoryWait;
 
-/* Those whose turn has come. */
+/* The waits that their streams have reached. */
 typedef struct {
     MemoryWait *all;
     size_t count;
     size_t capacity;
 } MemoryWaits;
 
-/* Lets go those whose word has its value. Returns whether there were any. */
+/* Releases the waits whose condition is now met. Returns whether there were any. */
 bool memory_waits_release(Session *session);
 
 #endif

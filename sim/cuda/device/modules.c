@@ -30,9 +30,8 @@ static bool job_begin(const Session *session, CodeJob *job)
     return true;
 }
 
-/* Programs try code and go on without it, so its faults stop no run. They may not say why, so the result
- * does.
- */
+/* Programs may try to load code and carry on if that fails, so an error in the code does not stop the run.
+ * They may not report the cause, so the result gets it as a warning. */
 static CudaStatus report_failure(Session *session, CodeJob *job)
 {
     static const CudaStatus statuses[] = {
@@ -53,7 +52,7 @@ static CudaStatus report_failure(Session *session, CodeJob *job)
     return statuses[job->jit.problem];
 }
 
-/* Takes over the cubin. */
+/* Writes the reply and frees the cubin. */
 static CudaStatus job_end(Session *session, CodeJob *job, bool done, Bytes cubin)
 {
     CudaStatus status = done ? CUDA_SUCCESS : report_failure(session, job);

@@ -27,8 +27,9 @@ static bool sets_same_variable(const char *one, const char *other)
     return strncmp(one, other, strcspn(one, "=") + 1) == 0;
 }
 
-/* What the user preloads stays first, as a sanitizer's library wants to. AddressSanitizer would otherwise
- * refuse to start behind the driver, which replaces none of the allocator. */
+/* The user's LD_PRELOAD stays first, as a sanitizer's library requires. AddressSanitizer also refuses to
+ * start behind a preloaded library unless verify_asan_link_order is off. That is safe here, as the driver
+ * does not replace the allocator. */
 static char **environment_for(const char *socket_name, const char *runtime, const SmsimOptions *options)
 {
     char *driver = text_format("%s/" DRIVER_FILE, runtime),
@@ -41,7 +42,7 @@ static char **environment_for(const char *socket_name, const char *runtime, cons
         joined_variable("LD_PRELOAD", getenv("LD_PRELOAD"), driver),
         joined_variable("LD_AUDIT", auditor, getenv("LD_AUDIT")),
         joined_variable("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS")),
-        /* Python keeps what it prints in buffers that only it can flush. */
+        /* --stop-after ends the program abruptly, which would lose the output in Python's own buffers. */
         joined_variable("PYTHONUNBUFFERED", options->stop_after ? "1" : getenv("PYTHONUNBUFFERED"), NULL),
     };
     free(toolkits);
@@ -62,7 +63,8 @@ static char **environment_for(const char *socket_name, const char *runtime, cons
     return variables;
 }
 
-/* Opening a file again gives it a position of its own. */
+/* For a repeated run: discards the output, and reads the input again from where it began. Reopening the input
+ * gives this process its own file position. */
 static void repeat_quietly(const ProgramStart *start)
 {
     int input = open(start->input_offset < 0 ? "/dev/null" : "/proc/self/fd/0", O_RDONLY | O_CLOEXEC),
@@ -73,7 +75,8 @@ static void repeat_quietly(const ProgramStart *start)
     dup2(nowhere, STDERR_FILENO);
 }
 
-/* posix_spawn cannot have the program killed if smsim is. A failure's number goes to `report`. */
+/* Runs in the forked child. posix_spawn will not do, as it cannot have the program killed when smsim dies. If
+ * execve fails, its errno is written to `report`. */
 static _Noreturn void become_program(const ProgramStart *start, pid_t parent, const char **words,
                                      char **variables, bool output_to_stderr, int report)
 {
@@ -121,7 +124,8 @@ char *program_runtime_folder(const SmsimOptions *options)
     return options->runtime_folder ? realpath(options->runtime_folder, NULL) : installation_runtime();
 }
 
-/* The loader splits its variables at these characters, so such a folder goes by a descriptor's name. */
+/* The dynamic loader splits its variables at blanks, colons and semicolons. A folder with one of those in its
+ * path is opened, and named through /proc instead. */
 static char *name_for_loader(ProgramStart *start, char *folder)
 {
     if (!folder || !strpbrk(folder, " :;") || !(start->runtime = opendir(folder)))

@@ -11,7 +11,8 @@ typedef struct {
     bool is_repeat; /* these two are as in session.h's Repeat */
     int64_t input_offset;
     bool links_cuda; /* as in Linkage; program_start sets it */
-    DIR *runtime;    /* open only while the loader needs another name for it */
+    /* The stand-ins' folder. It is open only if the loader has to reach it through /proc. */
+    DIR *runtime;
 } ProgramStart;
 
 /* Returns the process, or 0. Free `start` in either case, but not before the program has ended. */

@@ -67,7 +67,8 @@ void session_serve(Session *session, HostThread *thread)
     session->reply_payload = thread->reply_payload;
     session->reply_payload.size = 0;
     session->has_read_input |= session->request.has_read_input;
-    /* A stream's callback is told of a failed assertion, so it is still called. */
+    /* After a failed assertion every request is refused, except the one that fetches host calls: a stream's
+     * callback must still be called, with the error. */
     bool is_refused = session->device.fault.status && session->request.kind != REQUEST_NEXT_HOST_CALL;
     session->reply.status = is_refused ? CUDA_ASSERT : services[session->request.kind](session);
     session->reply.command = session->setup.workload->count > commands ? session->setup.workload->count : 0;

@@ -10,10 +10,11 @@ typedef struct Session Session;
 
 /* For a program that is run several times. */
 typedef struct {
-    const char *built;     /* the program that a .cu file has been compiled to; may be NULL */
-    bool is_again;         /* so its output goes nowhere, and it reads its input from `input_offset` */
-    int64_t input_offset;  /* -1 if standard input is not a file */
-    bool needs_only_steps; /* of a recording: no kernel will be executed again from it */
+    const char *built;    /* the program that a .cu file has been compiled to; may be NULL */
+    bool is_again;        /* a later run: output is discarded, input starts at `input_offset` */
+    int64_t input_offset; /* -1 if standard input is not a file */
+    /* The recording is only replayed, so it need not store what executing a kernel again takes. */
+    bool needs_only_steps;
 } Repeat;
 
 typedef struct {

@@ -25,15 +25,15 @@ typedef struct {
     Footprint *footprint; /* gets the sectors that an untimed launch touches; may be NULL */
 } Finish;
 
-/* What a command does beyond taking its place in the order. The session frees `launch` and `data`. */
+/* What a command does, apart from ordering other commands. The session frees `launch` and `data`. */
 typedef struct {
     LiveLaunch *launch;
     /* May be NULL. For work that the model did not time, it returns an estimate in nanoseconds, and otherwise
      * 0. */
     double (*finish)(Session *session, const Finish *finish);
     void *data;
-    /* The rest is the session's own. */
-    uint64_t finished_ps; /* UINT64_MAX until then */
+    /* The session fills in the rest. */
+    uint64_t finished_ps; /* UINT64_MAX until it has finished */
     int64_t submitted_ns; /* on the program's clock */
     bool is_hosts_choice; /* a launch that counts for --stop-after */
     bool may_signal_host;
@@ -62,20 +62,22 @@ struct Session {
     Effect *effects; /* by command */
     size_t effect_capacity;
     size_t finished_count;
-    size_t latest_finished;  /* from 1 */
-    size_t working_commands; /* so far, but for markers */
+    size_t latest_finished;  /* the command that finished last, from 1 */
+    size_t working_commands; /* all commands so far that are not markers */
     size_t finished_working_commands;
     size_t finished_timed_launches;
     size_t blocking_commands;   /* unfinished, in streams that the legacy stream waits for */
     size_t signalling_launches; /* unfinished, with may_signal_host */
     Map stream_ends;            /* each stream's latest command */
     TimedShapes timed;
-    double estimated_ns; /* of the launches that were left out so far; events count it */
+    /* The estimated time of all untimed launches so far. Events' times include it. */
+    double estimated_ns;
     uint32_t launches;
     size_t first_unadmitted; /* the first command that the model has not seen */
     size_t first_unfinished;
-    uint64_t recorded_cycles; /* the least that the recorded launches without timing so far would take */
-    uint64_t recorded_stream; /* of the latest */
+    /* A lower bound on the cycles of the recording's untimed launches so far. */
+    uint64_t recorded_cycles;
+    uint64_t recorded_stream; /* the stream of the latest such launch */
     bool has_read_input;
 
     /* Of the thread that is being served. */
@@ -92,7 +94,7 @@ Command *session_add(Session *session, Command command, Order order, Effect effe
 size_t session_add_own_marker(Session *session, Order order);
 /* For a launch from the device, which has no place in the host's order. */
 Command *session_add_child(Session *session, Command command, Effect effect);
-/* Adds a marker with the effect, and after it one that is held. Returns the second's number. */
+/* Adds a marker with the effect, and then a held marker that follows it. Returns the held marker's number. */
 size_t session_add_gate(Session *session, Order order, Effect effect);
 /* Releases every held command. Returns whether there were any. */
 bool session_release_all(Session *session);
@@ -113,19 +115,20 @@ static inline bool session_is_idle(const Session *session)
 uint64_t session_cycles_of(const Session *session, double ns);
 double session_ns_of(const Session *session, uint64_t cycles);
 
-/* Whether the work that came before the present request is done. If not, it is served again then. */
+/* Whether the work from before the current request is done. If not, the thread waits, and its request is
+ * served again afterwards. */
 bool session_wait_for_earlier_work(Session *session);
-/* The same for all work, also what other threads have sent since. */
+/* Like session_wait_for_earlier_work, but also waits for work that other threads have submitted since. */
 bool session_wait_until_idle(Session *session);
 
-/* Runs the service for the thread's request, and leaves the reply with the thread. */
+/* Serves the thread's request, and stores the reply in the thread without sending it. */
 void session_serve(Session *session, HostThread *thread);
 /* The process has gone, and its work is done. */
 void session_forget_program(Session *session);
 
-/* The program has learnt this of the device. */
+/* Notes that the program has read this fact about the device; see facts.h. */
 void session_note_fact(Session *session, uint32_t fact);
-/* Asks the caller. If it wants no more, that sets the error. */
+/* Calls the user's progress function. If that asks to stop, this sets the error and returns false. */
 bool session_goes_on(Session *session, const SmsimProgress *progress);
 
 /* Each serves session->request. A failure that should stop the run sets the session's error. */
@@ -135,7 +138,7 @@ typedef CudaStatus (*Service)(Session *session);
 ALL_REQUESTS(X)
 #undef X
 
-/* For a recording, before the model takes in new commands. */
+/* While recording, decides which of the new launches must be timed. Call it before the model admits them. */
 void launches_choose_timing(Session *session);
 /* Effect.finish of a launch. A kernel that the model did not time runs now, all at once. */
 double launch_finish(Session *session, const Finish *finish);

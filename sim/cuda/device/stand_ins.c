@@ -1,5 +1,5 @@
-/* A call to cuBLAS or cuRAND is one launch with no code. The model asks an open kernel for its time, and its
- * values appear when it ends. */
+/* A call to cuBLAS or cuRAND is one launch with no code. The model times it by simulating an open-source
+ * kernel in its place, and its results are computed on the host when it ends. */
 #include "base/checksum.h"
 #include "sim/cuda/device/session_state.h"
 #include "sim/cuda/stand_ins/evaluation.h"
@@ -7,7 +7,8 @@
 
 #include <inttypes.h>
 
-/* Smaller products cost the host too little to be worth a wrong result. */
+/* --timing-only skips larger matrix products. Smaller ones are so cheap that skipping them is not worth a
+ * wrong result. */
 #define MOST_MULTIPLIES_WHEN_ONLY_TIMING 0x1p33
 
 static void compute_values(Session *session, const Command *command, const LibraryCall *call)
@@ -39,7 +40,8 @@ static double finish_call(Session *session, const Finish *finish)
     return session_ns_of(session, timed ? timed : problem_least_cycles(&problem, session->gpu));
 }
 
-/* With the sizes, as calls of other sizes are other kernels to --first and to a summary. */
+/* The name includes the sizes, so that --first and the summary treat calls of different sizes as different
+ * kernels. */
 static char *name_of(const LibraryCall *call)
 {
     Text name = {0};
@@ -74,7 +76,7 @@ CudaStatus serve_stand_in(Session *session)
     kernel.path = copy_string(session->setup.input);
     Effect effect = {.finish = finish_call, .data = alloc_uninitialised(1, sizeof call)};
     *(LibraryCall *)effect.data = call;
-    /* A recording needs only the problem. */
+    /* A recording stores only the call's sizes and types, so the call need not be timed now. */
     session_add(session,
                 (Command){.kind = COMMAND_KERNEL, .kernel = kernel, .untimed = session->recorder != NULL},
                 session->request.order, effect);

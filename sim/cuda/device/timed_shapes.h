@@ -1,4 +1,5 @@
-/* The cycles of the latest timed launch of each kernel and shape, which stand for those that are left out. */
+/* The cycles of the latest timed launch of each kernel and shape. They are the estimate for untimed launches
+ * of the same kernel and shape. */
 #ifndef SMSIM_CUDA_DEVICE_TIMED_SHAPES_H
 #define SMSIM_CUDA_DEVICE_TIMED_SHAPES_H
 
@@ -6,7 +7,7 @@
 #include "base/map.h"
 
 typedef struct {
-    Map places; /* in `cycles`, plus one */
+    Map places; /* by key: an index into `cycles`, plus one */
     uint64_t *cycles;
     size_t capacity;
 } TimedShapes;

@@ -6,7 +6,7 @@ typedef struct {
     uint8_t staged[];
 } PendingCopy;
 
-/* UINT64_MAX if it overflows. */
+/* The bytes from the start of a copy's first row to the end of its last. UINT64_MAX if that overflows. */
 static uint64_t span_bytes(const Copy *copy, uint64_t pitch, uint64_t slice_pitch)
 {
     uint64_t rows = 0, slices = 0;
@@ -18,8 +18,8 @@ static uint64_t span_bytes(const Copy *copy, uint64_t pitch, uint64_t slice_pitc
                : rows;
 }
 
-/* By "API synchronization behavior" in the runtime's manual: whichever form the program called, it does not
- * wait for work that stays in the device's own memory, and does wait for a copy within the host's. */
+/* Follows "API synchronization behavior" in the runtime's manual. Whether or not the program called an Async
+ * form, the host does not wait for work within device memory, and does wait for a copy within host memory. */
 static bool host_waits_for(const RuntimeRequest *request, uint32_t to, uint32_t from)
 {
     if (request->order.in_graph)
@@ -38,7 +38,7 @@ static void fill_row(const DeviceMemory *memory, const Copy *copy, uint64_t addr
     uint8_t *row = device_memory_at(memory, address);
     uint64_t done = min_u64(copy->fill_bytes, copy->width);
     memcpy(row, &copy->fill, done);
-    /* The pattern doubles until it would no longer stay in the host's cache. */
+    /* Each copy doubles the filled part, up to a piece size that stays in the host's cache. */
     for (uint64_t piece = done; done < copy->width; done += piece, piece = min_u64(done, 1 << 14))
         memcpy(row + done, row, min_u64(piece, copy->width - done));
 }
@@ -67,7 +67,7 @@ static double copy_finish(Session *session, const Finish *finish)
     return 0;
 }
 
-/* The model takes a volume as one run of rows. */
+/* The model knows only 2D copies, so a 3D copy becomes one list of rows with a single pitch. */
 static uint64_t pitch_of(const Copy *copy, uint64_t address, uint64_t pitch, uint64_t slice_pitch)
 {
     return !address || copy->height * copy->depth == 1 ? copy->width : copy->height > 1 ? pitch : slice_pitch;

@@ -23,11 +23,11 @@ typedef struct AdvisedMemory AdvisedMemory;
 
 typedef struct {
     uint64_t limits[LIMIT_KINDS];
-    Transfer *notes; /* that the model has yet to get */
+    Transfer *notes; /* not yet sent to the model */
     size_t note_count;
     size_t note_capacity;
     bool has_sent_notes;
-    bool model_must_forget; /* all that those said */
+    bool model_must_forget; /* the model must drop what earlier notes told it */
     AdvisedMemory *advised;
     size_t advised_count;
     size_t advised_capacity;
@@ -35,19 +35,20 @@ typedef struct {
 
 /* At the start, for cudaDeviceReset, and when the program has gone. */
 void transfers_reset(Session *session);
-/* Its share for the notes and the advice. */
+/* The part of transfers_reset that drops the notes and the advice. */
 void transfers_forget_memory(Session *session);
 
-/* The model gets a note just before the next command, so a note alone keeps the GPU idle. */
+/* Queues a note for the model. It is sent just before the next command, so a note alone does not make the GPU
+ * busy. */
 void transfers_note(Session *session, Transfer note);
 /* Call these for each allocation that a kernel can reach, once it is made and before it is released. They
  * ignore all but pinned and managed memory. */
 void transfers_note_allocation(Session *session, const Allocation *allocation);
 void transfers_note_release(Session *session, const Allocation *allocation);
-/* Turns the notes so far into commands. session_add calls it first, and may be called from it. */
+/* Turns the queued notes into commands. session_add calls this first, and this calls session_add in turn. */
 void transfers_send_notes(Session *session);
 
-/* Of the managed allocations that start in this range. */
+/* Drops the advice of the managed allocations that start in this range. */
 void advice_forget(Session *session, uint64_t start, uint64_t end);
 
 #endif

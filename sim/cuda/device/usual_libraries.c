@@ -35,7 +35,8 @@ static bool write_text(char *path, const char *text, SmsimError *error)
     return written;
 }
 
-/* Through a link, so that the name of the stand-ins' folder does not reach a shell. */
+/* Offers the stand-in through a symbolic link in `folder`. nvcc passes paths to a shell, and the stand-ins'
+ * own path may not be safe for that. */
 static void offer_stand_in(const char *folder, const char *name, const char *runtime, const char *file,
                            uint32_t release)
 {
@@ -43,7 +44,7 @@ static void offer_stand_in(const char *folder, const char *name, const char *run
                                         : text_format("%s/%s", runtime, file);
     char *link = text_format("%s/lib%s.so", folder, name);
     (void)!(path_exists(target) &&
-            symlink(target, link) == 0); /* or else the linker names the call that it lacks */
+            symlink(target, link) == 0); /* if this fails, the linker names the missing function */
     free(link);
     free(target);
 }
@@ -61,8 +62,8 @@ static bool offer_old_headers(const char *folder, SmsimError *error)
     return written;
 }
 
-/* The library is a script for the linker. An empty archive, in the folder that it searches last, does for
- * each library that the toolkit lacks. */
+/* The "library" is a linker script that links each usual library as needed. A library that the toolkit lacks
+ * would be an error, so the last folder on the search path has an empty archive of each name. */
 bool usual_libraries_offer(const char *folder, const char *runtime, uint32_t release, SmsimError *error)
 {
     char *absent = text_format("%s/absent", folder);

@@ -6,8 +6,8 @@
 
 #define USUAL_LIBRARIES "usual"
 
-/* Fills `folder` for nvcc's -isystem and -L, after which -l with that name does it. `runtime` is the folder
- * of the stand-ins, or NULL. `release` is nvcc's. */
+/* Fills `folder` with headers and libraries. Give it to nvcc with -isystem and -L, and link with -l and
+ * USUAL_LIBRARIES. `runtime` is the folder of the stand-ins, or NULL. `release` is nvcc's major version. */
 bool usual_libraries_offer(const char *folder, const char *runtime, uint32_t release, SmsimError *error);
 
 #endif

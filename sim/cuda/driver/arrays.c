@@ -22,7 +22,7 @@ bool smsim_is_mipmapped_array(const MipmappedArray *array)
 
 TexelFormat smsim_texel_format(unsigned format, unsigned channels)
 {
-    /* These name 1, 2 or 4 channels of 8 or 16 bits, unsigned or signed, in that order. */
+    /* The normalised formats count through 1, 2 or 4 channels, then 8 or 16 bits, then unsigned or signed. */
     unsigned normalised = format - FORMAT_FIRST_NORMALISED;
     TexelFormat texel = {0};
     if (format - FORMAT_U8 < 3)
@@ -90,7 +90,7 @@ void array_forget(Array *array)
     free(array);
 }
 
-/* All levels share one allocation. If this fails, the array is gone. */
+/* All levels share one allocation. On a failure this frees the array. */
 static CudaStatus make_levels(Array *levels, unsigned count, const ArrayShape *shape, MipmappedArray *whole)
 {
     Buffer buffer = {.use = BUFFER_OF_ARRAY, .kind = KIND_DEVICE, .owner = levels};
@@ -160,7 +160,7 @@ static CudaStatus destroy(const Array *first_level)
                                                                        : CUDA_INVALID_HANDLE;
 }
 
-/* A level goes only with its mipmapped array. */
+/* Destroying one level of a mipmapped array does nothing. Levels are freed with the whole array. */
 CudaStatus cuArrayDestroy(Array *array)
 {
     return !smsim_is_array(array) ? CUDA_INVALID_HANDLE : array->whole ? CUDA_SUCCESS : destroy(array);

@@ -9,7 +9,7 @@
 
 enum { ARRAY_LAYERED = 1, ARRAY_FOR_SURFACES = 2, ARRAY_CUBEMAP = 4, ARRAY_FOR_GATHERS = 8 };
 
-/* CUarray_format. Those of 16 and 32 bits follow that of 8. */
+/* CUarray_format. The integer formats of 16 and 32 bits are those of 8 bits plus 1 and plus 2. */
 enum { FORMAT_U8 = 1, FORMAT_S8 = 8, FORMAT_HALF = 0x10, FORMAT_FLOAT = 0x20 };
 enum { FORMAT_FIRST_NORMALISED = 0xc0, NORMALISED_FORMATS = 12 };
 
@@ -37,22 +37,23 @@ struct Array {
     size_t texel_bytes;
     uint64_t address;
     size_t pitch;
-    size_t layer_rows;     /* those of whole tiles */
-    MipmappedArray *whole; /* of which it is a level, or NULL */
+    size_t layer_rows;     /* a layer's rows, rounded up to whole tiles */
+    MipmappedArray *whole; /* the mipmapped array that this is a level of, or NULL */
 };
 
 struct MipmappedArray {
-    Array levels[TEXTURE_MAX_LEVELS]; /* first, so that freeing them frees it */
+    Array levels[TEXTURE_MAX_LEVELS]; /* must be first, as array_forget frees this address */
     uint32_t level_count;
     Handle handle;
 };
 
-/* Whether the handle is that of a living one. */
+/* Whether the handle names an array that has not been destroyed. */
 bool smsim_is_array(const Array *array);
 bool smsim_is_mipmapped_array(const MipmappedArray *array);
-/* With 0 channels if a texture cannot have the format. */
+/* The result has 0 channels if a texture cannot have the format. */
 TexelFormat smsim_texel_format(unsigned format, unsigned channels);
-/* Its memory has been freed. For a mipmapped array, this is its first level. */
+/* Frees the array's handles, once its device memory has been freed. For a mipmapped array, pass the first
+ * level. */
 void array_forget(Array *array);
 
 CudaStatus cuArray3DCreate_v2(Array **array, const ArrayShape *shape);

@@ -1,4 +1,4 @@
-/* A batch is checked whole, and then sent a copy at a time. */
+/* Batched copies. The whole batch is checked before any copy is sent. */
 #include "sim/cuda/driver/arrays.h"
 #include "sim/cuda/driver/copies.h"
 #include "sim/cuda/driver/placement.h"
@@ -98,7 +98,7 @@ WITH_PER_THREAD_VARIANT(cuMemcpyBatchAsync_v2, _ptsz,
                               stream);
 }
 
-/* 0 unless it is an array. */
+/* The size of the operand's texels, or 0 if it is not an array. */
 static size_t texel_bytes_of(const Operand *operand)
 {
     return operand->type == OPERAND_ARRAY && smsim_is_array(operand->array) ? operand->array->texel_bytes : 0;
@@ -115,7 +115,7 @@ static CopySide side_of(const Operand *operand, size_t element_bytes)
                       .height = operand->layer_height};
 }
 
-/* With no source order if it is not valid. */
+/* An invalid copy gets a source_order of 0, which send_batch refuses. */
 static Planned plan(const BatchedCopy *copy)
 {
     size_t to_bytes = texel_bytes_of(&copy->to), from_bytes = texel_bytes_of(&copy->from);

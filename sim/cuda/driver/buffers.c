@@ -12,7 +12,7 @@ static void *tree;
 static size_t buffer_count;
 static unsigned long long last_id;
 
-/* Ranges that overlap are equal. */
+/* Orders ranges by address. Overlapping ranges compare equal, so a search finds any overlap. */
 static int by_place(const void *left, const void *right)
 {
     const AddressRun *a = left, *b = right;

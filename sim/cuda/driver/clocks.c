@@ -12,16 +12,17 @@ enum { CLOCK_IDS = CLOCK_TAI + 1 };
 static HostClock *_Atomic followed;
 /* From the real CLOCK_MONOTONIC to each other clock. */
 static int64_t offsets_ns[CLOCK_IDS];
-/* The CPU time of the stand-ins' own work, which is counted once the program has asked for its own. */
+/* own_cpu_ns is the CPU time of the stand-ins' own work, which is hidden from the program. It is measured
+ * only once the program has read a CPU clock. */
 static atomic_bool reads_cpu_time;
 static _Atomic int64_t own_cpu_ns, latest_cpu_ns;
 static _Thread_local struct {
     unsigned depth;
-    int64_t cpu_ns; /* at its start, or 0 */
+    int64_t cpu_ns; /* CPU time when the clock was stopped, or 0 */
 } this_stop;
 static int (*system_clock)(clockid_t, struct timespec *);
 
-/* An allocator can read the clock before this has run, or from within dlsym. */
+/* A memory allocator may read the clock before this constructor has run, even from within dlsym. */
 __attribute__((constructor)) static void find_system_clock(void)
 {
     NEXT_FUNCTION(system_clock, "clock_gettime");
@@ -90,7 +91,8 @@ void smsim_clock_start(void)
     host_clock_hold(followed, -1, system_ns(CLOCK_MONOTONIC));
 }
 
-/* No thread sees a clock go back, though another may take a hold in the middle of a reading. */
+/* Keeps a clock monotonic. Without this it could step back, when another thread stops it in the middle of a
+ * reading. */
 static int64_t never_back(_Atomic int64_t *latest_read, int64_t now)
 {
     int64_t latest = *latest_read;
@@ -134,7 +136,8 @@ static struct timespec now_on(clockid_t id)
     return now;
 }
 
-/* The C library declares that the first is never NULL, but accepts that. */
+/* Declared under another name, as the C library's header says that `time` is never NULL although its function
+ * accepts NULL. */
 int time_of_day(struct timeval *time, struct timezone *zone) __asm__("gettimeofday");
 int time_of_day(struct timeval *time, struct timezone *zone)
 {

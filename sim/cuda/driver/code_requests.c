@@ -33,7 +33,7 @@ enum {
 enum { HIGHEST_PTXAS_LEVEL = 3, TARGET_VERSION_MASK = 0xffff };
 enum { WARP_THREADS = 32, REGISTER_STEP = 8, THREAD_REGISTERS = 255 };
 
-/* The most that let a block of so many threads run. */
+/* The most registers a thread may have for a block of this size to fit. 0 if that is no limit. */
 static uint32_t registers_for(uint32_t threads)
 {
     uint32_t warps = (threads - 1) / WARP_THREADS + 1;
@@ -52,7 +52,8 @@ static CudaStatus read_option(JitSettings *settings, int option, void **value)
     case JIT_THREADS_PER_BLOCK:
         options->max_registers = options->max_registers ? options->max_registers : registers_for(number);
         break;
-    case JIT_WALL_TIME: *value = NULL; break; /* a float; the program's clocks stand still meanwhile */
+    /* A float of 0: the program's clocks stand still while smsim compiles. */
+    case JIT_WALL_TIME: *value = NULL; break;
     case JIT_INFO_LOG:
     case JIT_ERROR_LOG: log->text = *value; break;
     case JIT_INFO_LOG_BYTES:

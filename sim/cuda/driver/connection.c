@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Reading a clock this often with no call to CUDA between is taken as waiting for the GPU. */
+/* A thread that reads a clock this many times without calling CUDA counts as waiting for the GPU. */
 enum { IDLE_TURNS_OF_A_POLL = 1000 };
 
 static struct {
@@ -26,10 +26,10 @@ static struct {
     Greeting greeting;
 } link_to_smsim = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
-/* Each thread has a socket of its own, so that its waits hold up no other. An allocator may read a clock, so
- * using this must not allocate. */
+/* Each thread has its own socket, so its waits hold up no other thread. A memory allocator may read a clock,
+ * which uses this variable; the initial-exec model keeps that from allocating in turn. */
 static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
-    pid_t id; /* 0 until it has one */
+    pid_t id; /* 0 until the thread has a socket */
     int socket;
     unsigned locks;
     unsigned idle_turns;
@@ -51,7 +51,7 @@ void smsim_unlock(void)
         pthread_mutex_unlock(&link_to_smsim.mutex);
 }
 
-/* Exit handlers would only call the runtime again. */
+/* Uses _exit, as the program's exit handlers would call the runtime again. */
 static _Noreturn void leave(const char *reason)
 {
     if (reason)
@@ -60,8 +60,8 @@ static _Noreturn void leave(const char *reason)
     _exit(1);
 }
 
-/* The device's memory is closed at its own addresses, so that using a device pointer crashes as on hardware.
- */
+/* Maps the device's memory twice. At the device's own addresses it is inaccessible, so that dereferencing a
+ * device pointer crashes as on hardware. The second mapping is for the driver's use. */
 static void map_memory(void)
 {
     const Greeting *greeting = &link_to_smsim.greeting;
@@ -156,7 +156,8 @@ void connection_mark_own_thread(void)
     this_thread.is_drivers_own = true;
 }
 
-/* smsim has ended the run. The program's own threads may still have its last output to write. */
+/* smsim has ended the run. The driver's own thread must not end the process, as the program's threads may
+ * still have the kernels' last output to write. */
 static _Noreturn void hear_no_more(void)
 {
     while (this_thread.is_drivers_own)
@@ -180,7 +181,8 @@ static void relay_part(uint64_t bytes, FILE *stream)
     free(text);
 }
 
-/* smsim takes over the hold on the clock when it reads the request, and gives one back with the reply. */
+/* Sends a request and reads the reply, with the program's clock stopped throughout. smsim releases this
+ * thread's hold on the clock when it reads the request, and takes one for it again with the reply. */
 static void exchange(RuntimeRequest *request, const void *payload, RuntimeReply *reply)
 {
     smsim_clock_stop();
@@ -236,8 +238,8 @@ CudaStatus smsim_call_with(RuntimeRequest request, const void *payload, RuntimeR
     return (CudaStatus)reply->status;
 }
 
-/* Other threads, such as a library's timers, have nothing to do with the GPU. A signal's handler may be in
- * the middle of a call. */
+/* Only a thread that has called CUDA can be waiting for the GPU; others, such as a library's timers, cannot.
+ * A signal handler that has interrupted a call must not start another. */
 static bool may_wait_for_gpu(void)
 {
     return clocks_gpu_is_busy() && this_thread.id && !this_thread.is_calling;

@@ -35,15 +35,15 @@ extern _Thread_local bool smsim_null_stream_is_per_thread;
 
 /* The error that has made the device unusable, if any, for calls that need not ask smsim. */
 CudaStatus smsim_lasting_error(void);
-/* Says so on standard error and in the result, and returns CUDA_NOT_SUPPORTED. */
+/* Reports an unsupported call on standard error and in the result, and returns CUDA_NOT_SUPPORTED. */
 CudaStatus smsim_unsupported(const char *name);
-/* Says so in the result. */
+/* Adds a warning about the missing feature to the result. */
 void smsim_report_gap(Gap gap, const char *name);
 
 /* Connects on first use. Without smsim it ends the program. */
 const Greeting *smsim_device(void);
-/* Guards the driver's tables. A thread may take it more than once. A call to smsim lets go of it until the
- * reply has come, so a table may change across a call. */
+/* The driver's lock, which guards its tables and is recursive. A call to smsim releases it until the reply
+ * has come, so a table may change across a call. */
 void smsim_lock(void);
 void smsim_unlock(void);
 
@@ -69,22 +69,25 @@ static inline CudaStatus smsim_send_command(RuntimeRequest request, const void *
 bool connection_has_device(void);
 /* The calling thread is the driver's, and not the program's. */
 void connection_mark_own_thread(void);
-/* Lets the GPU work for this long, or until it is idle. Returns how long that was. */
+/* Lets the GPU run for `ns` of simulated time, or until it is idle. Returns the time that passed. */
 int64_t connection_sleep(int64_t ns);
-/* The thread has read a clock or yielded. One that does nothing else is polling, and lets the GPU work. */
+/* Notes that the thread has read a clock or yielded. A thread that does nothing else is polling, so the GPU
+ * is allowed to run. */
 void connection_note_idling(void);
 
-/* Between these the program's clocks stand still. They go round work that stands in for the GPU's, or that
- * NVIDIA's driver would not have to do. They nest, but nothing between them may wait for the GPU. */
+/* The program's clocks stand still between these two calls. Put them around work that is done in the GPU's
+ * place, or that NVIDIA's driver would not have to do. They nest, but nothing between them may wait for the
+ * GPU. */
 void smsim_clock_stop(void);
 void smsim_clock_start(void);
 
 bool smsim_is_device_address(const void *pointer);
-/* Where the program reaches any device address. */
+/* A pointer through which the driver can read and write any device address. */
 uint8_t *smsim_device_bytes(uint64_t address);
-/* Opens or closes a range at its own address, as pinned and managed memory needs. */
+/* Makes a range accessible to the host at its device address, or inaccessible again. Pinned and managed
+ * memory need this. */
 void smsim_expose_to_host(uint64_t address, uint64_t bytes, bool exposed);
-/* Puts the device's pages from `address` on in place of `pages`. */
+/* Maps the device's memory from `address` on over the host's `pages`. */
 bool smsim_map_device_pages(void *pages, uint64_t bytes, uint64_t address);
 
 static inline void *pointer_to(uint64_t address)

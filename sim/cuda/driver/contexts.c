@@ -38,7 +38,7 @@ typedef struct {
 } ContextChoices;
 
 static atomic_bool is_initialised;
-static Context primary; /* and the head of the list of all */
+static Context primary; /* also the head of the list of all contexts */
 static atomic_bool runtime_holds_primary;
 static unsigned long long last_id;
 static size_t living_count;
@@ -201,7 +201,7 @@ CudaStatus cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is_activ
 
 CudaStatus cuCtxPushCurrent_v2(Context *context)
 {
-    /* The primary one may be current while it is not alive. */
+    /* The primary context may be made current before it is active. */
     CudaStatus status = context == &primary ? CUDA_SUCCESS : check_alive(context);
     Pushed *below = !status && top.context ? malloc(sizeof top) : NULL;
     if (status || (top.context && !below))
@@ -256,7 +256,8 @@ CudaStatus cuCtxCreate_v2(Context **context, unsigned flags, int device)
     return cuCtxPushCurrent_v2(made);
 }
 
-/* A share of the SMs needs MPS on hardware too. */
+/* Execution affinity limits a context to some of the SMs. It needs MPS, without which hardware refuses it
+ * too. */
 CudaStatus cuCtxCreate_v3(Context **context, const Affinity *affinities, int count, unsigned flags,
                           int device)
 {
@@ -354,7 +355,7 @@ CudaStatus cuCtxSynchronize(void)
     return cuCtxSynchronize_v2(NULL);
 }
 
-/* Streams belong to the device, so one is in whichever context asks. */
+/* Streams belong to the device here, so a stream's context is the caller's current one. */
 WITH_PER_THREAD_VARIANT(cuStreamGetCtx, _ptsz, (Stream * stream, Context **context), stream, context)
 {
     CudaStatus status = context_check();

@@ -4,7 +4,7 @@
 
 #include "sim/cuda/driver/connection.h"
 
-/* A CUcontext. It stays valid, as a name, after its context has been destroyed. */
+/* A CUcontext. The pointer stays safe to use after the context has been destroyed. */
 typedef struct Context Context;
 
 enum { CONTEXT_MAPS_HOST_MEMORY = 8, CONTEXT_SYNCS_MEMORY_OPERATIONS = 0x80 };
@@ -14,8 +14,8 @@ enum { CONTEXT_MAPS_HOST_MEMORY = 8, CONTEXT_SYNCS_MEMORY_OPERATIONS = 0x80 };
 
 /* Fails before cuInit, and for any device but 0. */
 CudaStatus device_check(int device);
-/* What a call that needs a context starts with. Fails before cuInit, without a living current context, and
- * after an error that has made the device unusable. */
+/* The first check of any call that needs a context. It fails before cuInit, if the current context is missing
+ * or destroyed, and after an error that has made the device unusable. */
 CudaStatus context_check(void);
 /* The same for a context that the program names. NULL is the current one. */
 CudaStatus context_check_named(const Context *context);
@@ -24,8 +24,8 @@ Context *context_current(void);
 /* Of the current context, or 0. */
 unsigned context_flags(void);
 
-/* What the runtime and the libraries do before they call the driver: cuInit, and the primary context becomes
- * current unless the thread has one. It is cheap. */
+/* The runtime and the libraries call this before they call the driver. It does cuInit, and makes the primary
+ * context current if the thread has no context. It is cheap. */
 CudaStatus smsim_enter_runtime(void);
 
 CudaStatus cuInit(unsigned flags);
@@ -37,7 +37,7 @@ CudaStatus cuCtxGetLimit(size_t *value, unsigned limit);
 CudaStatus cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags);
 CudaStatus cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *is_active);
 CudaStatus cuDevicePrimaryCtxReset_v2(int device);
-/* Makes the primary context current, whichever was. */
+/* Makes the primary context current, even if the thread has another. */
 CudaStatus smsim_choose_primary_context(void);
 
 #endif

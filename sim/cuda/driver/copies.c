@@ -1,4 +1,4 @@
-/* The many forms of copies and fills, each turned into the one that streams take. */
+/* The driver's many forms of copies and fills. Each is turned into a CopyWork or a FillWork. */
 #include "sim/cuda/driver/copies.h"
 
 typedef struct {
@@ -53,7 +53,7 @@ static CudaStatus copy_flat(const FlatCopy *flat, Stream *stream, bool host_wait
     return smsim_copy(&copy, stream, host_waits);
 }
 
-/* A copy between contexts has them where the plain one has nothing. */
+/* A peer copy has the layout of a plain copy, with its two contexts in the reserved fields. */
 static CudaStatus copy_across(const CopyWork *given, Stream *stream, bool host_waits)
 {
     if (!given)

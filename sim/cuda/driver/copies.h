@@ -10,7 +10,8 @@ enum { LARGEST_PITCH = INT32_MAX };
 /* For adding a stream to a list of parameters. */
 #define UNWRAPPED(...) __VA_ARGS__
 
-/* `host_waits` tells the plain form from the Async one; smsim has the last word on it. */
+/* `host_waits` is true for the plain form and false for the Async one. CUDA's rules may override it, by the
+ * kinds of memory. */
 CudaStatus smsim_copy(const CopyWork *copy, Stream *stream, bool host_waits);
 CudaStatus smsim_fill(const FillWork *fill, Stream *stream, bool host_waits);
 

@@ -7,7 +7,8 @@
 
 enum { ALL_FACTS = 0, NAME_FACT = 200, MEMORY_FACT };
 
-/* Some programs ask before every launch, so each fact is reported once. */
+/* Tells smsim that the program has read this fact. Some programs ask before every launch, so each fact is
+ * reported only once. */
 static const Greeting *note_read(unsigned fact)
 {
     static _Atomic bool was_read[MEMORY_FACT + 1];
@@ -91,7 +92,7 @@ CudaStatus cuDeviceGetTexture1DLinearMaxWidth(size_t *width, unsigned format, un
     return status ? status : GIVE(width, (size_t)most);
 }
 
-/* The attributes give 0 for the domain, the bus and the device too. */
+/* The PCI domain, bus and device are 0, as in the device's attributes. */
 CudaStatus cuDeviceGetPCIBusId(char *text, int room, int device)
 {
     return device_check(device) ? device_check(device) : give_text(text, room, "0000:00:00.0");
@@ -133,7 +134,7 @@ CudaStatus cuDeviceGetHostAtomicCapabilities(unsigned *capabilities, const unsig
     return status;
 }
 
-/* On hardware too these do nothing without a profiler. */
+/* These do nothing, as on hardware when no profiler is attached. */
 CudaStatus cuProfilerStart(void)
 {
     return context_check();

@@ -8,7 +8,7 @@ typedef struct {
     uint8_t bytes[16];
 } Uuid;
 
-/* For a program that reads all of them. */
+/* Also notes that the program has read every attribute. */
 const Greeting *smsim_device_properties(void);
 
 CudaStatus cuDeviceGetAttribute(int *value, int attribute, int device);

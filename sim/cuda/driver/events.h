@@ -1,4 +1,4 @@
-/* An event names a command. */
+/* A recorded event refers to a command, and has happened once that command reaches the recorded stage. */
 #ifndef SMSIM_CUDA_DRIVER_EVENTS_H
 #define SMSIM_CUDA_DRIVER_EVENTS_H
 
@@ -9,16 +9,16 @@
 typedef struct Event {
     uint32_t mark;
     unsigned flags;
-    After recorded;                  /* its command is 0 until then */
+    After recorded;                  /* its command is 0 until the event is recorded */
     struct CapturedRecord *captured; /* NULL unless its latest record was in a capture */
-    atomic_uint shares;              /* the program's, and one for each node */
+    atomic_uint shares;              /* reference count: the program, and each graph node */
 } Event;
 
 CudaStatus event_check(const Event *event);
-/* Records it as that command's finish, or as another of the protocol's ON_ points. */
+/* Records the event at a stage of the command. `kind` is ON_FINISH or another ON_ constant. */
 CudaStatus event_follow(Event *event, uint64_t command, uint32_t kind);
 
-/* A graph's nodes keep an event's memory, even once it has been destroyed. */
+/* Reference counting. A graph's nodes keep the Event allocated after the program has destroyed it. */
 Event *event_share(Event *event);
 void event_drop(Event *event);
 

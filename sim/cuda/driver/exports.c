@@ -1,5 +1,5 @@
-/* Every function of the driver links. These fail by name, and are weak, so a real one takes the place of its
- * namesake. */
+/* A stub for every function of the driver, so that any program links. Each stub reports its name and fails.
+ * They are weak symbols, so a real implementation replaces its stub. */
 #include "sim/cuda/driver/exports.h"
 
 #include "sim/cuda/driver/connection.h"

@@ -173,7 +173,7 @@ CudaStatus cuCtxSetSharedMemConfig(int bank_size)
     return status ? status : prefer(&context_preferences.bank_size, bank_size, WIDE_BANKS);
 }
 
-/* Only Kepler has a choice. */
+/* Only Kepler has a choice of bank size. */
 CudaStatus cuCtxGetSharedMemConfig(int *bank_size)
 {
     CudaStatus status = context_check();

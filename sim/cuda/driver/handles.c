@@ -9,14 +9,14 @@ static Handle **buckets = first_buckets;
 static unsigned bits = FIRST_BITS;
 static size_t count;
 
-/* Fibonacci hashing, which takes the upper bits: so a bucket splits into two neighbours when the table grows.
- */
+/* Fibonacci hashing. It takes the product's upper bits, so each bucket splits into two neighbours when the
+ * table doubles. */
 static size_t bucket_of(const void *address)
 {
     return (size_t)((uint64_t)(uintptr_t)address * 0x9e3779b97f4a7c15ULL >> (64 - bits));
 }
 
-/* Keeps each chain's order. Without memory the chains just get longer. */
+/* Doubles the table, and keeps each chain's order. If memory runs out, the chains just get longer. */
 static void grow(void)
 {
     Handle **old = buckets, **grown = calloc((size_t)2 << bits, sizeof(Handle *));

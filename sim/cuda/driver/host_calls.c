@@ -3,7 +3,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-/* One of `work` and `callback` has a function. smsim hands its address back when its turn comes. */
+/* Either `work` or `callback` has a function. The HostCall's address is the token that smsim hands back when
+ * the call is due. */
 typedef struct {
     HostWork work;
     StreamCallback callback;
@@ -28,7 +29,7 @@ static void *make_calls(void *unused)
     return unused;
 }
 
-/* The program's signals are not for this thread. */
+/* The thread blocks all signals, so that the program's handlers never run on it. */
 static void start_thread(void)
 {
     sigset_t all, earlier;

@@ -12,7 +12,8 @@ CudaStatus host_send(const HostWork *work, Order order, uint64_t *command);
 
 /* Adds a marker that does not finish until it is released. */
 CudaStatus command_hold(Order order, uint64_t *command);
-/* It then also waits for these commands, which may be later ones. */
+/* Releases a held command. It then still waits for the commands in `after`, which may have been added later
+ * than it. */
 CudaStatus command_release(uint64_t command, const After *after, uint32_t after_count);
 
 CudaStatus cuLaunchHostFunc(Stream *stream, void (*function)(void *), void *data);

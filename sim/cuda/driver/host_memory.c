@@ -1,6 +1,7 @@
-/* A registration stays the program's own memory until the program asks for its device address. Then the
- * device's pages take the place of its own, with their content. Its first and last page may hold other
- * registrations too, so each of those has a home of its own, which all that touch it show. */
+/* Registered memory stays the program's own until the program asks for its device address. Its pages are then
+ * copied to device memory, their "home", which is mapped in their place. The first and the last page may be
+ * shared with other registrations, so each of those two has a separate home that all such registrations
+ * map. */
 #include "sim/cuda/driver/host_memory.h"
 
 #include "sim/cuda/driver/memory.h"
@@ -13,7 +14,7 @@
 
 enum { ALL_ALLOCATION_FLAGS = 7, ALL_REGISTRATION_FLAGS = 15, IO_MEMORY = 4 };
 
-/* Pages of the program for which the device's stand in. */
+/* Pages of the program that device memory has been mapped over. */
 typedef struct Replaced {
     AddressRun pages;
     uint64_t home;
@@ -22,7 +23,7 @@ typedef struct Replaced {
 } Replaced;
 
 static Replaced *replaced;
-/* Sharing takes several calls to smsim, across which the driver's lock does not hold. */
+/* Moving a registration takes several calls to smsim, and each call releases the driver's lock. */
 static pthread_mutex_t sharing = PTHREAD_MUTEX_INITIALIZER;
 
 CudaStatus cuMemHostAlloc(void **pointer, size_t bytes, unsigned flags)
@@ -81,7 +82,7 @@ CudaStatus cuMemHostRegister_v2(void *start, size_t bytes, unsigned flags)
     return exists ? buffer_add(buffer) : CUDA_INVALID_VALUE;
 }
 
-/* With a home of 0 the pages become the program's own again. */
+/* Moves the pages to their home in device memory. With a home of 0, it makes them private memory again. */
 static __attribute__((noinline)) bool swap_pages(AddressRun pages, uint64_t home)
 {
     void *own = pointer_to(pages.address);
@@ -94,7 +95,8 @@ static __attribute__((noinline)) bool swap_pages(AddressRun pages, uint64_t home
                                         MREMAP_MAYMOVE | MREMAP_FIXED, own) == own;
 }
 
-/* The pages may be the caller's stack, so the frames that change meanwhile must be a page below it. */
+/* The pages may be part of this thread's stack. A write between their copying and their remapping would be
+ * lost, so swap_pages runs a whole page further down the stack. */
 static bool replace_pages(AddressRun pages, uint64_t home)
 {
     volatile char *gap = alloca((size_t)getpagesize());
@@ -104,7 +106,8 @@ static bool replace_pages(AddressRun pages, uint64_t home)
     return is_replaced;
 }
 
-/* A forked child must not write to its parent's heap. */
+/* Runs in a forked child. The mapped pages are shared, so the child would otherwise write to its parent's
+ * memory. */
 static void take_all_back(void)
 {
     for (const Replaced *entry = replaced; entry; entry = entry->next)
@@ -117,7 +120,8 @@ static void watch_for_forks(void)
     pthread_atfork(NULL, NULL, take_all_back);
 }
 
-/* The first page, the last, and those between; some may have no bytes. */
+/* A registration has three parts: the first page, the last page, and the pages between. The last two may be
+ * empty. */
 enum { PARTS = 3, MIDDLE = 2 };
 static AddressRun part_of(AddressRun pages, int part)
 {

@@ -6,9 +6,10 @@
 
 enum { REGISTERED_READ_ONLY = 8 };
 
-/* Where a host address of a registration is on the device, or 0 if no kernel has been able to ask yet. */
+/* The device address of a registered host address, or 0 if the registration has not been moved to the
+ * device. */
 uint64_t registration_on_device(const Buffer *registration, uint64_t host_address);
-/* The same, and it puts the registration there if need be. */
+/* Like registration_on_device, but first moves the registration to the device if need be. */
 CudaStatus registration_share(uint64_t host_address, uint64_t *address);
 CudaStatus registration_end(uint64_t start);
 

@@ -7,7 +7,7 @@
 enum { EXTRA_END, EXTRA_BUFFER, EXTRA_BUFFER_SIZE };
 enum { LAST_SYNC_DOMAIN = 1, PERSISTING_ACCESS = 2 };
 
-/* A GPU with no windows takes any, and passes over it. */
+/* A GPU without access policy windows accepts any size, and ignores the window. */
 bool access_window_is_valid(const AccessWindow *window)
 {
     uint64_t most_bytes = (uint64_t)smsim_device()->attributes[ATTRIBUTE_ACCESS_WINDOW_BYTES];
@@ -139,7 +139,7 @@ CudaStatus kernel_work_describe(KernelWork *work, Function *function, const Laun
 
 LaunchShape kernel_work_shape(const KernelWork *work)
 {
-    /* For no preference, shared memory, L1 and equal parts. */
+    /* By cudaFuncCache: no preference, shared memory, L1, equal parts. Each is a percentage plus one. */
     static const uint32_t carveouts[] = {0, 101, 1, 51};
     const FunctionChoices *choices = &work->choices;
     LaunchShape shape = work->shape;

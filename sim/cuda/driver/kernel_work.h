@@ -59,7 +59,7 @@ typedef struct {
     unsigned attribute_count;
 } LaunchConfiguration;
 
-/* cudaFuncCache and cudaSharedMemConfig. With 0, a kernel follows the context. */
+/* cudaFuncCache and cudaSharedMemConfig. 0 means that the context's setting applies. */
 typedef struct {
     int cache;
     int bank_size;
@@ -76,7 +76,8 @@ typedef struct {
 
 typedef struct {
     Function *function;
-    FunctionChoices choices; /* as they were when the work was made; the shape's come first */
+    /* The kernel's settings when the work was made. Those in `shape` override them. */
+    FunctionChoices choices;
     LaunchShape shape;
     const void *parameters; /* packed as the kernel takes them */
     size_t parameter_bytes;
@@ -96,7 +97,7 @@ typedef struct {
  * work if this succeeds. */
 CudaStatus kernel_work_make(KernelWork *work, Function *function, const LaunchConfiguration *how,
                             void **arguments, void **extra);
-/* With parameters of its own. False if memory has run out. */
+/* A deep copy, with its own parameter buffer. False if memory has run out. */
 bool kernel_work_copy(KernelWork *to, const KernelWork *from);
 void kernel_work_free(KernelWork *work);
 /* `kernelParams` for the work: pointers into its parameters, which last as long as it does. The caller frees
@@ -111,9 +112,10 @@ void kernel_work_copy_attributes(KernelWork *to, const KernelWork *from);
 bool access_window_is_valid(const AccessWindow *window);
 int32_t nearest_valid_priority(int32_t priority);
 
-/* What a launch would be refused for, without making it. */
+/* Checks the launch without sending it. */
 CudaStatus kernel_check(const KernelWork *kernel);
-/* With order.in_graph, a limit on shared memory that was lowered since kernel_check does not count. */
+/* With order.in_graph, the launch is accepted even if the kernel's limit on shared memory has been lowered
+ * since kernel_check. */
 CudaStatus kernel_send(const KernelWork *kernel, Order order, uint64_t *command);
 
 /* The runtime takes a kernel's host function, a CUfunction or a CUkernel alike. */
@@ -122,7 +124,8 @@ CudaStatus smsim_function_find(const void *handle, Function **function);
 const void *smsim_function_host_address(const Function *function);
 /* The mangled name. */
 const char *smsim_function_name(const Function *function);
-/* The function of the libraries' stand-ins. It has no code, and one parameter of this size. */
+/* The one function that every call of a library's stand-in launches. It has no code, and one parameter of
+ * this size. */
 Function *smsim_stand_in_function(size_t parameter_bytes);
 /* cuLaunchKernelEx with the runtime's configuration and error codes. */
 CudaStatus smsim_launch(Function *function, const LaunchConfiguration *how, void **arguments, void **extra);

@@ -2,7 +2,7 @@
 #include "sim/cuda/driver/module_state.h"
 #include "sim/cuda/driver/streams.h"
 
-/* A graph can outlive its kernel's module. */
+/* Checks the kernel's handle again, as a graph can outlive the kernel's module. */
 static CudaStatus request_for(const KernelWork *kernel, RequestKind kind, RuntimeRequest *request)
 {
     const Function *function = handle_object(kernel->function, HANDLE_FUNCTION);

@@ -87,7 +87,7 @@ CudaStatus cuModuleLoad(Module **module, const char *path)
     return status ? status : load_file(module, path, (Loading){.context = context_current()});
 }
 
-/* The table of functions does not matter, as none has an address that the host shares. */
+/* The option for a table of unified functions is ignored, as the device has no unified function pointers. */
 static CudaStatus read_library_options(const int *options, void **values, unsigned count, bool *is_preserved)
 {
     for (unsigned i = 0; i < count; i++) {
@@ -152,7 +152,7 @@ CudaStatus cuLibraryGetKernel(Function **kernel, Module *library, const char *na
     return cuModuleGetFunction(kernel, library, name);
 }
 
-/* Gives up to `room` of them. */
+/* Gives up to `room` of the module's kernels, and their total in `count`. */
 static CudaStatus list_functions(Module *module, Function **functions, unsigned room, unsigned *count)
 {
     RuntimeReply reply = {0};

@@ -1,6 +1,7 @@
-/* A page that the host has touched is in its page table. Dropping the entry loses nothing, as the memory is a
- * shared file, and the next touch makes it again. Unlike a protected page, such a one works in system calls.
- */
+/* Finds the host's touches of managed memory. A touched page has an entry in the process's page table, which
+ * /proc/self/pagemap shows. After reporting it, the driver drops the entry. That loses no data, as the memory
+ * is a shared file, and the next touch creates the entry again. Protecting the pages would not do, as system
+ * calls fail on protected pages. */
 #include "sim/cuda/driver/managed.h"
 
 #include <fcntl.h>
@@ -9,8 +10,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Linux maps the aligned 64 KiB around a read, as far as they happen to be in memory. So only whole such
- * windows are the same on every run. */
+/* On a read fault, Linux also maps those pages of the surrounding aligned 64 KiB that happen to be in memory.
+ * So touches are reported in whole such windows, which are the same on every run. */
 enum { WINDOW_BYTES = 64 << 10, ENTRIES_AT_ONCE = 4096, RANGES_AT_ONCE = 256 };
 #define PAGE_IS_PRESENT (1ULL << 63)
 
@@ -82,7 +83,7 @@ static void find_touches(Touches *touches, int page_map, const ByteRange *alloca
     }
 }
 
-/* Without a page fault, no entry can have been made. */
+/* A cheap test: if the process has had no page fault since the last call, it has touched no new page. */
 static bool may_have_touched(void)
 {
     struct rusage usage = {0};

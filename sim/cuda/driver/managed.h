@@ -4,7 +4,7 @@
 
 #include "sim/cuda/driver/connection.h"
 
-/* Call this once managed memory is open to the host. Its release needs no call. */
+/* Call this once new managed memory is accessible to the host. Freeing it needs no call. */
 void managed_note_allocation(void);
 /* Tells smsim what the host has touched since the last call. Call it once for each submission, before
  * the work is sent. */

@@ -83,7 +83,7 @@ static ManagedLocation location_of(int ordinal)
     return (ManagedLocation){ordinal == CPU_ORDINAL ? AT_HOST : AT_DEVICE, ordinal};
 }
 
-/* A device must be able to take page faults. The host has one node. */
+/* A device is a valid location only if it can take page faults. The host has a single NUMA node. */
 static CudaStatus check_location(ManagedLocation location)
 {
     if (location.type < AT_DEVICE || location.type > AT_OWN_NUMA_NODE ||
@@ -188,7 +188,7 @@ WITH_PER_THREAD_VARIANT(cuMemPrefetchAsync, _ptsz,
     return cuMemPrefetchAsync_v2(address, bytes, location_of(ordinal), 0, stream);
 }
 
-/* A batch is refused whole. */
+/* Checks every range first, so that an invalid batch does nothing. */
 static CudaStatus check_batch DISCARD_BATCH_PARAMETERS
 {
     CudaStatus status = context_check();

@@ -25,7 +25,7 @@ CudaStatus cuMemPrefetchAsync_v2(uint64_t address, size_t bytes, ManagedLocation
 #define DISCARD_BATCH_PARAMETERS                                                                             \
     (const uint64_t *addresses, const size_t *sizes, size_t count, unsigned long long flags, Stream *stream)
 #define DISCARD_BATCH_ARGUMENTS addresses, sizes, count, flags, stream
-/* A location holds from the range that `firsts` gives for it up to the next location's. */
+/* locations[i] applies from range firsts[i] up to range firsts[i + 1]. */
 #define PREFETCH_BATCH_PARAMETERS                                                                            \
     (const uint64_t *addresses, const size_t *sizes, size_t count, const ManagedLocation *locations,         \
      const size_t *firsts, size_t location_count, unsigned long long flags, Stream *stream)

@@ -38,7 +38,7 @@ CudaStatus memory_free_buffer(const Buffer *buffer)
     return status;
 }
 
-/* Memory that a pool holds and does not use is there for others to take. */
+/* If memory runs out, the pools give back what they do not use, and the request is tried again. */
 static CudaStatus ask_for_memory(RuntimeRequest request, RuntimeReply *reply)
 {
     CudaStatus status = smsim_call(request, reply);

@@ -5,14 +5,14 @@
 #include "sim/cuda/driver/buffers.h"
 #include "sim/cuda/driver/memory_calls.h"
 
-/* Memory of a KIND_ that the current context owns. Pinned and managed memory is opened to the host. These
- * check no context and no capture. */
+/* Allocates memory of a KIND_ for the current context. Pinned and managed memory becomes accessible to the
+ * host. The caller must have checked the context and the captures; see memory_check_call. */
 CudaStatus memory_allocate(uint64_t *address, size_t bytes, uint32_t kind, unsigned flags);
-/* The same for any use. It fills in the address and the context. */
+/* Like memory_allocate, for a buffer of any use. It fills in the buffer's address and context. */
 CudaStatus memory_allocate_buffer(Buffer *buffer);
-/* Frees one that has been taken from the table. */
+/* Frees a buffer that has been taken out of the table. */
 CudaStatus memory_free_buffer(const Buffer *buffer);
-/* Waits until the device is idle. */
+/* Waits until the device is idle, and then frees the memory. */
 CudaStatus memory_free(uint64_t address);
 void memory_end_context(const Context *context);
 
@@ -20,18 +20,20 @@ void memory_end_context(const Context *context);
  * are backed. */
 CudaStatus range_reserve(uint64_t *address, size_t bytes);
 CudaStatus range_reserve_aligned(uint64_t *address, size_t bytes, size_t alignment);
-/* The first `bytes` of the range can be used from now until a release has taken its turn. The two are
- * counted, so a range may be backed again before its last release has finished. */
+/* Makes the first `bytes` of the range usable, until the command that range_release adds has finished.
+ * Backings and releases are counted, so a range may be backed again before its last release has finished. */
 CudaStatus range_back(uint64_t address, size_t bytes);
 CudaStatus range_release(uint64_t address, Order order, uint64_t *command);
-/* The addresses go back once every release has finished. It does not wait. */
+/* Gives up the addresses once every release has finished. The caller does not wait for that. */
 CudaStatus range_unreserve(uint64_t address);
-/* Takes memory from what the device has free, or gives it back if `bytes` is negative. Backing does not. */
+/* Subtracts from the device's free memory, or adds to it if `bytes` is negative. range_back does not do
+ * this. */
 CudaStatus memory_charge(int64_t bytes);
 
-/* Has whole pages show the memory at `home`, in the program and in smsim. Its own address undoes that. */
+/* Maps the memory at `home` over whole pages, both in the program and in smsim. A `home` of the pages' own
+ * address undoes that. */
 CudaStatus memory_alias(AddressRun pages, uint64_t home);
-/* What a call that allocates or frees at once starts with. */
+/* The checks that come first in a call that allocates or frees outside stream order. */
 CudaStatus memory_check_call(void);
 
 static inline uint64_t round_up(uint64_t value, uint64_t unit)

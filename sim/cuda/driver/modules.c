@@ -173,7 +173,7 @@ static bool make_room_for(size_t number)
     return true;
 }
 
-/* Takes over the parameters. */
+/* Fills in a function from smsim's reply, and takes ownership of `parameters`. */
 static void settle(Function *function, const RuntimeReply *reply, KernelParameter *parameters)
 {
     function->parameters = parameters;
@@ -204,7 +204,7 @@ CudaStatus function_load(Function *function)
     return status == CUDA_NOT_FOUND ? CUDA_INVALID_FUNCTION : status;
 }
 
-/* Its name follows it. */
+/* The name is stored in the same allocation, after the struct. */
 static Function *function_new(const char *name)
 {
     size_t name_bytes = strlen(name) + 1;
@@ -235,7 +235,7 @@ CudaStatus module_function(Module *module, const char *name, Function **function
     return *function ? CUDA_SUCCESS : CUDA_OUT_OF_MEMORY;
 }
 
-/* The module keeps a note of it, to close it again. */
+/* Makes a managed variable accessible to the host. The module records that, so that unloading can undo it. */
 static CudaStatus open_to_host(Module *module, VariableInfo info)
 {
     smsim_lock();

@@ -15,18 +15,18 @@ typedef struct {
     void **values;
 } JitList;
 
-/* Unloads the modules that were loaded into it. */
+/* Unloads the modules that were loaded into this context. */
 void modules_end_context(const Context *context);
 /* The last context has ended: what the program chose for its kernels is forgotten. */
 void modules_reset(void);
 
-/* What nvcc's start-up code registers. It costs no call to smsim: a module is loaded on its first use. The
- * names must last until the module is unregistered. */
+/* These serve nvcc's start-up code. They make no call to smsim, as a module is loaded only on its first use.
+ * The names must last until the module is unregistered. */
 Module *smsim_register_module(const void *fatbin_wrapper);
 void smsim_register_function(Module *module, const void *host_function, const char *name);
 /* For a managed variable, `host_address` is that of the host's pointer to it. */
 void smsim_register_variable(Module *module, const void *host_address, const char *name, bool is_managed);
-/* Sets those pointers. */
+/* Sets the host's pointer to each of the module's managed variables. */
 CudaStatus smsim_place_managed_variables(Module *module);
 /* Waits for the GPU if the module was loaded. */
 void smsim_unregister_module(Module *module);

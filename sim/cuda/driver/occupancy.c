@@ -1,11 +1,12 @@
-/* cuOccupancy. smsim says how many blocks fit, and the searches are made of that. */
+/* The cuOccupancy calls. smsim says how many blocks of one launch fit, and the calls that search for a size
+ * ask it repeatedly. */
 #include "sim/cuda/attributes.h"
 #include "sim/cuda/driver/functions.h"
 #include "sim/cuda/driver/module_state.h"
 
 enum { LARGEST_CLUSTER = 16, WARP_THREADS = 32, LAST_OCCUPANCY_FLAG = 1 };
 
-/* With a `cluster_blocks` of 0, the launch's own cluster counts. */
+/* If `cluster_blocks` is 0, the cluster size in `how` applies. */
 static CudaStatus ask_occupancy(Function *function, const LaunchConfiguration *how, uint32_t cluster_blocks,
                                 RuntimeReply *reply)
 {
@@ -49,7 +50,7 @@ CudaStatus cuOccupancyMaxPotentialClusterSize(int *blocks, Function *function, c
     return GIVE(blocks, 0);
 }
 
-/* The one flag concerns a mode of caching that Maxwell alone has, and smsim does not. */
+/* The only flag concerns a caching mode of Maxwell that smsim does not model, so it is ignored. */
 CudaStatus cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, Function *function, int threads,
                                                                 size_t shared_bytes, unsigned flags)
 {
@@ -82,7 +83,7 @@ CudaStatus cuOccupancyAvailableDynamicSMemPerBlock(size_t *shared_bytes, Functio
     return status ? status : GIVE(shared_bytes, most);
 }
 
-/* Of the sizes that keep the most threads on an SM, the largest. */
+/* Picks the largest of the block sizes that keep the most threads on an SM. */
 CudaStatus cuOccupancyMaxPotentialBlockSizeWithFlags(int *grid_blocks, int *block_threads, Function *function,
                                                      size_t (*shared_for)(int threads), size_t shared_bytes,
                                                      int limit, unsigned flags)

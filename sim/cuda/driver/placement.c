@@ -10,8 +10,8 @@ CudaStatus place_check(const MemoryPlace *place)
                                        : smsim_unsupported("a pool or a mapping of the host's memory");
 }
 
-/* Allocators ask for a descriptor in case they share the memory later, and try the other kinds to see whether
- * they work. */
+/* A POSIX descriptor is accepted as the handle type, as allocators ask for one in case they share the memory
+ * later. They also probe the other types, so those fail without a warning. */
 CudaStatus placement_check(const Placement *placement)
 {
     if (placement && placement->type == ALLOCATION_MANAGED)

@@ -29,7 +29,7 @@ typedef struct {
 /* These accept only the device's own memory. */
 CudaStatus place_check(const MemoryPlace *place);
 CudaStatus placement_check(const Placement *placement);
-/* `access` gets the last of them, and is left if there are none. */
+/* `access` gets the last item's access, and is unchanged if the list is empty. */
 CudaStatus rights_check(const AccessRight *rights, size_t count, unsigned *access);
 
 #endif

@@ -61,7 +61,7 @@ static uint64_t attribute_of(const Buffer *buffer, const MappingFacts *mapping, 
     }
 }
 
-/* 0 for one that there is not. A boolean is an int. */
+/* The size of an attribute's value; 0 for an unknown attribute. A boolean is an int. */
 static size_t bytes_of(unsigned attribute)
 {
     static const uint8_t sizes[POINTER_ATTRIBUTES] = {
@@ -78,7 +78,7 @@ static size_t bytes_of(unsigned attribute)
     return attribute < POINTER_ATTRIBUTES ? sizes[attribute] : 0;
 }
 
-/* Unlike the call for one attribute, it answers for any address. */
+/* Unlike cuPointerGetAttribute, this succeeds for any address. */
 CudaStatus cuPointerGetAttributes(unsigned count, const unsigned *attributes, void *const *values,
                                   uint64_t address)
 {

@@ -1,6 +1,7 @@
-/* A pool counts its memory apart from its addresses, as hardware moves pages between them. Each allocation
- * has a range of addresses of its own, which keeps its bounds exact. A range that a stream frees goes on that
- * stream's shelf, from which the stream can take it at once, and any other once the free has finished. */
+/* A pool accounts for memory separately from addresses, as hardware can remap its pages. Each allocation gets
+ * its own range of addresses, which keeps bounds checks exact. A freed range goes on the "shelf" of the
+ * stream that freed it. That stream can reuse it at once, and any other stream can once the free has
+ * finished. */
 #include "sim/cuda/driver/pools.h"
 
 #include "sim/cuda/driver/capture.h"
@@ -18,7 +19,7 @@ enum {
     USED_MOST,
     POOL_ATTRIBUTES
 };
-/* A pool grows in these steps, which is assumed. */
+/* A pool grows in steps of this size. The value is an assumption. */
 enum { GROWTH_BYTES = 32 << 20 };
 enum { SMALLEST_RANGE_LOG2 = 9, RANGE_SIZES = 64 };
 
@@ -29,8 +30,8 @@ typedef struct Spare {
 
 typedef struct Shelf {
     uint64_t stream;
-    uint64_t last_free; /* a command */
-    uint64_t bytes;     /* that only this stream can use until then */
+    uint64_t last_free; /* the command of the stream's latest free */
+    uint64_t bytes;     /* freed, but only this stream's until `last_free` finishes */
     Spare *ranges[RANGE_SIZES];
     struct Shelf *next;
 } Shelf;
@@ -39,7 +40,7 @@ struct Pool {
     uint64_t values[POOL_ATTRIBUTES];
     PoolProperties properties;
     uint64_t shelved_bytes;
-    Shelf idle; /* for any stream; the streams' own follow it */
+    Shelf idle; /* usable by any stream; the streams' shelves are linked after it */
     Pool *next;
     Handle handle; /* the default pool has none */
 };
@@ -48,7 +49,7 @@ struct Pool {
     {                                                                                                        \
         .values = { 0, 1, 1, 1 }                                                                             \
     }
-static Pool default_pool = NEW_POOL; /* and the head of the list of all */
+static Pool default_pool = NEW_POOL; /* also the head of the list of all pools */
 static Pool *current_pool = &default_pool;
 static _Atomic bool any_was_used;
 
@@ -59,7 +60,8 @@ static CudaStatus pool_check(const Pool *pool)
                                                                        : CUDA_INVALID_VALUE;
 }
 
-/* Addresses cost nothing, so a range's size is a power of two. */
+/* The size class of a range: log2 of its size, rounded up. Addresses are plentiful, so the waste does not
+ * matter. */
 static unsigned size_of_range(uint64_t bytes)
 {
     return 64 - (unsigned)__builtin_clzll((bytes - 1) | ((1U << SMALLEST_RANGE_LOG2) - 1));
@@ -79,7 +81,7 @@ static void shelve(Shelf *shelf, unsigned size, Spare *range)
     shelf->ranges[size] = range;
 }
 
-/* NULL if it has none. */
+/* Takes a range of this size class from the shelf, or returns NULL. */
 static Spare *unshelve(Shelf *shelf, unsigned size)
 {
     Spare *range = shelf ? shelf->ranges[size] : NULL;
@@ -100,7 +102,7 @@ static void open_to_all(Pool *pool, Shelf **link)
     free(shelf);
 }
 
-/* Finds the streams whose frees have finished. */
+/* Moves the ranges whose frees have finished to the idle shelf. */
 static void settle(Pool *pool)
 {
     size_t count = 0;
@@ -133,7 +135,7 @@ static uint64_t needed_bytes(const Pool *pool)
     return pool->values[USED_NOW] + pool->shelved_bytes;
 }
 
-/* Returns whether it gave any back. */
+/* Gives unused memory back to the device, down to `kept_bytes`. Returns whether there was any. */
 static bool trim(Pool *pool, uint64_t kept_bytes)
 {
     if (pool->values[RESERVED_NOW] <= kept_bytes)
@@ -293,7 +295,7 @@ static CudaStatus free_in_order(uint64_t address, Order order)
     return status;
 }
 
-/* It waits, so that a kernel that still uses the memory is not at fault. */
+/* Waits for the device first, so that a kernel that still uses the memory does not fault. */
 CudaStatus pool_free_now(uint64_t address)
 {
     CudaStatus status = smsim_synchronize();
@@ -330,7 +332,7 @@ CudaStatus cuMemPoolCreate(Pool **pool, const PoolProperties *properties)
     return CUDA_SUCCESS;
 }
 
-/* It stays in the list, as its allocations may outlive it. It keeps nothing from now on. */
+/* The pool stays in the list, as its allocations may outlive it. From now on it keeps no unused memory. */
 CudaStatus cuMemPoolDestroy(Pool *pool)
 {
     if (!handle_object(pool, HANDLE_POOL))

@@ -16,8 +16,8 @@ typedef struct {
 /* Call this when the host has waited for a stream, an event or the context. Pools then give back what they
  * hold above their release thresholds. */
 void pools_after_wait(void);
-/* The device is out of memory. Waits for it, has the pools give back all that they do not use, and says
- * whether there was any. */
+/* Call this when the device is out of memory. It waits for the device, has the pools give back all unused
+ * memory, and returns whether there was any. */
 bool pools_give_way(void);
 /* For cuMemFree. */
 CudaStatus pool_free_now(uint64_t address);

@@ -1,4 +1,5 @@
-/* NVIDIA's own libraries reach into its driver through tables that are not documented, so there are none. */
+/* NVIDIA's own libraries reach into its driver through undocumented export tables. smsim implements none of
+ * them. */
 #include "sim/cuda/driver/connection.h"
 #include "sim/cuda/driver/stop.h"
 #include "sim/cuda/loader/loader.h"
@@ -30,8 +31,9 @@ static int inspect_caller(struct dl_phdr_info *object, size_t size, void *contex
     return is_caller;
 }
 
-/* NVRTC and nvJitLink ask, and do without. The runtime cannot: it would fail every call with an error that
- * few programs look at. It asks before it answers its first one, so one that was not redirected ends here. */
+/* NVRTC and nvJitLink ask for a table, and carry on without it. NVIDIA's real runtime cannot: it would fail
+ * every call, with an error that few programs check. It asks before serving its first call, so this is where
+ * a runtime that was not redirected is caught. */
 CudaStatus cuGetExportTable(const void **table, const void *id)
 {
     (void)id;

@@ -98,7 +98,8 @@ static bool prepend(char *text, size_t *start, const char *part)
     return true;
 }
 
-/* From the innermost outwards, so that the outermost are the ones to go if there is no room. */
+/* The text is built backwards from the innermost range, so the outermost ranges are dropped if there is no
+ * room. */
 size_t ranges_describe(char text[MAX_RANGE_BYTES])
 {
     const size_t end = MAX_RANGE_BYTES - 1;

@@ -10,15 +10,16 @@
 /* A longer name is cut. */
 enum { MAX_RANGE_NAME_BYTES = MAX_RANGE_BYTES / 4 };
 
-/* `domain` is a name that lasts and is told apart by its address, or NULL. Both return the range's depth in
- * this thread and domain, from 0, or -1. */
+/* `domain` is NULL, or a name that stays valid and is identified by its address. Both return the range's
+ * depth in this thread and domain, from 0, or -1 on failure. */
 int smsim_range_push(const char *domain, const char *name);
 int smsim_range_pop(const char *domain);
 /* These ranges belong to the whole process. */
 uint64_t smsim_range_start(const char *domain, const char *name);
 void smsim_range_end(uint64_t id);
 
-/* Writes those that are open for the calling thread, as Kernel.range has them, and returns the length. */
+/* Writes the ranges that are open for the calling thread in the form of Kernel.range, and returns the
+ * length. */
 size_t ranges_describe(char text[MAX_RANGE_BYTES]);
 
 #endif

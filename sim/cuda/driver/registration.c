@@ -1,7 +1,7 @@
 /* What nvcc's start-up code registers, and finding it again by the host's addresses. */
 #include "sim/cuda/driver/module_state.h"
 
-/* Start-up code takes no status. */
+/* nvcc's start-up code has no way to receive an error. */
 static void *or_abort(void *made)
 {
     if (!made)
@@ -72,7 +72,8 @@ CudaStatus smsim_place_managed_variables(Module *module)
     return CUDA_SUCCESS;
 }
 
-/* A template's kernel or variable can be in several modules; the latest that has it serves. */
+/* A template's kernel or variable can be registered by several modules. This takes the newest registration
+ * that loads. */
 static CudaStatus find_loaded(const void *address, HandleKind kind, CudaStatus if_absent, void **object)
 {
     CudaStatus status = if_absent;

@@ -1,5 +1,5 @@
-/* The C library's ways to wait for a time. The GPU works while a thread sleeps, and a deadline that was
- * worked out on the program's clocks must be moved to the system's. */
+/* Replaces the C library's sleeps and timed waits. The GPU runs while a thread sleeps. A deadline was
+ * computed from the program's clocks, so it must be converted to the system's. */
 #include "sim/cuda/driver/clocks.h"
 #include "sim/cuda/driver/connection.h"
 
@@ -98,8 +98,8 @@ WITH_DEADLINE(sem_timedwait, (sem_t *semaphore, const struct timespec *deadline)
 WITH_DEADLINE(sem_clockwait, (sem_t *semaphore, clockid_t id, const struct timespec *deadline), semaphore, id)
 /* clang-format on */
 
-/* C++'s futures and Rust's locks give a futex their deadlines themselves. No system call has over six
- * arguments, and the C library's function too passes on all six. */
+/* C++ futures and Rust's locks pass their deadlines straight to the futex system call. The number of
+ * arguments is unknown, so this forwards six, the most that any system call has, as the C library does. */
 long syscall(long number, ...)
 {
     enum { OPERATION = 1, DEADLINE = 3, ARGUMENTS = 6 };
@@ -117,7 +117,8 @@ long syscall(long number, ...)
     return call_really(number, words[0], words[1], words[2], words[3], words[4], words[5]);
 }
 
-/* On x86-64 the C library also has an older function of this name, for another layout of a condition. */
+/* On x86-64, the C library also has an older version of this function for another layout of pthread_cond_t,
+ * so the version must be named. */
 int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *deadline)
 {
     int (*wait_really)(pthread_cond_t *, pthread_mutex_t *, const struct timespec *) = NULL;

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-/* std::cout has a buffer of its own after sync_with_stdio(false). A stream that was never made has no table
- * of virtual functions. */
+/* After sync_with_stdio(false), std::cout has a buffer of its own. If std::cout was never constructed, its
+ * vtable pointer is NULL. */
 void smsim_flush_output(void)
 {
     void (*flush)(void *) = NULL;
@@ -25,7 +25,7 @@ static _Noreturn void stop(bool is_refusal, const char *cause, const char *remed
     smsim_flush_output();
     smsim_call_with((RuntimeRequest){.kind = REQUEST_STOP, .id = is_refusal, .payload_bytes = strlen(text)},
                     text, NULL, NULL);
-    /* Only a forked process, which has no device, comes back. */
+    /* smsim does not reply, so only a forked process, which has no connection, gets here. */
     fprintf(stderr, "smsim: error: %s\n", text);
     _exit(1);
 }

@@ -6,7 +6,8 @@
 #include "sim/cuda/driver/memory_operations.h"
 #include "sim/cuda/driver/pools.h"
 
-/* A stream's handle is its number times this step, so that a stale one is recognised. */
+/* A stream's handle is its number times this step. Numbers are never reused, so a stale handle is
+ * recognised. */
 enum { STREAM_HANDLE_STEP = 256, LEGACY_STREAM = 1, PER_THREAD_STREAM = 2 };
 
 static StreamState legacy_stream = {.exists = true};

@@ -7,12 +7,12 @@
 
 typedef enum { WORK_EMPTY, WORK_KERNEL, WORK_COPY, WORK_FILL, WORK_HOST, WORK_MEMORY_OPERATIONS } WorkKind;
 
-/* It starts as CUDA_HOST_NODE_PARAMS. */
+/* Its first fields match CUDA_HOST_NODE_PARAMS. */
 typedef struct {
     void (*function)(void *);
     void *data;
-    /* Set for what the GPU itself would do, such as a stand-in's arithmetic. The program's clocks then stand
-     * still, and nothing else happens, however long it takes. */
+    /* Set if the function does what the GPU itself would do, such as testing a graph's condition. However
+     * long it takes, the program's clocks stand still and no other thread is served. */
     bool is_devices_work;
 } HostWork;
 
@@ -35,7 +35,7 @@ typedef struct {
 
 enum { STREAM_NON_BLOCKING = 1, STREAM_SETTINGS = 3 };
 
-/* It keeps its address for as long as the program runs. */
+/* It is never freed or moved, so a pointer to it stays valid. */
 typedef struct {
     uint64_t id; /* 0 for the legacy stream */
     bool exists;
@@ -55,7 +55,8 @@ CudaStatus smsim_stream_submit(Stream *stream, const Work *work, bool host_waits
  * managed_report_touches first. */
 CudaStatus work_send(const Work *work, Order order, uint64_t *command);
 
-/* For work that a graph cannot hold. Fails for a stream that does not exist or is being captured. */
+/* Fills in `order` for work that cannot be captured. Fails if the stream does not exist or is being
+ * captured. */
 CudaStatus smsim_stream_order(Stream *stream, bool host_waits, Order *order);
 CudaStatus smsim_stream_check(Stream *stream);
 
@@ -72,9 +73,10 @@ CudaStatus cuStreamCopyAttributes(Stream *to, Stream *from);
 CudaStatus cuStreamQuery(Stream *stream);
 CudaStatus cuStreamSynchronize(Stream *stream);
 CudaStatus cuCtxGetStreamPriorityRange(int *least, int *greatest);
-/* What follows any wait of the program's. It hands the status on. */
+/* Call this after any wait by the program, so that the pools can release memory. Returns `status`. */
 CudaStatus after_wait(CudaStatus status);
-/* Waits for all streams. The second fails during a capture, as a program's own wait does. */
+/* Both wait for all streams. smsim_synchronize_for_program also fails during a capture, as cuCtxSynchronize
+ * does. */
 CudaStatus smsim_synchronize(void);
 CudaStatus smsim_synchronize_for_program(void);
 

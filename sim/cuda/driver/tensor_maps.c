@@ -6,7 +6,8 @@
 
 enum { FIRST_TF32_TYPE = 11, LONGEST_STEP = 8, ALIGNMENT = 16 };
 
-/* The driver gives only a status, which leaves a dozen rules to guess from. */
+/* NVIDIA's driver returns only a status, which leaves the user a dozen rules to guess from. So this names the
+ * rule. */
 static CudaStatus refuse(const char *rule)
 {
     fprintf(stderr, "smsim: a tensor map was refused: %s\n", rule);

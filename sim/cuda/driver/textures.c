@@ -4,7 +4,7 @@
 
 enum { ROW_ALIGNMENT = 32, UNCOMPRESSED_VIEWS = 24 };
 
-/* The executor reads the start. The rest is what the program gets back when it asks. */
+/* The executor reads the first fields. The rest is kept for the program's queries. */
 typedef struct {
     TextureObject object;
     TextureDetail detail;
@@ -91,7 +91,7 @@ static CudaStatus describe_memory(Texture *texture)
                : CUDA_INVALID_VALUE;
 }
 
-/* A CUresourceViewFormat from 1 on names 1, 2 or 4 channels of each of these. */
+/* CUresourceViewFormat counts, from 1, through 1, 2 and 4 channels of each of these formats. */
 static TexelFormat format_of_view(unsigned view_format)
 {
     static const unsigned formats[] = {FORMAT_U8,     FORMAT_S8,     FORMAT_U8 + 1, FORMAT_S8 + 1,
@@ -125,7 +125,8 @@ static CudaStatus describe_levels(Texture *texture, const Array *levels, uint32_
         level->sizes[2] = is_layered ? (view.last_layer - view.first_layer + 1) * faces : level->sizes[2];
     }
     texture->object = object_of(texel, detail->levels[0], true);
-    /* tex1D is compiled as a fetch from two axes, and must not see a border above its one row. */
+    /* tex1D is compiled as a 2D fetch. Clamp the second axis, or a fetch would blend in the border beyond the
+     * only row. */
     memcpy(texture->object.modes, texture->sampling.modes, sizeof texture->object.modes);
     if (!shape->height)
         texture->object.modes[1] = ADDRESS_CLAMP;
@@ -186,7 +187,7 @@ CudaStatus cuTexObjectCreate(uint64_t *handle, const Resource *resource, const S
     return status ? status : object_store(handle, &texture, sizeof texture);
 }
 
-/* NULL if it is not one. */
+/* NULL if the handle is not a texture object. */
 static const Texture *texture_of(uint64_t handle)
 {
     const Texture *texture = object_find(handle, TEXTURE_MAGIC);

@@ -54,9 +54,10 @@ typedef struct {
     unsigned reserved[16];
 } PaddedView;
 
-/* The geometry and the format, with TEXTURE_MAGIC. It checks the handle. */
+/* Checks the array's handle, and fills in the object's geometry, its format and TEXTURE_MAGIC. */
 CudaStatus texture_describe_array(const Array *array, TextureObject *object);
-/* An object is any bytes in device memory that start with a magic. The current context owns it. */
+/* Stores a texture or surface object in device memory, for the current context. Its bytes must start with a
+ * magic number. */
 CudaStatus object_store(uint64_t *handle, const void *object, size_t bytes);
 /* NULL if the handle is not that of an object with this magic. */
 const void *object_find(uint64_t handle, uint32_t magic);

@@ -1,10 +1,12 @@
-/* smsim moves the bytes between addresses of the device. Those of the program's own memory are moved here. */
+/* smsim moves the bytes of a copy between device addresses. If a side is in the program's own memory, the
+ * driver moves them here. */
 #include "sim/cuda/driver/arrays.h"
 #include "sim/cuda/driver/copies.h"
 #include "sim/cuda/driver/host_memory.h"
 #include "sim/cuda/driver/memory.h"
 
-/* By "Concurrent execution between host and device" in CUDA's programming guide. */
+/* A pageable copy to the device up to this size returns at once, by "Concurrent execution between host and
+ * device" in CUDA's programming guide. */
 enum { MOST_STAGED_BYTES = 64 << 10 };
 
 /* One side of a copy. */
@@ -12,7 +14,7 @@ typedef struct {
     uint64_t address;
     uint64_t pitch;
     uint64_t slice_pitch;
-    bool is_on_device; /* it has an address there, as pinned memory does too */
+    bool is_on_device; /* it has a device address, as pinned memory also does */
     bool is_registered;
     bool always_waits;
 } Rows;
@@ -40,7 +42,8 @@ static CudaStatus find_in_array(const CopySide *side, const CopyWork *copy, Rows
                : CUDA_INVALID_VALUE;
 }
 
-/* A pitch or a height that the copy has no use for may be anything, and one of 0 is the copy's own. */
+/* A pitch or a height that the copy does not use is not checked. If one is 0, the copy's own width or height
+ * takes its place. */
 static CudaStatus find_in_memory(const CopySide *side, const CopyWork *copy, Rows *rows)
 {
     size_t pitch = side->pitch ? side->pitch : copy->width_bytes;
@@ -55,7 +58,7 @@ static CudaStatus find_in_memory(const CopySide *side, const CopyWork *copy, Row
                : CUDA_INVALID_VALUE;
 }
 
-/* Registered memory that kernels can reach is pinned memory like any other. */
+/* Once registered memory has been moved to the device, it is copied like any other pinned memory. */
 static void find_owner(Rows *rows, uint64_t span_bytes)
 {
     Buffer buffer = buffer_at(rows->address);
@@ -150,7 +153,7 @@ static bool is_pageable(const Rows *rows)
     return !rows->is_on_device && !rows->is_registered;
 }
 
-/* The request takes the bytes with it. */
+/* Sends the source's bytes in the request, so that the program can reuse its buffer at once. */
 static CudaStatus send_staged(const Move *move, Order order, uint64_t *command)
 {
     RuntimeRequest request = request_for(move, order);
@@ -167,7 +170,7 @@ static CudaStatus send_staged(const Move *move, Order order, uint64_t *command)
     return status;
 }
 
-/* A host function after the command moves the bytes. */
+/* Sends the command, and after it a host function that moves the bytes. */
 static CudaStatus send_and_follow(const Move *move, Order order, uint64_t *command)
 {
     Move *kept = malloc(sizeof *kept);
@@ -192,8 +195,8 @@ CudaStatus copy_send(const CopyWork *copy, Order order, uint64_t *command)
         return status ? status : work_send(&(Work){.kind = WORK_EMPTY}, order, command);
     if (move.to.is_on_device && move.from.is_on_device)
         return smsim_send_command(request_for(&move, order), NULL, command);
-    /* A copy within the host waits, and so does one that needs pageable memory after the call has returned.
-     */
+    /* The host waits for a copy within host memory, and for one that would need pageable memory after the
+     * call has returned. */
     bool is_within_host = (!move.to.is_on_device || buffer_at(move.to.address).kind == KIND_PINNED) &&
                           (!move.from.is_on_device || buffer_at(move.from.address).kind == KIND_PINNED);
     bool is_pinned = !is_pageable(&move.to) && !is_pageable(&move.from);

@@ -31,7 +31,7 @@ typedef struct {
     size_t width, height;
 } FillWork;
 
-/* What they would be refused for, without sending them. */
+/* These check the work without sending it. */
 CudaStatus copy_check(const CopyWork *copy);
 CudaStatus fill_check(const FillWork *fill);
 /* With order.in_graph the host never waits, and pageable memory is read or written when the copy has its

@@ -1,5 +1,6 @@
-/* The memory behind a handle has a home in the device's address space that no kernel can use. A mapping is an
- * alias of that home. To a kernel, adjacent mappings that it may access are one allocation. */
+/* The physical memory behind a handle has a "home" in the device's address space, which kernels cannot
+ * access. A mapping is an alias of that home. For bounds checks, adjacent accessible mappings count as one
+ * allocation. */
 #include "sim/cuda/driver/virtual_memory.h"
 
 #include "sim/cuda/driver/handles.h"
@@ -10,7 +11,7 @@
 #include <pthread.h>
 
 enum { GRANULE_BYTES = 2 << 20, GRANULARITY_OPTIONS = 2, GENERIC_COMPRESSION = 1 };
-/* Addresses are kept free after a reservation, for a program that asks for those next. */
+/* Some addresses after each reservation are kept free, as a program may ask for them next to extend it. */
 enum { SLACK_FACTOR = 7, SLACK_PART_OF_SPAN = 256 };
 
 /* CUmemAllocationProp */
@@ -52,7 +53,7 @@ typedef struct {
 } Mappings;
 
 static unsigned long long last_block_id;
-/* A change takes several calls to smsim, across which the driver's lock does not hold. */
+/* A change takes several calls to smsim, and each call releases the driver's lock. */
 static pthread_mutex_t changing = PTHREAD_MUTEX_INITIALIZER;
 
 static CudaStatus begin_change(void)
@@ -83,7 +84,7 @@ static AddressSpace *space_at(uint64_t address)
     return buffer.use == BUFFER_RESERVED ? buffer.owner : NULL;
 }
 
-/* The first that ends above the address. */
+/* The index of the first mapping that ends above the address. */
 static size_t mapping_from(const AddressSpace *space, uint64_t address)
 {
     size_t low = 0;
@@ -111,7 +112,7 @@ static const Mapping *mapping_at(uint64_t address)
                : NULL;
 }
 
-/* Fails unless they make up the range exactly. */
+/* Finds the mappings in the range. Fails unless they cover it exactly. */
 static CudaStatus find_mappings(AddressRun run, Mappings *found)
 {
     AddressSpace *space = is_in_granules(run.address, run.bytes) ? space_at(run.address) : NULL;
@@ -257,7 +258,7 @@ CudaStatus cuMemCreate(uint64_t *handle, size_t bytes, const BlockProperties *pr
     return end_change(GIVE(handle, (uint64_t)block));
 }
 
-/* Begins a change. */
+/* Calls begin_change, so the caller must call end_change. */
 static CudaStatus find_block(uint64_t handle, Block **block)
 {
     CudaStatus status = begin_change();

@@ -5,7 +5,7 @@
 #include "sim/cuda/driver/buffers.h"
 
 typedef struct {
-    AddressRun run; /* of no bytes if nothing is mapped there */
+    AddressRun run; /* 0 bytes if nothing is mapped there */
     unsigned access;
     unsigned handle_types;
     unsigned long long block_id;

@@ -21,7 +21,7 @@ static BlasStatus submit(Draft draft)
     return draft_submit(&draft);
 }
 
-/* This `info` is the host's, and is the negated place of a wrong argument. */
+/* Here `info` is in host memory. It gets minus the position of the first wrong argument, or 0. */
 static BlasStatus solve(const char *name, BlasHandle *handle, Operation operation, int n, int columns,
                         Given a, const int *pivots, Given b, int *info, int batch)
 {

@@ -22,7 +22,8 @@ static ComputeType compute_type_of(unsigned type)
     }
 }
 
-/* A product with a vector does not use tensor cores, so it keeps all of FP32. */
+/* Applies the handle's math mode. A matrix-vector product does not use tensor cores, so it keeps full
+ * FP32. */
 static ComputeType with_math_mode(const BlasHandle *handle, const Gemm *gemm)
 {
     int mode = handle->math_mode & MATH_MODE_BITS;
@@ -130,7 +131,8 @@ BlasStatus ROUTINE(GemmStridedBatchedEx)(HEAD, const void *a, DataType a_type, S
                 STRIDED(c, c_type, ldc, c_stride), batch, compute);
 }
 
-/* The lists of matrices are in device memory, and the rest is the host's, with an entry for each group. */
+/* The arguments of a grouped GEMM. The lists of matrices are in device memory. The other arrays are in host
+ * memory, with an entry for each group. */
 typedef struct {
     const Operation *on_a, *on_b;
     const Size *m, *n, *k;
@@ -153,7 +155,7 @@ static Draft draft_group(const char *name, BlasHandle *handle, const Groups *all
                              LISTED(all->c + first, all->c_type, all->ldc[i]), all->sizes[i], all->compute});
 }
 
-/* Each group is a launch. None is made unless all are valid. */
+/* Each group is a launch. A first pass checks all groups, so nothing is launched unless all are valid. */
 static BlasStatus multiply_groups(const char *name, BlasHandle *handle, Groups all)
 {
     if (!handle || all.count <= 0)

@@ -47,7 +47,7 @@ SETTING(AtomicsMode, int, atomics_mode, value == 0 || value == 1)
 SETTING(SmCountTarget, int, sm_count_target, value >= 0)
 SETTING(EmulationStrategy, int, emulation_strategy, value >= 0 && value <= 2)
 
-/* No routine here needs one. */
+/* No routine here needs a workspace, so it is only checked. */
 BlasStatus cublasSetWorkspace_v2(const BlasHandle *handle, const void *workspace, size_t bytes)
 {
     (void)bytes;
@@ -56,7 +56,7 @@ BlasStatus cublasSetWorkspace_v2(const BlasHandle *handle, const void *workspace
     return (uintptr_t)workspace % WORKSPACE_ALIGNMENT ? BLAS_INVALID_VALUE : BLAS_SUCCESS;
 }
 
-/* smsim's results are the log. */
+/* Logs nothing: smsim's own result lists every call. */
 BlasStatus cublasLoggerConfigure(int is_on, int to_output, int to_errors, const char *file)
 {
     (void)is_on, (void)to_output, (void)to_errors, (void)file;

@@ -1,4 +1,5 @@
-/* A cuBLAS handle, and what its routines share. A routine's `name` is what results call its launch. */
+/* A cuBLAS handle, and what its routines share. A routine's `name` becomes the name of its launch in
+ * results. */
 #ifndef SMSIM_CUDA_LIBRARIES_BLAS_HANDLE_H
 #define SMSIM_CUDA_LIBRARIES_BLAS_HANDLE_H
 
@@ -31,11 +32,11 @@ typedef int Size;
 #define COMPLEX_TYPES(X) X(C, C_32F) X(Z, C_64F)
 #define BLAS_TYPES(X) REAL_TYPES(X) COMPLEX_TYPES(X)
 
-/* A matrix as a routine gets it, or a batch of them. */
+/* A matrix, or a batch of matrices, as the program passes it to a routine. */
 typedef struct {
     const void *address;
     DataType type;
-    int64_t leading; /* or a vector's increment */
+    int64_t leading; /* the leading dimension, or a vector's increment */
     long long stride;
     bool is_pointer_array;
 } Given;
@@ -44,7 +45,7 @@ typedef struct {
 #define STRIDED(address, type, leading, stride) ((Given){address, type, leading, stride, false})
 #define LISTED(address, type, leading) ((Given){address, type, leading, 0, true})
 
-/* A call while its arguments are checked. The first problem stays. */
+/* A LibraryCall that is being built while its arguments are checked. `status` keeps the first error. */
 typedef struct {
     const char *name;
     BlasHandle *handle;
@@ -56,10 +57,10 @@ Draft draft_begin(const char *name, BlasHandle *handle, CallKind kind, int64_t m
 void draft_check(Draft *draft, bool holds, BlasStatus otherwise);
 void draft_set_batch(Draft *draft, int64_t count);
 Factor draft_factor(Draft *draft, const void *number, DataType type);
-/* `rows` and `columns` are those after the operation. */
+/* `rows` and `columns` are the sizes after the operation, such as a transpose. */
 View draft_matrix(Draft *draft, Given given, Operation operation, uint64_t rows, uint64_t columns);
 View draft_vector(Draft *draft, Given given, uint64_t count);
-/* Only that triangle of a square matrix is stored. */
+/* A square matrix of which only the triangle `fill` is stored. */
 View draft_triangle(Draft *draft, Given given, uint64_t size, FillMode fill, Rest rest);
 BlasStatus draft_submit(const Draft *draft);
 

@@ -1,4 +1,5 @@
-/* The commonest calls of cublas.h, which has one handle, takes scalars by value and keeps the last error. */
+/* The commonest calls of the legacy API in cublas.h. It has one implicit handle, takes scalars by value, and
+ * keeps the last error for a later query. */
 #include "sim/cuda/libraries/blas_handle.h"
 
 static BlasHandle handle;
@@ -43,7 +44,7 @@ BlasStatus cublasSetKernelStream(Stream *stream)
     return BLAS_SUCCESS;
 }
 
-/* Any other letter gives an operation that is refused. */
+/* A letter other than N, T or C gives an invalid operation, which the checks then refuse. */
 static Operation operation_of(char letter)
 {
     static const char letters[] = "NnTtCc";

@@ -1,7 +1,7 @@
 /* Routines on matrices of which one triangle is stored: symmetric, Hermitian and triangular ones. */
 #include "sim/cuda/libraries/blas_handle.h"
 
-/* What multiplies on the right is the same call with everything transposed. */
+/* Turns a product with A on the right into one with A on the left, by transposing every operand. */
 static void transpose_call(LibraryCall *call)
 {
     uint64_t m = call->m;
@@ -54,7 +54,7 @@ typedef struct {
     Given given;
 } Triangle;
 
-/* The routines of level 2 have no alpha. */
+/* `alpha` is NULL for the level 2 routines, which have none. */
 static BlasStatus submit_triangular(Draft draft, unsigned side, Triangle a, const void *const *alpha,
                                     Size batch)
 {
@@ -120,7 +120,7 @@ static BlasStatus submit_triangular(Draft draft, unsigned side, Triangle a, cons
 
 BLAS_TYPES(TRIANGULAR)
 
-/* C = alpha A B' + beta C in one triangle. Of rank two, B A' is added too. */
+/* The update C = alpha A B' + beta C of one triangle of C. A rank-2k update also adds alpha B A'. */
 typedef struct {
     FillMode fill;
     Rest rest;

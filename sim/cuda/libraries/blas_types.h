@@ -38,18 +38,18 @@ typedef enum {
 
 const char *blas_status_name(BlasStatus status);
 const char *blas_status_words(BlasStatus status);
-/* A call with no result does nothing. */
+/* A call whose result has no elements is not launched. */
 BlasStatus blas_submit(const char *name, LibraryCall call, Stream *stream);
 
-/* Of operands and a result of these types on this GPU. False if cuBLAS has no such product. */
+/* The arithmetic that this GPU uses for a product of these types. False if cuBLAS has no such product. */
 bool math_of_product(ComputeType compute, DataType operands, DataType result, Math *math);
-/* For the routines that have one type. */
+/* For the routines whose operands all have one type. */
 Math math_of_type(DataType type);
-/* Of alpha and beta. */
+/* The type of alpha and beta. */
 DataType scale_type_of(ComputeType compute, DataType result);
 DataType real_type_of(DataType type);
 
-/* False if the number is null, or of no type that a scale has. */
+/* False if `number` is NULL, or if alpha and beta cannot have this type. */
 bool factor_of(const void *number, DataType type, bool is_on_device, Factor *factor);
 
 View view_of_matrix(const void *address, DataType type, int64_t leading);
@@ -62,7 +62,7 @@ static inline Part part_of(FillMode fill)
     return fill == FILL_FULL ? PART_WHOLE : fill == FILL_LOWER ? PART_LOWER : PART_UPPER;
 }
 
-/* Defines a function that stops the program with its name. */
+/* Defines a function that stops the program, with an error that names the function. */
 #define UNSUPPORTED(library, name)                                                                           \
     void name(void)                                                                                          \
     {                                                                                                        \

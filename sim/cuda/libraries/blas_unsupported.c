@@ -1,4 +1,5 @@
-/* The other functions that cuBLAS 12 or 13 exports. They link, and stop the program by name. */
+/* The other functions that cuBLAS 12 or 13 exports. A program links with them, and a call stops it with an
+ * error that names the function. */
 #include "sim/cuda/driver/stop.h"
 #include "sim/cuda/libraries/blas_types.h"
 

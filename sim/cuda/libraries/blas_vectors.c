@@ -1,5 +1,5 @@
-/* Level 1. As in BLAS, a count below 1 does nothing, and so does such an increment where there is one vector.
- */
+/* Level 1 routines. As in BLAS, a count below 1 does nothing. So does an increment below 1, in a routine that
+ * takes a single vector. */
 #include "sim/cuda/libraries/blas_handle.h"
 
 enum { RESULT_BYTES = 16 };
@@ -56,7 +56,7 @@ static BlasStatus give_zero(const BlasHandle *handle, void *result, size_t bytes
                                                                              : BLAS_SUCCESS;
 }
 
-/* The host waits for a result that it gets. */
+/* If the result goes to host memory, the host waits for it. */
 static BlasStatus reduce(Draft draft, void *result, DataType type)
 {
     BlasHandle *handle = draft.handle;
@@ -154,7 +154,8 @@ BLAS_TYPES(PAIRS)
 SCALINGS(Cs, C_32F, R_32F)
 SCALINGS(Zd, C_64F, R_64F)
 
-/* The Ex forms end with the type to compute in. FP64 is as good as any. */
+/* The last argument of the Ex forms is the type to compute in. It is ignored, as FP64 is at least as precise
+ * as any. */
 #define EXECUTION __attribute__((unused)) DataType execution
 
 BlasStatus ROUTINE(AxpyEx)(BlasHandle *handle, Size n, const void *alpha, DataType alpha_type, const void *x,

@@ -10,13 +10,13 @@
 /* Puts the call in the stream, or in the graph that captures it. */
 CudaStatus call_submit(const char *name, LibraryCall call, Stream *stream);
 
-/* As 80 for an A100. */
+/* The compute capability, such as 80 for an A100. */
 uint32_t device_sm_version(void);
 
 /* For a libraryPropertyType. `version` has the major, minor and patch numbers. */
 bool give_property(const int version[3], unsigned property, int *value);
 
-/* Each element of the result gets the same. */
+/* A view that gives the same number for every element. */
 static inline View scalar_view(const void *address, DataType type)
 {
     return (View){.address = (uintptr_t)address, .type = (uint8_t)type};

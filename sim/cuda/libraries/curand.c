@@ -134,7 +134,7 @@ RandStatus curandSetQuasiRandomGeneratorDimensions(Generator *generator, unsigne
     return RAND_SUCCESS;
 }
 
-/* The first call to generate does this. */
+/* Nothing to do: the first call that generates numbers sets up the state. */
 RandStatus curandGenerateSeeds(const Generator *generator)
 {
     return generator ? RAND_SUCCESS : RAND_NOT_INITIALIZED;

@@ -58,7 +58,7 @@ RandStatus curandGetScrambleConstants64(void **constants)
     return give_table(constants, sobol.scrambles, true);
 }
 
-/* Its histogram has a layout that only NVIDIA's headers give. */
+/* Not supported, as the layout of its histogram is private to NVIDIA's headers. */
 void curandCreatePoissonDistribution(void)
 {
     smsim_stop_at_call("cuRAND", __func__);

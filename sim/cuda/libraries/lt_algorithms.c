@@ -64,7 +64,8 @@ BlasStatus cublasLtMatmulAlgoGetIds(const void *handle, TYPES, int wanted, int *
     return BLAS_SUCCESS;
 }
 
-/* Programs name NVIDIA's algorithms by numbers that they have tuned, so every number is taken. */
+/* Programs may ask for one of NVIDIA's algorithms by an id that they found by tuning, so every id is
+ * accepted. */
 BlasStatus cublasLtMatmulAlgoInit(const void *handle, TYPES, int id, Algorithm *algorithm)
 {
     if (!handle || !algorithm || id < 0)

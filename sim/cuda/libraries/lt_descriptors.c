@@ -53,7 +53,8 @@ static BlasStatus take_attribute(Field field, const void *buffer, size_t bytes)
         return give_attribute(field.at, field.bytes, buffer, room, written);                                 \
     }
 
-/* `parameters` are those of its Create, with a comma before each. The rest initialises it. */
+/* Defines the calls that create, initialise and destroy a descriptor. `parameters` are the extra parameters
+ * of its Create call, each after a comma. The remaining arguments initialise its fields. */
 #define LIFE(Descriptor, opaque_bytes, parameters, ...)                                                      \
     BlasStatus cublasLt##Descriptor##Init_internal(Descriptor *descriptor,                                   \
                                                    size_t bytes UNWRAPPED parameters)                        \

@@ -1,5 +1,5 @@
-/* cuBLASLt's descriptors. A program may hold one in storage of its own, so each fits the header's opaque
- * type. Each list gives an attribute's number, type and field. */
+/* cuBLASLt's descriptors. A program may keep one in its own storage, so each must fit in the opaque type of
+ * NVIDIA's header. Each list gives an attribute's number, type and field. */
 #ifndef SMSIM_CUDA_LIBRARIES_LT_DESCRIPTORS_H
 #define SMSIM_CUDA_LIBRARIES_LT_DESCRIPTORS_H
 
@@ -99,7 +99,7 @@ typedef struct {
 } MatmulAlgoConfig;
 #undef FIELD
 
-/* For an attribute's value. With no buffer, it gives only the size. */
+/* Returns an attribute's value to the program. Without a buffer, it gives only the size. */
 BlasStatus give_attribute(const void *value, size_t bytes, void *buffer, size_t room, size_t *written);
 
 typedef struct {
@@ -107,7 +107,7 @@ typedef struct {
     const MatrixLayout *a, *b, *c, *d;
 } Matmul;
 
-/* Checks the sizes and the types, and fills in the call but for its addresses, alpha and beta. */
+/* Checks the sizes and the types, and fills in the call except for its addresses, alpha and beta. */
 BlasStatus matmul_describe(Matmul matmul, LibraryCall *call);
 
 #endif

@@ -1,5 +1,5 @@
-/* cuBLASLt's handle and settings. No call reads a handle, so one of cuBLAS serves too, as it does with
- * NVIDIA's. */
+/* cuBLASLt's handle and settings. No call reads the handle, so a cuBLAS handle works in its place, as it does
+ * with NVIDIA's library. */
 #include "sim/cuda/libraries/blas_types.h"
 
 #include <stdatomic.h>
@@ -46,7 +46,7 @@ BlasStatus cublasLtHeuristicsCacheGetCapacity(size_t *capacity)
     return capacity ? BLAS_SUCCESS : BLAS_INVALID_VALUE;
 }
 
-/* smsim's results are the log, so these take their argument and write nothing. */
+/* These ignore their argument and log nothing: smsim's own result lists every call. */
 #define LOGGER(name)                                                                                         \
     BlasStatus cublasLtLogger##name(void)                                                                    \
     {                                                                                                        \

@@ -18,7 +18,7 @@ static uint64_t columns_after(const MatrixLayout *layout, uint32_t operation)
     return operation == OP_T || operation == OP_C ? layout->rows : layout->columns;
 }
 
-/* An operand that is a batch of one serves every member. */
+/* An operand with a batch count of 1 is used for every product of the batch. */
 static BlasStatus view_of_layout(const MatrixLayout *layout, uint32_t operation, uint64_t rows,
                                  uint64_t columns, uint64_t batch, View *view)
 {

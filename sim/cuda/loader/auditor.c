@@ -10,10 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* From when the program's own file has been read, until its libraries have been too. */
+/* True from when the program's own file has been mapped until the libraries that it starts with have been. */
 static bool is_starting;
 
-/* A cookie that the auditor has left alone is its object. */
+/* The loader initialises each cookie to the object's link_map, and the auditor does not change it. */
 static const struct link_map *object_of(const uintptr_t *cookie)
 {
     return (const struct link_map *)*cookie; /* NOLINT(performance-no-int-to-ptr) */

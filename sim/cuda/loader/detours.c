@@ -11,7 +11,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Keeps the registers that hold arguments, calls detour_bind, and jumps to what that returns. */
+/* A detour's first target, in assembly. It saves the argument registers, calls detour_bind, and jumps to the
+ * address that it returns. */
 extern __attribute__((visibility("hidden"))) char first_call[];
 
 /* clang-format off */
@@ -97,7 +98,8 @@ void detour_init(Detour *detour, const KnownLibrary *library, unsigned release, 
     *detour = (Detour){.target = first_call, .name = strdup(name), .library = library, .release = release};
 }
 
-/* This library is in a namespace of its own, and the stand-ins belong in the program's. */
+/* An auditor is loaded in a linker namespace of its own, but the stand-ins must be loaded in the
+ * program's. */
 static void *stand_in_function(const KnownLibrary *library, unsigned release, const char *name)
 {
     char *path = stand_in_path(library, release);

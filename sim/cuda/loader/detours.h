@@ -1,8 +1,9 @@
-/* Jumps that take a call of one of NVIDIA's functions elsewhere. The stand-ins are not loaded yet when a jump
- * is written, so each finds its target on its first call:
+/* A detour redirects one of NVIDIA's functions to its stand-in. The stand-ins are not loaded yet when the
+ * jump is written, so each detour is bound lazily, like a PLT entry.
  *
- *     function:  jump through detour->target, with the detour in a scratch register
- *     target:    at first, code that binds it and goes on; from then on, the stand-in's function */
+ * The function's first bytes put the Detour's address in a scratch register, and jump through detour->target.
+ * At first that target is code that looks up the stand-in's function, stores it in detour->target and calls
+ * it. Later calls go straight there. */
 #ifndef SMSIM_CUDA_LOADER_DETOURS_H
 #define SMSIM_CUDA_LOADER_DETOURS_H
 
@@ -17,8 +18,8 @@ typedef struct {
     const char *name;
     const KnownLibrary *library;
     unsigned release;
-    /* Set if the name was only guessed to be the library's. Any object in this one's namespace that defines
-     * it then gets the call. */
+    /* Set if only its prefix suggests that the function belongs to the library. If any object in the same
+     * linker namespace as `fellow` defines the name, that definition gets the call. */
     const struct link_map *fellow;
 } Detour;
 
@@ -33,7 +34,7 @@ enum { JUMP_BYTES = 20, NEAR_JUMP_BYTES = 4 };
 /* Keeps a copy of the name. */
 void detour_init(Detour *detour, const KnownLibrary *library, unsigned release, const char *name);
 void jump_encode(uint8_t code[JUMP_BYTES], const Detour *detour);
-/* False if that is too far. */
+/* False if `to` is out of a near jump's reach. */
 bool near_jump_encode(uint8_t code[NEAR_JUMP_BYTES], uintptr_t from, uintptr_t to);
 /* Only for code that no thread is running. */
 bool code_write(uintptr_t address, const uint8_t *code, size_t bytes);

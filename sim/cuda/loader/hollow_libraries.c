@@ -16,7 +16,8 @@ enum {
     LARGEST_PAGE_BYTES = 1 << 16
 };
 
-/* Its one segment. The file ends after the size of the hash table; the loader adds zeros for the rest. */
+/* The hollow library's only loaded segment. Its file ends after `symbol_count`, and the loader fills the rest
+ * with zeros. */
 typedef struct {
     Elf64_Ehdr header;
     Elf64_Phdr segments[3];
@@ -83,7 +84,7 @@ static void describe_segments(Layout *layout, uint16_t machine)
     layout->segments[2] = (Elf64_Phdr){.p_type = PT_GNU_STACK, .p_flags = PF_R | PF_W};
 }
 
-/* The first version is the file's own name. */
+/* ELF's first version definition is the file's own name. */
 static void describe_tables(Hollow *hollow, Layout *layout, const char *version)
 {
     for (size_t i = 0; i < VERSIONS; i++) {
@@ -115,7 +116,8 @@ static void describe_tables(Hollow *hollow, Layout *layout, const char *version)
     layout->symbol_count = 1;
 }
 
-/* All at once, as other threads may be running some by the time that another is needed. */
+/* Writes every jump in advance. When a function is added later, other threads may be running this code, so it
+ * cannot be made writable then. */
 static bool write_jumps(Hollow *hollow)
 {
     size_t bytes = MOST_FUNCTIONS * sizeof *hollow->jumps;
@@ -157,7 +159,8 @@ Hollow *hollow_make(HollowRequest request, int descriptor)
     return made ? hollow : NULL;
 }
 
-/* Another thread may be looking a name up, so the symbol joins its chain last. */
+/* Another thread may be looking up a name, so the symbol is linked into its hash chain only once it is
+ * complete. */
 static void add_function(Hollow *hollow, const char *name, bool is_guess)
 {
     Layout *layout = hollow->layout;
@@ -181,7 +184,8 @@ static void add_function(Hollow *hollow, const char *name, bool is_guess)
     __atomic_store_n(bucket, index, __ATOMIC_RELEASE);
 }
 
-/* A symbol's version names its library. NCCL's and a few others have none, so there the prefix must do. */
+/* Adds the functions that the image imports from this library. A symbol's version says which library it is
+ * from. NCCL and a few others have no versions, so their functions are recognised by prefix. */
 static void add_imports(Hollow *hollow, const Image *image)
 {
     NeededVersion version = image_version_needed(image, hollow->soname);
@@ -196,7 +200,8 @@ static void add_imports(Hollow *hollow, const Image *image)
     }
 }
 
-/* Only those with its prefix: cuSOLVER also exports some of cuBLAS's names, and cuDNN some of C++'s. */
+/* Adds the installed library's exports, but only those with its prefix: cuSOLVER also exports some of
+ * cuBLAS's names, and cuDNN some of C++'s. */
 static void add_exports(Hollow *hollow, const Image *image)
 {
     SymbolTable table = image_symbols(image, SHT_DYNSYM);
@@ -232,7 +237,7 @@ void hollows_serve(const Image *image)
         add_imports(hollow, image);
 }
 
-/* At exit, other destructors may still call it, so its jumps stay. */
+/* The hollow library's jumps are not freed, as other destructors may still call it at exit. */
 void hollows_forget(const struct link_map *object)
 {
     Hollow **link = &hollows;

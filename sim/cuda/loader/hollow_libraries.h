@@ -1,6 +1,7 @@
-/* A hollow library is loaded in place of a closed one, which need not be installed. Its functions stop the
- * program, with their name. It starts with an empty symbol table, which gets the names that the installed
- * library exports, and those that each object asks of it, before that object is bound. */
+/* A "hollow" library is generated and loaded in place of a closed one, such as cuDNN, which then need not be
+ * installed. Each of its functions stops the program with an error that names the function. Its symbol table
+ * starts empty. It gains the names that the installed library exports, if there is one, and the names that
+ * each object imports from it, just before that object's symbols are bound. */
 #ifndef SMSIM_CUDA_LOADER_HOLLOW_LIBRARIES_H
 #define SMSIM_CUDA_LOADER_HOLLOW_LIBRARIES_H
 
@@ -13,14 +14,15 @@ typedef struct {
     const KnownLibrary *library;
     const char *soname;
     const char *version;   /* of its symbols */
-    const char *installed; /* the real one's path; may be NULL */
+    const char *installed; /* the path of NVIDIA's library; may be NULL */
 } HollowRequest;
 
-/* Writes its file. Returns NULL on failure. */
+/* Writes the library's ELF file to the descriptor. Returns NULL on failure. */
 Hollow *hollow_make(HollowRequest request, int descriptor);
 /* Call this when the loader has mapped that file. */
 void hollow_fill(Hollow *hollow, const struct link_map *loaded);
-/* And these for each object that is mapped later, and each that goes. */
+/* Call the first for each object that is mapped later, to add its imports, and the second for each that is
+ * unloaded. */
 void hollows_serve(const Image *image);
 void hollows_forget(const struct link_map *object);
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The linker gives this library's own header this name. */
+/* The linker defines this symbol at the library's own ELF header. */
 extern __attribute__((visibility("hidden")))
 const Elf64_Ehdr __ehdr_start; /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
@@ -84,7 +84,7 @@ bool image_has_section(const Image *image, const char *name)
     return false;
 }
 
-/* `strings` is the section that holds its names. */
+/* The data of the first section of this type. *strings gets the index of its string table. */
 static Elf_Data *section_data(const Image *image, uint32_t type, size_t *strings)
 {
     GElf_Shdr header;
@@ -97,7 +97,7 @@ static Elf_Data *section_data(const Image *image, uint32_t type, size_t *strings
     return NULL;
 }
 
-/* Any entry with that tag, or with `wanted`, one of that name. */
+/* The name in the first dynamic entry with this tag. If `wanted` is not NULL, only that name matches. */
 static const char *dynamic_name(const Image *image, int64_t tag, const char *wanted)
 {
     size_t strings = 0;

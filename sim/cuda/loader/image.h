@@ -1,4 +1,4 @@
-/* The file of a program or a library. */
+/* Reads the ELF file of a program or a library. */
 #ifndef SMSIM_CUDA_LOADER_IMAGE_H
 #define SMSIM_CUDA_LOADER_IMAGE_H
 
@@ -22,7 +22,7 @@ typedef struct {
 uint16_t own_machine(void);
 /* False for anything but an ELF file of this machine. Close it only after a success. */
 bool image_open(Image *image, const char *path);
-/* False also if the file is no longer the one that was loaded. */
+/* Opens a loaded object's file. This also fails if the file has been replaced since it was loaded. */
 bool image_open_loaded(Image *image, const struct link_map *object);
 void image_close(Image *image);
 const char *loaded_path(const struct link_map *object);
@@ -31,7 +31,7 @@ const char *loaded_path(const struct link_map *object);
 GElf_Phdr image_segment(const Image *image, uint32_t type);
 bool image_has_code_at(const Image *image, uint64_t address, uint64_t bytes);
 bool image_has_section(const Image *image, const char *name);
-/* NULL if it has none. This and the other names last until it is closed. */
+/* NULL if the file has no soname. This and the other names are valid until the image is closed. */
 const char *image_soname(const Image *image);
 bool image_needs(const Image *image, const char *library);
 
@@ -39,7 +39,7 @@ bool image_needs(const Image *image, const char *library);
 SymbolTable image_symbols(const Image *image, uint32_t type);
 /* The name of a function that the file defines, or NULL if the symbol is anything else. */
 const char *defined_function(const SymbolTable *table, size_t index);
-/* The name of a symbol that it takes from elsewhere, or NULL. */
+/* The name of a symbol that the file imports, or NULL if the symbol is anything else. */
 const char *imported_symbol(const SymbolTable *table, size_t index);
 /* NULL if it defines none of that name. */
 const Elf64_Sym *find_function(const SymbolTable *table, const char *name);

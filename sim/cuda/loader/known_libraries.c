@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A prefix comes before any shorter one that it starts with. */
+/* The first matching prefix wins, so "cublasLt" must come before "cublas". */
 const KnownLibrary known_libraries[KNOWN_LIBRARIES] = {
     [LIBRARY_RUNTIME] = {"CUDA's runtime", " cudart ", "cuda", HAS_STAND_IN_BY_RELEASE, "libcudart.so"},
     {"CUDA's driver", " cuda ", NULL, HAS_STAND_IN, DRIVER_FILE},
@@ -48,7 +48,8 @@ static bool has_stem(const KnownLibrary *library, const char *stem, size_t lengt
            strstr(library->stems, spaced);
 }
 
-/* libnvrtc-builtins.so is NVRTC's too. Otherwise only a checksum may follow a hyphen. */
+/* Whether `rest`, which follows a stem in a file name, still names that library. Only a checksum and ".so"
+ * may follow, except for NVRTC, which has files such as libnvrtc-builtins.so. */
 static bool ends_stem(const KnownLibrary *library, const char *rest)
 {
     enum { CHECKSUM_DIGITS = 8 };
@@ -83,7 +84,7 @@ unsigned file_release(const char *path)
 const KnownLibrary *known_library_of_function(const char *name)
 {
     name += strncmp(name, "__cuda", strlen("__cuda")) == 0 ? 2 : 0;
-    if (name[0] != 'c' && name[0] != 'n') /* a large library has a million other symbols */
+    if (name[0] != 'c' && name[0] != 'n') /* a quick test, as a large library has a million symbols */
         return NULL;
     for (const KnownLibrary *library = known_libraries; library < known_libraries + KNOWN_LIBRARIES;
          library++) {

@@ -9,13 +9,14 @@ typedef enum {
     HAS_STAND_IN,
     HAS_STAND_IN_BY_RELEASE, /* one for CUDA 12 and one for 13 */
     IS_CLOSED,               /* any call stops the program */
-    IS_HIDDEN,               /* the same, but dlopen fails: programs use it only if it is there */
+    IS_HIDDEN,               /* like IS_CLOSED, but dlopen fails, as programs treat the library as optional */
     NEEDS_NO_GPU,            /* the real one runs */
 } Treatment;
 
 typedef struct {
     const char *title;
-    const char *stems;  /* "cufft" stands for libcufft.so; each has a space on both sides */
+    /* Its file names, each with a space on both sides. "cufft" stands for libcufft.so. */
+    const char *stems;
     const char *prefix; /* of its functions; NULL if it is never looked for in a symbol table */
     Treatment treatment;
     const char *stand_in; /* its file; a release may follow */
@@ -28,7 +29,8 @@ extern const KnownLibrary known_libraries[KNOWN_LIBRARIES];
 const KnownLibrary *known_library_of_file(const char *path);
 /* The number after ".so."; 0 if there is none. */
 unsigned file_release(const char *path);
-/* By a function's name, or NULL. Names like cudnn_handle are a program's own. */
+/* The library that a function belongs to, by its prefix, or NULL. A name such as cudnn_handle, with an
+ * underscore after the prefix, is the program's own. */
 const KnownLibrary *known_library_of_function(const char *name);
 
 static inline bool has_stand_ins(unsigned release)

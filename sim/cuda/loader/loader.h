@@ -1,4 +1,4 @@
-/* What smsim and the parts of it that run inside the program agree on, about loading. */
+/* Names that smsim shares with the libraries that it loads into the program. */
 #ifndef SMSIM_CUDA_LOADER_H
 #define SMSIM_CUDA_LOADER_H
 
@@ -10,7 +10,7 @@
 /* The toolkits' library folders, with colons between. */
 #define TOOLKIT_VARIABLE "SMSIM_TOOLKIT_LIBRARIES"
 
-/* NVIDIA's runtime has this text, even when it is stripped. */
+/* Finding this text shows that a file contains NVIDIA's runtime, even if its symbols are stripped. */
 #define REAL_RUNTIME_MARK "CUDA driver version is insufficient for CUDA runtime version"
 #define STRIPPED_RUNTIME "CUDA's runtime is linked into it statically, and its symbols are stripped"
 #define STRIPPED_REMEDY                                                                                      \

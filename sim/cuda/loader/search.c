@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 typedef struct {
-    const KnownLibrary *library; /* NULL if the search is no concern of ours */
+    const KnownLibrary *library; /* NULL unless the search is for one of NVIDIA's libraries */
     char name[NAME_MAX + 1];
-    char version[NAME_MAX + 1]; /* that the requester asks of it */
+    char version[NAME_MAX + 1]; /* the symbol version that the requester needs */
     bool is_linked;             /* as opposed to being given to dlopen */
     bool is_replaced;
     char replacement[PATH_MAX];
@@ -30,7 +30,7 @@ void search_init(const char *toolkit_folders)
     toolkits = toolkit_folders;
 }
 
-/* The descriptor stays open, so that no other file gets its name. */
+/* The descriptor stays open. If its number were reused, the loader would take another file for this one. */
 static const char *replace_with_descriptor(int descriptor, bool is_written)
 {
     if (!is_written) {
@@ -42,8 +42,8 @@ static const char *replace_with_descriptor(int descriptor, bool is_written)
     return search.replacement;
 }
 
-/* The loader does not note a second name for a file that it has, and then cannot check that name's versions.
- */
+/* Loads a copy, for a stand-in that is asked for under another name. The loader might reuse a loaded
+ * file without noting the new name, and then fail to check symbol versions against that name. */
 static const char *replace_with_copy(const char *path)
 {
     int original = open(path, O_RDONLY | O_CLOEXEC), copy = memfd_create(search.name, MFD_CLOEXEC);
@@ -91,7 +91,8 @@ static const char *find_in_toolkits(const char *otherwise)
     return otherwise;
 }
 
-/* Only an installed library can say which release an unversioned name means, and what dlsym may ask for. */
+/* The loader's own search goes on, in case the real library is installed. Only that file can tell which
+ * release an unversioned name means, and which names dlsym may ask for. */
 const char *search_try(const char *path, bool is_system_folder)
 {
     if (!search.library || search.is_replaced)

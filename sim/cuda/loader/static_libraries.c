@@ -8,8 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A program may have a few functions of its own with names like a library's. The runtime comes whole, and
- * has over 300; of the others, a linker takes only parts, which have device code. */
+/* Thresholds for deciding that a library is linked in, as a program may have a few functions of its own with
+ * similar names. The runtime is always linked whole, and has over 300 functions. Other libraries are linked
+ * only in part, but bring device code with them. */
 enum { LEAST_RUNTIME_FUNCTIONS = 100, LEAST_LIBRARY_FUNCTIONS = 8, JUMP_ALIGNMENT = 4 };
 
 typedef struct {
@@ -26,11 +27,12 @@ typedef struct {
     size_t capacity;
     size_t counts[KNOWN_LIBRARIES];
     unsigned release;
-    size_t lender; /* the function whose dead body holds the jumps of the short ones */
+    /* Index of the redirected function whose unused body is taking the jumps of short functions. */
+    size_t lender;
     uint64_t lent_bytes;
 } Redirection;
 
-/* Without the jumps, NVIDIA's code would run. */
+/* Ends the program on a failure, as NVIDIA's own code would run without the jumps. */
 static void require(bool succeeded, const Redirection *redirection)
 {
     if (succeeded)
@@ -67,7 +69,8 @@ static bool has_runtime(const Redirection *redirection)
     return redirection->counts[LIBRARY_RUNTIME] >= LEAST_RUNTIME_FUNCTIONS;
 }
 
-/* CUDA 12 dropped texture references, and CUDA 13 the suffixes of functions that it had changed. */
+/* Tells a static runtime's release by its functions. CUDA 12 dropped texture references, and CUDA 13 dropped
+ * suffixes such as _v2. */
 static unsigned release_of(const Redirection *redirection, const SymbolTable *table)
 {
     if (!has_runtime(redirection))
@@ -85,7 +88,8 @@ static bool is_linked_in(const Redirection *redirection, const KnownLibrary *lib
                      image_has_section(redirection->image, ".nv_fatbin");
 }
 
-/* With a stand-in, its names tell the library's functions from the program's own. */
+/* Drops the functions that only look like the library's. If the library has a stand-in, a function must be
+ * among the stand-in's exports. */
 static void drop_others(Redirection *redirection, const KnownLibrary *library)
 {
     bool is_linked = is_linked_in(redirection, library);
@@ -111,8 +115,9 @@ static uintptr_t address_of(const Redirection *redirection, const Function *func
     return redirection->object->l_addr + function->symbol->st_value;
 }
 
-/* Room for a jump behind that of a long function; 0 if there is none left. Aliases share their room, so the
- * functions are in order of address, and only the last of them lends. */
+/* Finds room for a full jump in the unused body of a long redirected function; 0 if there is none left.
+ * Aliases share one body. So the functions are sorted by address, and only the last alias at an address lends
+ * its room. */
 static uintptr_t borrow_room(Redirection *redirection)
 {
     const uint64_t slot = (JUMP_BYTES + JUMP_ALIGNMENT - 1) / JUMP_ALIGNMENT * JUMP_ALIGNMENT;
@@ -127,7 +132,8 @@ static uintptr_t borrow_room(Redirection *redirection)
     return 0;
 }
 
-/* A function too short for any jump can only return a constant, and stays. */
+/* A function too short for a full jump gets a near jump to one in borrowed room. A function too short even
+ * for that can only return a constant, and is left alone. */
 static void redirect(Redirection *redirection, const Function *function)
 {
     uint64_t bytes = function->symbol->st_size;
@@ -152,7 +158,8 @@ static int by_address(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* The dynamic symbols serve for a shared runtime that goes by some other name. */
+/* Without a full symbol table, this uses the dynamic one, which catches a shared runtime that has been
+ * renamed. */
 void static_libraries_redirect(const Image *image, const struct link_map *object)
 {
     Redirection redirection = {.image = image, .object = object};

@@ -1,4 +1,4 @@
-/* NVIDIA's libraries where they are linked into a program or into another library. */
+/* Redirects NVIDIA's libraries that are linked statically into a program or into another library. */
 #ifndef SMSIM_CUDA_LOADER_STATIC_LIBRARIES_H
 #define SMSIM_CUDA_LOADER_STATIC_LIBRARIES_H
 

@@ -8,7 +8,7 @@
 
 #define TUNABLE "glibc.rtld.optional_static_tls="
 
-/* The tunable's default, which is meant for the libraries that are opened later. */
+/* The default of glibc.rtld.optional_static_tls, which is room for libraries that are opened later. */
 enum { DEFAULT_SPARE_BYTES = 512, MARGIN_BYTES = 4096 };
 
 static char **arguments;

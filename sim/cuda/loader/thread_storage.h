@@ -1,5 +1,6 @@
-/* With an auditor, the C library fixes the size of its threads' static storage before it has seen the
- * program's libraries. One that needs much of it, as ThreadSanitizer's and jemalloc do, would not load. */
+/* When an auditor is in use, glibc fixes the size of static thread-local storage before it has seen the
+ * program's libraries. A library that needs much of it, such as ThreadSanitizer's or jemalloc, would then
+ * fail to load. */
 #ifndef SMSIM_CUDA_LOADER_THREAD_STORAGE_H
 #define SMSIM_CUDA_LOADER_THREAD_STORAGE_H
 

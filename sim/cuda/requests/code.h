@@ -1,4 +1,4 @@
-/* Requests about modules and kernels. After each: what it sends -> what it gets. */
+/* Requests about modules and kernels. protocol.h explains the comment beside each. */
 #ifndef SMSIM_CUDA_REQUESTS_CODE_H
 #define SMSIM_CUDA_REQUESTS_CODE_H
 
@@ -6,9 +6,9 @@
 #include "isa/cubin/jit_options.h"
 #include "sim/cuda/requests/transfers.h"
 
-/* The driver numbers the modules, from 0 on, so two threads that load one at once load it once. The first
- * three requests start with a CodeHeader, and their reply is `bytes` of the tools' messages, then any cubin.
- */
+/* The driver numbers the modules, from 0, so a module that two threads load at the same time is loaded only
+ * once. The payload of the first three requests starts with a CodeHeader. Their reply's payload is the tools'
+ * messages, of length `bytes`, followed by the cubin if there is one. */
 #define CODE_REQUESTS(X)                                                                                     \
     X(REQUEST_LOAD_MODULE, serve_load_module)     /* id: module; its code */                                 \
     X(REQUEST_COMPILE, serve_compile)             /* code -> a relocatable cubin */                          \
@@ -25,8 +25,9 @@
 typedef struct {
     ImageRules rules;
     JitOptions options;
-    bool is_registered; /* it is the program's own, which does not look for an error where it loads */
-    char origin[256];   /* the file that has the code, or nothing for the program itself */
+    /* Registered by the program's start-up code, which cannot report a failure to load it. */
+    bool is_registered;
+    char origin[256]; /* the library that holds the code; empty for the program itself */
 } CodeHeader;
 
 typedef struct {
@@ -54,8 +55,10 @@ typedef struct {
     bool wide_banks;
     uint32_t cluster[3];
     uint32_t carveout;   /* in percent, plus one; 0 for no preference */
-    AccessWindow window; /* of no bytes for none */
-    bool starts_early;   /* it waits only for the trigger of the kernel before it in its stream */
+    AccessWindow window; /* 0 bytes if there is none */
+    /* A programmatic dependent launch: it waits only for the trigger of the kernel before it in its
+     * stream. */
+    bool starts_early;
 } LaunchShape;
 
 /* The start of cudaFuncAttributes. */

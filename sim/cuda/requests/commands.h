@@ -1,5 +1,6 @@
-/* Requests about the order of work. After each: what it sends -> what it gets. Commands are counted from 1,
- * and every request that makes one gets its number as `command`. */
+/* Requests about the order of work. protocol.h explains the comment beside each. Commands count from 1, and
+ * the reply to a request that makes one has its number in `command`. A host call's "gate" is the held command
+ * that is released when the call has returned. */
 #ifndef SMSIM_CUDA_REQUESTS_COMMANDS_H
 #define SMSIM_CUDA_REQUESTS_COMMANDS_H
 
@@ -10,17 +11,16 @@
     X(REQUEST_MARK, serve_mark)       /* order; id: a MARK_; value: see MARK_CONDITION */                    \
     X(REQUEST_HOLD, serve_hold)       /* order */                                                            \
     X(REQUEST_RELEASE, serve_release) /* value: a held command; order: only its list */                      \
-    X(REQUEST_QUERY, serve_query)     /* order: a stream, or AFTER_NOTHING but a command */                  \
+    X(REQUEST_QUERY, serve_query)     /* order: a stream, or one listed command */                           \
     X(REQUEST_TIME, serve_time)       /* value: a command -> value: picoseconds */                           \
     X(REQUEST_SLEEP, serve_sleep)     /* value: nanoseconds -> value: those that have passed */              \
     X(REQUEST_POLL, serve_poll)                                                                              \
     X(REQUEST_HOST_CALL, serve_host_call) /* order; value: a token; id: whether it is the device's work */   \
-    X(REQUEST_NEXT_HOST_CALL,                                                                                \
-      serve_next_host_call) /* value: the last's command -> value: token; bytes: command */                  \
+    X(REQUEST_NEXT_HOST_CALL, serve_next_host_call) /* value: last gate -> value: token; bytes: gate */      \
     X(REQUEST_MEMORY_OPERATIONS, serve_memory_operations) /* order; a list of MemoryOperation */
 
-/* What a marker stands for, which gives it its time. With MARK_CONDITION, `value` is the held command that
- * ends the conditional node. */
+/* The kind of a marker, which decides the time that it takes. With MARK_CONDITION, `value` is the held
+ * command that ends the conditional node. */
 enum { MARK_PLAIN, MARK_GRAPH_LAUNCH, MARK_CONDITION };
 
 /* These two match Ordering and DependencyKind. */
@@ -50,7 +50,7 @@ enum {
     MEMORY_BARRIER
 };
 
-/* Where a command goes. */
+/* A command's place in the order of work. */
 typedef struct {
     uint64_t stream;
     uint32_t ordering;

@@ -1,4 +1,4 @@
-/* What a program says of itself. After each request: what it sends -> what it gets. */
+/* NVTX ranges, and the request to stop the run. protocol.h explains the comment beside a request. */
 #ifndef SMSIM_CUDA_REQUESTS_LABELS_H
 #define SMSIM_CUDA_REQUESTS_LABELS_H
 

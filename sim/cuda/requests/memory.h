@@ -1,4 +1,4 @@
-/* Requests about allocations. After each: what it sends -> what it gets. */
+/* Requests about allocations. protocol.h explains the comment beside each. */
 #ifndef SMSIM_CUDA_REQUESTS_MEMORY_H
 #define SMSIM_CUDA_REQUESTS_MEMORY_H
 
@@ -15,9 +15,9 @@
     X(REQUEST_UNRESERVE, serve_unreserve)   /* value: address */                                             \
     X(REQUEST_BACK, serve_back)             /* an AddressRun */                                              \
     X(REQUEST_UNBACK, serve_unback)         /* value: address; order */                                      \
-    X(REQUEST_FINISHED, serve_finished)     /* commands -> a byte for each: whether it has */                \
+    X(REQUEST_FINISHED, serve_finished)     /* commands -> a byte for each: 1 if it has finished */          \
     X(REQUEST_SET_RUNS, serve_set_runs)     /* AddressRuns: a reservation, then its usable parts */          \
-    X(REQUEST_ALIAS, serve_alias)           /* value: the home; an AddressRun */
+    X(REQUEST_ALIAS, serve_alias)           /* value: the memory's first address; an AddressRun */
 
 /* As MemoryKind. */
 enum { KIND_DEVICE, KIND_PINNED, KIND_MANAGED, KIND_NONE };

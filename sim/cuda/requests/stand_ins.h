@@ -1,4 +1,4 @@
-/* Requests of the stand-ins for closed libraries. After each: what it sends -> what it gets. */
+/* Requests of the stand-ins for closed libraries. protocol.h explains the comment beside each. */
 #ifndef SMSIM_CUDA_REQUESTS_STAND_INS_H
 #define SMSIM_CUDA_REQUESTS_STAND_INS_H
 

@@ -1,4 +1,4 @@
-/* Requests that move data, or set a limit of the device. After each: what it sends -> what it gets. */
+/* Requests that move data, or set a limit of the device. protocol.h explains the comment beside each. */
 #ifndef SMSIM_CUDA_REQUESTS_TRANSFERS_H
 #define SMSIM_CUDA_REQUESTS_TRANSFERS_H
 
@@ -16,7 +16,8 @@
     X(REQUEST_ADVICE, serve_advice)                 /* range -> value: the ADVISED_ of all its pages */      \
     X(REQUEST_MANAGE, serve_manage)                 /* range; id: ManagedAction; order */
 
-/* A side at address 0 is the program's own memory, which the program copies once the reply has come. */
+/* A source or destination of 0 is the program's own memory, which smsim cannot reach. The driver then moves
+ * the bytes itself, after the reply. */
 typedef struct {
     uint64_t to;
     uint64_t from;
@@ -31,9 +32,10 @@ typedef struct {
     uint8_t fill_bytes; /* of an element: 1, 2, 4 or 8; 0 counts as 1 */
     bool fills;
     bool always_waits; /* cudaDeviceSyncMemops */
-    /* It is timed as one of pageable memory. With `from` 0, the request's payload holds its packed rows. */
+    /* Timed as a copy of pageable memory. If `from` is 0, the request's payload holds the source's rows
+     * without padding. */
     bool is_staged;
-    bool is_registered; /* the side at address 0 is, and is timed as pinned memory */
+    bool is_registered; /* the side at address 0 is registered memory, so it is timed as pinned memory */
 } Copy;
 
 typedef struct {
@@ -41,7 +43,7 @@ typedef struct {
     uint64_t bytes;
 } ByteRange;
 
-/* What a program has said of a page of managed memory. */
+/* The cudaMemAdvise settings of a page of managed memory. */
 enum {
     ADVISED_READ_MOSTLY = 1,
     ADVISED_DEVICE = 2, /* the preferred location */

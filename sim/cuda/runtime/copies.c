@@ -1,4 +1,4 @@
-/* The many forms of copies and fills, each turned into the driver's one. */
+/* The runtime's many forms of copies and fills. Each is turned into the driver's CopyWork or FillWork. */
 #include "sim/cuda/runtime/copies.h"
 
 #include "sim/cuda/driver/arrays.h"
@@ -80,7 +80,7 @@ static Corner in_memory(const void *pointer, size_t pitch)
     return (Corner){.pointer = pointer, .pitch = pitch};
 }
 
-/* The pitch only has to pass the checks. */
+/* An array's own pitch is used, so this one only has to pass the checks. */
 static Corner in_array(Array *array, size_t x, size_t y)
 {
     return (Corner){.pitch = LARGEST_PITCH, .array = array, .x = x, .y = y};
@@ -132,7 +132,7 @@ static bool is_whole_row(Corner corner, size_t width)
     return !corner.array || (!corner.x && left_in_row(corner) == width);
 }
 
-/* The bytes run on from one row of an array to the next. */
+/* A linear copy to or from an array, which continues from the end of one row at the start of the next. */
 static CudaStatus copy_through_rows(Corner to, Corner from, size_t bytes, unsigned direction, Sending how)
 {
     CudaStatus status = CUDA_SUCCESS;
@@ -174,8 +174,8 @@ static CudaStatus fill_slices(PitchedPointer to, int value, Extent3 extent, Send
     return status;
 }
 
-/* `call` sends its work as `how` says. Each comes in a form that waits and most in one that takes a stream,
- * and each of those in a per-thread variant. */
+/* `call` sends its work as the variable `how` says. Each copy has a form that waits, most also have an Async
+ * form that takes a stream, and each of those has a per-thread variant. */
 #define FORM(name, suffix, sending, call, parameters, ...)                                                   \
     WITH_PER_THREAD_VARIANT(name, suffix, parameters, __VA_ARGS__)                                           \
     {                                                                                                        \

@@ -1,4 +1,4 @@
-/* The runtime's descriptions of copies, and the driver's that they stand for. */
+/* The runtime's descriptions of copies, and their conversion to and from the driver's. */
 #ifndef SMSIM_CUDA_RUNTIME_COPIES_H
 #define SMSIM_CUDA_RUNTIME_COPIES_H
 
@@ -20,7 +20,7 @@ typedef struct {
     unsigned direction;
 } RuntimeCopy;
 
-/* None of these notes its error. */
+/* None of these sets the error that cudaGetLastError returns. */
 CudaStatus copy_work_of(const RuntimeCopy *copy, CopyWork *work);
 RuntimeCopy copy_of_work(const CopyWork *work);
 CudaStatus copy_work_of_bytes(void *to, const void *from, size_t bytes, unsigned direction, CopyWork *work);

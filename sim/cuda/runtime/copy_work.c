@@ -2,7 +2,7 @@
 #include "sim/cuda/driver/copies.h"
 #include "sim/cuda/runtime/copies.h"
 
-/* `bit` is the one of a direction that says that this side is the device's. */
+/* `bit` is the bit of a cudaMemcpyKind that puts this side on the device. */
 static unsigned memory_type_of(unsigned direction, unsigned bit)
 {
     return direction == COPY_INFERRED ? MEMORY_TYPE_UNIFIED

@@ -34,7 +34,8 @@ static CudaStatus widest_texture(size_t *width, const ChannelDescription *descri
     return status ? status : cuDeviceGetTexture1DLinearMaxWidth(width, format, channels, ordinal);
 }
 
-/* Those of the current context, or else those that the primary one has or will have. */
+/* The flags of the current context. Without one, those of the primary context, even if it is not active
+ * yet. */
 static CudaStatus get_flags(unsigned *flags)
 {
     unsigned own = 0;
@@ -107,7 +108,7 @@ CudaStatus cudaThreadSynchronize(void)
     return cudaDeviceSynchronize();
 }
 
-/* On hardware too these do nothing without a profiler. */
+/* These do nothing, as on hardware when no profiler is attached. */
 CudaStatus cudaProfilerStart(void)
 {
     return noted(smsim_enter_runtime());

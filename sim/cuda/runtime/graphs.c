@@ -64,7 +64,8 @@ SAME_AS_WITH_VARIANT(cudaStreamIsCapturing, _ptsz, cuStreamIsCapturing, (Stream 
                      stream, state)
 SAME_AS(cudaThreadExchangeStreamCaptureMode, cuThreadExchangeStreamCaptureMode, (unsigned *mode), mode)
 
-/* CUDA 12 has a form of each of these without the edges' data. In CUDA 13 the later form has its name. */
+/* CUDA 12 has two forms of each of these calls: one without edge data, and a later one with a suffix. CUDA 13
+ * keeps only the later form, under the plain name. */
 #if CUDA_RELEASE < 13
 #define LATER(name, version) name##version
 SAME_AS(cudaGraphGetEdges, cuGraphGetEdges_v2, (Graph *graph, Node **from, Node **to, size_t *count),

@@ -5,7 +5,7 @@
 
 enum { CONFIGURATION_DEPTH = 16, FUNCTION_ATTRIBUTES_BYTES = 144 };
 
-/* The arguments of a launch can themselves launch. */
+/* A stack of <<<...>>> configurations, as evaluating a launch's arguments may itself launch a kernel. */
 static _Thread_local LaunchConfiguration configurations[CONFIGURATION_DEPTH];
 static _Thread_local size_t configuration_count;
 

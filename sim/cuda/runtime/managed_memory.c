@@ -1,4 +1,5 @@
-/* Managed memory, and persisting lines of L2. A pointer is passed as the driver's address is. */
+/* Managed memory, and persisting lines of L2. The runtime's pointers are passed on unchanged as the driver's
+ * addresses. */
 #include "sim/cuda/driver/managed_calls.h"
 #include "sim/cuda/runtime/runtime.h"
 

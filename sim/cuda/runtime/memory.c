@@ -15,7 +15,7 @@ typedef struct {
 #endif
 } PointerAttributes;
 
-/* The runtime, unlike the driver, allocates nothing without complaint. */
+/* Allocating 0 bytes succeeds in the runtime, but is an error in the driver. */
 static CudaStatus allocate(void **pointer, size_t bytes)
 {
     return bytes ? cuMemAlloc_v2((uint64_t *)pointer, bytes) : GIVE(pointer, NULL);

@@ -13,13 +13,14 @@ void __cudaRegisterFatBinaryEnd(Module *module)
     (void)module;
 }
 
-/* The program is ending, or closing a library. Its last kernels still run, and what they print comes out. */
+/* Called when the program ends or closes a library. Kernels that are still pending run, and their output is
+ * printed. */
 void __cudaUnregisterFatBinary(Module *module)
 {
     smsim_unregister_module(module);
 }
 
-/* These three get further arguments, which say nothing that the cubin does not. */
+/* nvcc passes further arguments to these three. They are ignored, as the cubin has the same information. */
 void __cudaRegisterFunction(Module *module, const void *host_function, const char *name)
 {
     smsim_register_function(module, host_function, name);
@@ -43,7 +44,8 @@ char __cudaInitModule(Module *module)
     return (char)!noted(status ? status : smsim_place_managed_variables(module));
 }
 
-/* A launch's stub keeps the answer. With the host's function for one, each launch reports its own failure. */
+/* nvcc's launch stub caches this handle, and checks no error here. Using the host function as the handle
+ * delays loading until the launch, so each launch reports its own failure. */
 CudaStatus __cudaGetKernel(const void **kernel, const void *host_function)
 {
     *kernel = host_function;

@@ -18,7 +18,7 @@ typedef struct {
     size_t width, height, pitch;
 } RuntimeResource;
 
-/* These note no error. */
+/* These do not set the error that cudaGetLastError returns. */
 CudaStatus format_of_channels(ChannelDescription description, unsigned *format, unsigned *channels);
 ChannelDescription channels_of_format(unsigned format, unsigned channels);
 CudaStatus resource_to_driver(const RuntimeResource *given, Resource *resource);

@@ -30,7 +30,7 @@ typedef struct {
         (to)->greatest_level = (from)->greatest_level;                                                       \
     } while (0)
 
-/* With no channels if the resource is not valid, which the driver then says. */
+/* The result has 0 channels if the resource is invalid. The driver reports that error afterwards. */
 static TexelFormat texels_of(const Resource *resource)
 {
     Array *array = resource->array;
@@ -42,7 +42,7 @@ static TexelFormat texels_of(const Resource *resource)
     return smsim_texel_format(shape.format, shape.channels);
 }
 
-/* The runtime has errors of its own for these. */
+/* Checks the combinations for which the runtime has error codes that the driver lacks. */
 static CudaStatus check_sampling(const RuntimeSampling *given, const Resource *resource)
 {
     TexelFormat texel = texels_of(resource);

@@ -1,5 +1,5 @@
-/* The other functions that libcudart 12 or 13 exports. They link, and fail by name. They are weak, so a real
- * one takes the place of its namesake. */
+/* The other functions that libcudart 12 or 13 exports. Each is a stub that reports its name and fails. They
+ * are weak symbols, so a real implementation replaces its stub. */
 #include "sim/cuda/runtime/runtime.h"
 
 #define ONE(name)                                                                                            \

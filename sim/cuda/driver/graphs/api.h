@@ -29,7 +29,7 @@ typedef enum {
     NODE_TYPES
 } NodeType;
 
-/* CUgraphEdgeData. A port is one of the protocol's ON_ points. */
+/* CUgraphEdgeData. A port is one of the ON_ constants of requests/commands.h. */
 typedef struct {
     uint8_t from_port;
     uint8_t to_port;

@@ -5,7 +5,7 @@
 #include "sim/cuda/driver/graphs/conditions.h"
 #include "sim/cuda/driver/graphs/graph_memory.h"
 
-/* What an event stands for after a record in a capture. */
+/* An event that was recorded in a capture: the nodes that a wait for it must follow. */
 typedef struct CapturedRecord {
     uint64_t capture;
     Edges last;
@@ -219,7 +219,8 @@ static void record(Event *event, const Capture *capture, const Edges *last)
     capture_merge(&event->captured->last, last);
 }
 
-/* An edge that the new node cannot take becomes a plain one. */
+/* Adds a node after the stream's latest ones. An edge of a kind that the new node does not allow becomes a
+ * plain edge. */
 static Node *append(CapturedStream *stream, Contents contents, bool starts_early)
 {
     for (size_t i = 0; i < stream->last.count; i++) {
@@ -236,7 +237,8 @@ static Node *append(CapturedStream *stream, Contents contents, bool starts_early
     return node;
 }
 
-/* What ties a launch to others becomes edges, and its stream's priority becomes its own. */
+/* A launch's programmatic attributes and events become edges. The node takes its stream's priority, unless
+ * the launch has its own. */
 static void append_kernel(CapturedStream *stream, const KernelWork *kernel)
 {
     Work work = {WORK_KERNEL, .kernel = *kernel};
@@ -254,7 +256,8 @@ static void append_kernel(CapturedStream *stream, const KernelWork *kernel)
                &(Edges){&node, &(EdgeData){.from_port = ON_BLOCKS_STARTED}, 1});
 }
 
-/* Locks, and returns the stream if it is to take a node. */
+/* Takes the lock. Returns the captured stream, or NULL if the stream is not being captured or its capture is
+ * invalid. */
 static CapturedStream *enter(const StreamState *stream, CudaStatus *status)
 {
     smsim_lock();
@@ -308,7 +311,8 @@ static CudaStatus wait_for_captured(StreamState *stream, const Event *event, Cap
 
 bool capture_wait(StreamState *stream, Event *event, bool is_external, CudaStatus *status)
 {
-    /* Work outside the capture is no dependency once it has finished. */
+    /* Waiting for an event from outside the capture is an error only while that event's work is
+     * unfinished. */
     bool is_pending =
         stream->captured && !is_external && !event->captured && cuEventQuery(event) == CUDA_NOT_READY;
     CapturedStream *captured = enter(stream, status);
@@ -322,8 +326,8 @@ bool capture_wait(StreamState *stream, Event *event, bool is_external, CudaStatu
     return leave(stream) || source;
 }
 
-/* Without parameters there is nothing to add. Making the contents may call smsim, which lets go of the lock.
- */
+/* Adds no node if `parameters` is NULL. contents_make may call smsim, which releases the lock, so the capture
+ * may have ended by the time it returns. */
 static bool capture_node(const StreamState *stream, NodeParameters *parameters, CudaStatus *status)
 {
     CapturedStream *captured = enter(stream, status);

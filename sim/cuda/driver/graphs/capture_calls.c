@@ -5,7 +5,7 @@
 enum { NOT_CAPTURING, CAPTURING, INVALIDATED };
 enum { REPLACES_DEPENDENCIES = 1 };
 
-/* Without a graph, it makes one. */
+/* Captures into `graph`, or into a new graph if that is NULL. */
 static CudaStatus begin(Stream *stream, Graph *graph, const Edges *before, unsigned mode)
 {
     StreamState *state = stream_state(stream);
@@ -44,7 +44,7 @@ WITH_PER_THREAD_VARIANT(cuStreamBeginCaptureToGraph, _ptsz,
     return status;
 }
 
-/* Whether the first stream has waited for all the work of the others. */
+/* Whether the stream that began the capture has waited for all the work of the other streams in it. */
 static bool is_joined(const Capture *capture)
 {
     uint64_t visit = graph_visit_before(&capture->origin->captured->last);
@@ -57,7 +57,8 @@ static bool is_joined(const Capture *capture)
     return true;
 }
 
-/* `unwanted` gets a graph that the capture made and nobody takes. */
+/* If the capture created its graph and the program does not get it, `unwanted` gets it, for the caller to
+ * free. */
 static CudaStatus end(const StreamState *state, Graph **graph, Graph **unwanted)
 {
     if (!state->captured)

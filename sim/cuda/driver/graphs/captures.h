@@ -31,7 +31,7 @@ typedef struct CapturedStream {
 
 Capture *capture_begin(StreamState *origin, Graph *graph, unsigned mode);
 void capture_end(Capture *capture);
-/* Whether work is being captured to it, or to a graph in it. It takes the lock itself. */
+/* Whether a capture is adding to this graph, or to one nested in it. This takes the lock itself. */
 bool capture_uses(const Graph *graph);
 /* Adds the edges that `last` lacks. */
 void capture_merge(Edges *last, const Edges *edges);

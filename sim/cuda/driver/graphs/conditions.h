@@ -12,20 +12,21 @@ struct Condition {
     uint32_t default_value;
     bool has_default;
     bool is_claimed;
-    uint32_t resets;    /* before it was made */
-    atomic_uint graphs; /* that share it */
+    uint32_t resets;    /* how many device resets came before its creation */
+    atomic_uint graphs; /* reference count: the graphs that share it */
 };
 
-/* Gives a handle of the graph, or of one that holds it, to its one node. NULL if there is no such handle. */
+/* Assigns a condition to a conditional node. The handle must belong to this graph or an enclosing one, and no
+ * other node may have it. NULL otherwise. */
 Condition *condition_claim(const Graph *graph, uint64_t handle);
 uint32_t condition_value(const Condition *condition);
-/* A host function. It takes the graph. */
+/* Sets the graph's conditions to their defaults. It has the signature of a host function. */
 void conditions_assign_defaults(void *graph);
-/* At any depth. */
+/* Whether every condition has a node, in nested graphs too. */
 bool conditions_are_all_claimed(const Graph *graph);
 void conditions_share(Graph *copy, const Graph *graph);
 void conditions_drop(Graph *graph);
-/* The addresses have gone with the context. */
+/* The last context has ended, which has freed the conditions' memory. */
 void conditions_reset(void);
 
 #endif

@@ -8,10 +8,10 @@ typedef struct Condition Condition;
 typedef struct GraphMemory GraphMemory;
 struct Edges;
 
-/* It owns, or has a share in, all that it points to. */
+/* It owns, or holds a reference to, everything that it points to. */
 typedef struct {
     NodeType type;
-    Work work;        /* empty unless a stream could take the same */
+    Work work;        /* for the types of node that are also a stream's work; otherwise empty */
     void **arguments; /* of its kernel, once the program has asked for them */
     bool has_old_arguments;
     Event *event;
@@ -23,12 +23,12 @@ typedef struct {
     AllocationParameters allocation;
 } Contents;
 
-/* Checks the parameters, and fills in those that are answers. The node is to follow `before` in `graph`. */
+/* Checks the parameters, and fills in their output fields. The node is to follow `before` in `graph`. */
 CudaStatus contents_make(Contents *contents, Graph *graph, const struct Edges *before,
                          NodeParameters *parameters);
-/* The same for new parameters of a node, whose kernel keeps its attributes. */
+/* Like contents_make, for new parameters of an existing node. A kernel keeps its attributes. */
 CudaStatus contents_remake(Contents *contents, const Node *node, NodeParameters *parameters);
-/* With a copy of what the work only lends. */
+/* Copies what the work points to, such as a kernel's parameters. */
 Contents contents_of_work(const Work *work);
 Contents contents_of_event(NodeType type, Event *event);
 Contents contents_copy(const Contents *contents, bool keeps_origins);

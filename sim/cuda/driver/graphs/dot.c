@@ -10,7 +10,7 @@ enum { SHOWS_ALL = 1, SHOWS_HANDLES = 1 << 10 };
 
 static const struct {
     const char *name;
-    unsigned flag; /* that shows its parameters */
+    unsigned flag; /* the flag that makes its parameters appear */
 } kinds[NODE_TYPES] = {[NODE_KERNEL] = {"KERNEL", 1 << 2},
                        [NODE_COPY] = {"MEMCPY", 1 << 3},
                        [NODE_FILL] = {"MEMSET", 1 << 4},

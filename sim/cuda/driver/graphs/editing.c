@@ -49,7 +49,8 @@ CudaStatus cuGraphAddNode(NEW_NODE, NodeParameters *parameters)
     return cuGraphAddNode_v2(node, graph, before, NULL, count, parameters);
 }
 
-/* Allocations share addresses where the edges keep them apart, so those must stay. */
+/* Nothing may be removed from a graph with memory nodes. Its allocations reuse each other's addresses
+ * wherever edges order them, so those edges must stay. */
 static CudaStatus check_removal(const Graph *graph)
 {
     return graph_find_type(graph, MEMORY_NODES) ? CUDA_NOT_SUPPORTED
@@ -68,8 +69,9 @@ CudaStatus cuGraphDestroyNode(Node *node)
     return CUDA_SUCCESS;
 }
 
-/* Programs change an argument through what cuGraphKernelNodeGetParams gave, set the parameters, and do so
- * again with the same pointers. So these stay where they are while the kernel does. */
+/* Some programs change an argument through the pointers from cuGraphKernelNodeGetParams, set the parameters,
+ * and later reuse the same pointers. So the argument buffer keeps its address for as long as the node has the
+ * same kernel. */
 static void keep_arguments_in_place(Contents *contents, Contents *earlier)
 {
     KernelWork *kernel = &contents->work.kernel, *old = &earlier->work.kernel;

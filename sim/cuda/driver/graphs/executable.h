@@ -12,12 +12,13 @@ struct Executable {
     uint64_t flags;
     Graph *graph;
     Graph *only_source;   /* a graph that may have no other executable while this one lives */
-    uint64_t last_launch; /* the command with which it ends, or 0 */
+    uint64_t last_launch; /* the last command of its latest launch, or 0 */
     bool is_in_use;       /* a launch may yet read `graph`, or need its user objects */
 };
 
 bool is_executable(const Executable *executable);
-/* Takes a sorted graph, or NULL, in place of its own, which it frees when no launch needs it any more. */
+/* Replaces the executable's graph with another sorted graph, or with NULL. The old one is freed once no
+ * launch needs it. */
 void executable_replace_graph(Executable *executable, Graph *graph);
 
 #endif

@@ -8,7 +8,7 @@
 
 enum { GRAPH_MARK = 0x47726170, NODE_MARK = 0x4e6f6465 };
 
-/* Numbers graphs, nodes and searches. */
+/* The source of ids for graphs, nodes and searches. */
 static atomic_uint_fast64_t last_number;
 
 void graph_needs(bool has_memory)
@@ -246,7 +246,7 @@ Node *graph_find_type(const Graph *graph, uint32_t types)
     return NULL;
 }
 
-/* A search in depth, with a stack of its own, as a chain may have any length. */
+/* A depth-first search. It keeps its own stack, as a long chain of nodes would overflow the thread's. */
 typedef struct {
     Node **stack;
     size_t *next_edges; /* by node */

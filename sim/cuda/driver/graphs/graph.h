@@ -4,7 +4,7 @@
 
 #include "sim/cuda/driver/graphs/contents.h"
 
-/* Two arrays, as programs are given them. */
+/* Two parallel arrays, as CUDA's calls hand them to programs. */
 typedef struct Edges {
     Node **nodes;
     EdgeData *data;
@@ -17,7 +17,7 @@ struct Node {
     size_t index;
     uint64_t id;
     uint64_t origin; /* the id of the node that it was copied from */
-    uint64_t visit;  /* of the latest search that reached it */
+    uint64_t visit;  /* the id of the latest search that reached it */
     bool is_disabled;
     Edges before;
     Edges after;
@@ -30,14 +30,15 @@ struct Graph {
     Node **nodes; /* in the order in which they were added */
     size_t count;
     Node **order;                /* set by graph_sort: each after those that it waits for */
-    Node *parent;                /* which owns it, as its child graph or a body */
+    Node *parent;                /* the child-graph or conditional node that owns it, or NULL */
     Executable *only_executable; /* of a graph that may have only one */
     Condition **conditions;
     size_t condition_count;
     struct Reference *references; /* to user objects */
 };
 
-/* These end the program if memory has run out, as smsim does. An array's room follows from its count. */
+/* These end the program if memory runs out, as smsim itself does. graph_make_room makes room for one more
+ * item; it works out the array's capacity from `count`. */
 void graph_needs(bool has_memory);
 void *graph_allocate(size_t count, size_t bytes);
 void *graph_make_room(void *array, size_t count, size_t bytes);
@@ -49,8 +50,8 @@ bool is_node_of(const Node *node, NodeType type);
 bool graph_is_inside(const Graph *graph, const Graph *outer);
 
 Graph *graph_new(void);
-/* With all that it holds. Each copy's origin is the node that it was made from, or else that node's origin.
- */
+/* A deep copy. Each new node's `origin` is the node that it was copied from or, with `keeps_origins`, that
+ * node's own origin. */
 Graph *graph_copy(const Graph *graph, bool keeps_origins);
 void graph_free(Graph *graph);
 /* Takes over the contents. */
@@ -66,9 +67,9 @@ enum {
     UNIQUE_NODES = MEMORY_NODES | 1 << NODE_CONDITIONAL
 };
 
-/* Orders it and the graphs in it. Returns a node that waits for itself, or NULL. */
+/* Sorts the graph and its nested graphs topologically. Returns a node on a cycle, or NULL. */
 Node *graph_sort(Graph *graph);
-/* Gives these nodes, and all that they wait for, the `visit` that it returns. */
+/* Marks these nodes and all their ancestors by setting their `visit` to a new id, which it returns. */
 uint64_t graph_visit_before(const Edges *edges);
 
 bool edge_is_plain(EdgeData data);

@@ -12,15 +12,16 @@ enum { GRANULE_BYTES = 2 << 20 };
 struct GraphMemory {
     uint64_t address;
     size_t bytes;
-    uint32_t shares; /* of nodes, and one while it is allocated */
+    uint32_t shares; /* reference count: nodes, and one while it is allocated */
     bool is_allocated;
     uint64_t owner;            /* the id of the graph that allocates it */
     bool is_freed_by_owner;    /* since the owner's latest node that allocates it */
-    size_t last_free;          /* the index of the node that does so */
+    size_t last_free;          /* the index of the node that frees it */
     uint64_t last_other_freer; /* the id of another graph with a node that frees it, or 0 */
 };
 
-/* smsim_lock guards these and every GraphMemory. Graphs keep what they have needed until it is trimmed. */
+/* smsim_lock guards these and every GraphMemory. Graphs keep the most memory that they have needed, until the
+ * program trims it. */
 static void *by_address;
 static uint64_t allocated_bytes, kept_bytes;
 static uint64_t high_marks[2]; /* of used and of reserved memory */
@@ -134,7 +135,8 @@ static uint64_t in_granules(uint64_t bytes)
     return (bytes + GRANULE_BYTES - 1) / GRANULE_BYTES * GRANULE_BYTES;
 }
 
-/* Takes from the device what the allocations now need or, with `trims`, gives back what they do not. */
+/* Charges the device for the memory that the allocations now need. With `trims`, it also gives back what they
+ * no longer need. */
 static CudaStatus settle(bool trims)
 {
     smsim_lock();
@@ -190,7 +192,8 @@ bool graph_memory_free(uint64_t address, CudaStatus *status)
     return memory;
 }
 
-/* The addresses have gone with the context, but graphs that outlive it still have their shares. */
+/* The last context has ended, which has freed the addresses. The GraphMemory stays for as long as a graph
+ * refers to it. */
 static void forget(void *item)
 {
     GraphMemory *memory = item;

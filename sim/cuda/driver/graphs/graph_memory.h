@@ -5,7 +5,8 @@
 
 #include "sim/cuda/driver/graphs/graph.h"
 
-/* These give the new node a share. An allocation reuses the addresses of one that is freed before it. */
+/* These give the new node a reference. An allocation may reuse the addresses of memory that is freed before
+ * it in the graph. */
 CudaStatus graph_memory_for_allocation(const Graph *graph, const Edges *before, size_t bytes,
                                        GraphMemory **memory);
 CudaStatus graph_memory_for_free(const Graph *graph, uint64_t address, GraphMemory **memory);
@@ -13,7 +14,7 @@ void graph_memory_share(GraphMemory *memory);
 void graph_memory_drop(GraphMemory *memory);
 uint64_t graph_memory_address(const GraphMemory *memory);
 
-/* Whether work that has been sent allocates it, and none frees it again. */
+/* Whether the work submitted so far leaves this memory allocated. */
 bool graph_memory_is_allocated(const GraphMemory *memory);
 CudaStatus graph_memory_allocate(GraphMemory *memory);
 CudaStatus graph_memory_release(GraphMemory *memory, Order order, uint64_t *command);

@@ -1,5 +1,5 @@
-/* A launch is a command for each node, with its edges as a list of dependencies. They lie between two markers
- * in the stream, and the first of those takes the time that starting a graph takes. */
+/* Launching a graph sends a command for each node, with the node's edges as its dependencies. The commands
+ * lie between two markers in the stream, and the first marker takes the time of starting a graph. */
 #include "sim/cuda/driver/graphs/conditions.h"
 #include "sim/cuda/driver/graphs/executable.h"
 #include "sim/cuda/driver/graphs/graph_memory.h"
@@ -18,7 +18,7 @@ typedef struct {
     bool needs_graph_later;
 } Launch;
 
-/* A conditional node on its way. Its `end` is held until the last test of its condition. */
+/* A conditional node that is running. The command `end` stays held until the last test of its condition. */
 typedef struct {
     Launch launch;
     const Contents *contents;
@@ -56,7 +56,8 @@ static CudaStatus send_marker(uint32_t cost, Order order, uint64_t *command)
 
 static void branch(void *data);
 
-/* The condition is read, on the driver's thread, when the marker that stands for its test has finished. */
+/* Sends a marker that takes the time of a test. When it has finished, the driver's thread reads the condition
+ * in branch(). */
 static CudaStatus send_test(Branching *branching, Order order)
 {
     RuntimeRequest test = {
@@ -181,7 +182,8 @@ static CudaStatus send_graph(Launch *launch, Graph *graph, uint64_t start, After
     return status;
 }
 
-/* Memory that an earlier launch left allocated is an error, unless this one is to free it first. */
+/* Memory that an earlier launch left allocated is an error, unless the graph was instantiated with
+ * AUTO_FREE_ON_LAUNCH. */
 static CudaStatus free_leftovers(const Graph *graph, bool may_free, Order order)
 {
     CudaStatus status = CUDA_SUCCESS;

@@ -1,8 +1,8 @@
-/* The calls for each type of node. They are forms of the three that take any type. */
+/* The calls for each type of node. They wrap the three generic calls that take a CUgraphNodeParams. */
 #include "sim/cuda/driver/graphs/graph_memory.h"
 
-/* Adding a node, setting its parameters, and setting them in an executable graph. `given` is the call's own
- * parameter, and `more` says whether the first and the last call take a context too. */
+/* Defines three calls: adding a node, setting its parameters, and setting them in an executable graph.
+ * `Given` is the type of their parameters. `more` says whether the first and the last also take a context. */
 #define NODE_CALLS(add, set, set_in_executable, node_type, Given, more, ...)                                 \
     CudaStatus add(NEW_NODE, Given given more(, Context *context))                                           \
     {                                                                                                        \
@@ -77,7 +77,8 @@ static LaunchParameters launch_of(Contents *contents)
 {
     const KernelWork *kernel = &contents->work.kernel;
     const uint32_t *grid = kernel->shape.grid, *block = kernel->shape.block;
-    /* The program may have put pointers of its own in the list. */
+    /* Rebuild the list after new parameters were set, as the program may have put its own pointers in the old
+     * one. */
     if (!contents->arguments || contents->has_old_arguments) {
         free(contents->arguments);
         contents->arguments = kernel_work_arguments(kernel);
@@ -124,7 +125,8 @@ CudaStatus cuGraphKernelNodeGetAttribute(Node *node, unsigned id, LaunchValue *v
                : CUDA_INVALID_VALUE;
 }
 
-/* Edges stand for the attributes that tie a launch to others. */
+/* In a graph, edges take the place of the attributes for programmatic launches and events, so those are
+ * refused. */
 CudaStatus cuGraphKernelNodeSetAttribute(Node *node, unsigned id, const LaunchValue *value)
 {
     bool ties_launches =

@@ -1,7 +1,7 @@
 /* The calls that ask for a graph's nodes and edges. */
 #include "sim/cuda/driver/graphs/graph.h"
 
-/* A list that a program has asked for. Without `nodes` it wants only the length. */
+/* The arrays that a program has given for a list. If `nodes` is NULL, it wants only the length. */
 typedef struct {
     Node **nodes;
     Node **others;

@@ -17,7 +17,7 @@ static bool is_one_row(const CopyWork *copy)
     return copy->height <= 1 && copy->depth <= 1 && !is_array(&copy->from) && !is_array(&copy->to);
 }
 
-/* What NVIDIA's driver would refuse to change in a node's own parameters, or UPDATED. */
+/* Returns UPDATED, or the reason why NVIDIA's driver would refuse this change to a node's parameters. */
 static unsigned compare_contents(const Contents *old, const Contents *new, uint64_t flags)
 {
     const Work *a = &old->work, *b = &new->work;
@@ -38,7 +38,8 @@ static unsigned compare_contents(const Contents *old, const Contents *new, uint6
     return is_allowed ? UPDATED : PARAMETERS_CHANGED;
 }
 
-/* Nodes are paired from the last ones backwards, by the order of their edges. */
+/* Pairs the nodes of the old and the new graph. It starts with the nodes that have no successor and works
+ * backwards, matching dependencies by the order of their edges. */
 typedef struct {
     uint64_t flags;
     UpdateOutcome *outcome;
@@ -105,8 +106,8 @@ static bool match_node(const Pairing *pairing, Node *new, Node *copy)
     return matches;
 }
 
-/* Whether `new` may take the place of `old`. Each node of `copy`, which is a copy of `new`, then answers to
- * the same handle as the old node that it replaces. */
+/* Whether `new` may replace `old`. If so, each node of `copy`, a copy of `new`, takes over the origin of its
+ * old partner, so that the program's handles still find it. */
 static bool match(const Graph *old, const Graph *new, Graph *copy, uint64_t flags, UpdateOutcome *outcome)
 {
     if (old->count != new->count)

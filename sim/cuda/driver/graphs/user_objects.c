@@ -46,7 +46,8 @@ CudaStatus cuUserObjectRetain(UserObject *object, unsigned count)
     return CUDA_SUCCESS;
 }
 
-/* The destructor runs on the driver's thread, so it may take a lock that the caller holds. */
+/* The destructor runs on the driver's thread, so that it can take a lock that the caller holds without a
+ * deadlock. */
 static void release(UserObject *object, long long count)
 {
     if (atomic_fetch_sub(&object->references, count) > count)
@@ -64,7 +65,7 @@ CudaStatus cuUserObjectRelease(UserObject *object, unsigned count)
     return CUDA_SUCCESS;
 }
 
-/* Where the graph's reference to it is, or else the end of the list. */
+/* The link that points to the graph's reference to this object, or else the list's final link. */
 static Reference **place_of_reference(Graph *graph, const UserObject *object)
 {
     Reference **place = &graph->references;

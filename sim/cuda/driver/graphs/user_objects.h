@@ -1,4 +1,4 @@
-/* A program's own resources, which live for as long as it or a graph refers to them. */
+/* User objects: reference-counted resources of the program, which live while it or a graph refers to them. */
 #ifndef SMSIM_CUDA_DRIVER_GRAPHS_USER_OBJECTS_H
 #define SMSIM_CUDA_DRIVER_GRAPHS_USER_OBJECTS_H
 

@@ -1,6 +1,6 @@
-/* NVTX, as the library libnvToolsExt and as the tool that NVTX 3's headers load through
- * NVTX_INJECTION64_PATH. Only ranges mean anything here. Types and numbers are those of nvToolsExt.h and
- * nvtxTypes.h. A handle of a domain or a registered string is its text. */
+/* NVTX, both as the library libnvToolsExt and as the tool that NVTX 3's headers load through
+ * NVTX_INJECTION64_PATH. Only ranges have an effect. Types and numbers are those of nvToolsExt.h and
+ * nvtxTypes.h. The handle of a domain or a registered string is a pointer to its text. */
 #include "sim/cuda/driver/ranges.h"
 
 #include <pthread.h>
@@ -156,7 +156,8 @@ void nvtxDomainRangeEnd(const char *domain, uint64_t id)
     smsim_range_end(id);
 }
 
-/* Marks and the names of things. Those that make a handle give NULL, as they do when no tool is there. */
+/* Marks and resource names are ignored. Calls that create a handle return NULL, as they do when no tool is
+ * attached. */
 #define IGNORED(name)                                                                                        \
     void *nvtx##name(void)                                                                                   \
     {                                                                                                        \
