@@ -61,6 +61,6 @@ warp_instructions() {
 
 # For Orin and Hopper, as $work/NAME.
 build_program() {
-    nvcc -O2 -std=c++17 -cudart=shared -gencode=arch=compute_87,code=sm_87 -gencode=arch=compute_90,code=sm_90 \
+    nvcc -O2 -std=c++17 -cudart=shared -gencode=arch=compute_87,code=sm_87 -gencode=arch=compute_90a,code=sm_90a \
         -o "$work/$(basename "$1" .cu)" "$1"
 }

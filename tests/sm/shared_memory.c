@@ -55,3 +55,26 @@ Test(shared_memory, passes_are_the_most_distinct_words_in_a_bank)
         assert_equal(banks_cost(layout, &step, 4, BANKS_LOAD).passes, most);
     }
 }
+
+Test(shared_memory, a_remembered_shape_of_access_costs_what_it_would_if_it_were_new)
+{
+    static const BankLayout layouts[] = {{32, 4, false}, {33, 4, false}, {32, 8, false}, {32, 8, true}};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        AddressShapes seen = {0};
+        Random random = {3};
+        for (int round = 0; round < 4000; round++) {
+            Random shape = {1 + random_below(&random, 6)};
+            uint32_t lane_bytes = 1U << random_below(&random, 5);
+            uint64_t addresses[WARP_LANES], base = random_below(&random, 100) * lane_bytes;
+            for (uint32_t lane = 0; lane < WARP_LANES; lane++)
+                addresses[lane] = base + random_below(&shape, 40) * max_u32(lane_bytes, 2 + 14 * (round % 2));
+            addresses[9] += random_below(&random, 8) ? 0 : 128;
+            WarpStep step = {UINT32_MAX, ADDRESSES_LISTED, SPACE_SHARED, addresses};
+            BankUse use = round % 3 ? BANKS_LOAD : BANKS_ATOMIC;
+            BankCost again = banks_cost_again(&seen, layouts[i], &step, lane_bytes, use);
+            BankCost anew = banks_cost(layouts[i], &step, lane_bytes, use);
+            cr_assert(again.passes == anew.passes && again.ideal_passes == anew.ideal_passes, "round %d",
+                      round);
+        }
+    }
+}

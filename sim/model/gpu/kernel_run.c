@@ -61,7 +61,7 @@ bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config
     run->result.used_control_bits = choose_control_bits(run->kernel, program, config, &workload->warnings);
     timed_program_init(&run->launch.program, program, config, run->compiled_for,
                        run->result.used_control_bits, run->threads);
-    run->launch.sm_counters = alloc_in_own_lines(run->threads, sizeof(ThreadCounters));
+    run->launch.sm_counters = alloc_in_own_lines(run->threads, sizeof(ThreadShare));
     return true;
 }
 

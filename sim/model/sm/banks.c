@@ -140,8 +140,23 @@ BankCost banks_cost(BankLayout layout, const WarpStep *step, uint32_t lane_bytes
     return cost_by_groups(layout, step, lane_words, use);
 }
 
-/* One more than the distinct words that earlier lanes want from this lane's bank, unless one wants its word.
- */
+/* Moving all addresses by whole words only renames the banks. */
+BankCost banks_cost_again(AddressShapes *seen, BankLayout layout, const WarpStep *step, uint32_t lane_bytes,
+                          BankUse use)
+{
+    if (step->form != ADDRESSES_LISTED || step->lanes != UINT32_MAX || layout.narrow_mode)
+        return banks_cost(layout, step, lane_bytes, use);
+    uint32_t first_byte = (uint32_t)step->addresses[0] & (layout.bank_bytes - 1);
+    uint32_t *known = address_shapes_find(seen, step->addresses, first_byte << 8 | lane_bytes << 2 | use);
+    if (RARELY(!*known)) {
+        BankCost cost = banks_cost(layout, step, lane_bytes, use);
+        *known = cost.passes << 16 | cost.ideal_passes;
+    }
+    return (BankCost){*known >> 16, *known & UINT16_MAX};
+}
+
+/* A lane shares the pass of an earlier lane that wants its word. Otherwise it comes after the earlier lanes
+ * that use its bank. */
 static uint32_t pass_in_group(BankLayout layout, const uint64_t *addresses, const uint8_t *passes,
                               uint32_t lane, uint32_t first_pass, BankUse use)
 {

@@ -2,6 +2,7 @@
 #ifndef SMSIM_SM_BANKS_H
 #define SMSIM_SM_BANKS_H
 
+#include "sim/engine/rows/address_shapes.h"
 #include "sim/model/config/gpu_config.h"
 #include "traces/stream.h"
 
@@ -27,6 +28,10 @@ typedef struct {
 
 /* The step has addresses and at least one lane. */
 BankCost banks_cost(BankLayout layout, const WarpStep *step, uint32_t lane_bytes, BankUse use);
+
+/* The same, but quicker for a shape of access that it has seen. One `seen` serves one layout. */
+BankCost banks_cost_again(AddressShapes *seen, BankLayout layout, const WarpStep *step, uint32_t lane_bytes,
+                          BankUse use);
 
 /* The pass, from 0, that serves the first word of each active lane. This is slow, and for reports. */
 void banks_assign_passes(BankLayout layout, const WarpStep *step, uint32_t lane_bytes, BankUse use,

@@ -2,6 +2,7 @@
 #ifndef SMSIM_SM_BLOCK_H
 #define SMSIM_SM_BLOCK_H
 
+#include "sim/engine/rows/address_shapes.h"
 #include "sim/model/sm/slot.h"
 #include "sim/model/sm/timed_program.h"
 #include "traces/stream.h"
@@ -10,9 +11,11 @@
 
 enum { MAX_BUFFER_ENTRIES = 8 };
 
+/* What each host thread keeps for itself of a launch. */
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) Counters counters;
-} ThreadCounters;
+    AddressShapes shared_accesses;
+} ThreadShare;
 
 typedef struct {
     uint32_t number;
@@ -22,7 +25,7 @@ typedef struct {
     bool wide_banks;
     L2Window window;
     TimedProgram program;
-    ThreadCounters *sm_counters; /* by thread */
+    ThreadShare *sm_counters; /* by thread */
     Counters *memory_counters;   /* only for requests to carry */
     bool code_in_l2;
     atomic_bool guessed_barrier;

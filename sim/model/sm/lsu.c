@@ -114,9 +114,11 @@ static Passage pass_through_shared(Sm *sm, Warp *warp, uint32_t passes, Cycle no
 static IN_LINE BankCost count_banks(Sm *sm, const Warp *warp, const WarpStep *step, BankUse use)
 {
     BankCost cost = {0, 0};
+    const Launch *launch = warp->block->launch;
     if (step->lanes)
-        cost = banks_cost(banks_of_shared_memory(sm->config, warp->block->launch->wide_banks), step,
-                          warp->instr->sass->memory.lane_bytes, use);
+        cost = banks_cost_again(&launch->sm_counters[sm->thread].shared_accesses,
+                                banks_of_shared_memory(sm->config, launch->wide_banks), step,
+                                warp->instr->sass->memory.lane_bytes, use);
     if (sm->config->ideal_banks && use != BANKS_ATOMIC)
         cost.passes = cost.ideal_passes;
     sm_counts(sm, warp->instr)->traffic.conflicts += cost.passes - cost.ideal_passes;
