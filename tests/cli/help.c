@@ -31,6 +31,8 @@ Test(help, bash_completes_commands_options_gpus_keys_and_choices)
         {"expl", "explain"},
         {"help op", "opcodes"},
         {"run --window-", "--window-sm --window-launch"},
+        {"explain --pl", "--plugin"},
+        {"sweep --sam", "--sample"},
         {"diff --", "--json --help"},
         {"sweep --ta", "--tasks"},
         {"run --gpu h2", "h200"},

@@ -21,6 +21,9 @@ Test(installed, it_runs_a_trace_and_points_only_to_its_own_files)
 {
     install_and_move();
     cr_assert_str_eq(exits_with(0, INSTALLED("run", TRACE)).out, exits_with(0, SMSIM("run", TRACE)).out);
+    assert_contains(exits_with(0, INSTALLED("run", "--plugin", (EXAMPLES "/throttle.c"), TRACE)).out,
+                    "blocks_done");
+    cr_assert(path_exists("include/smsim_policy.h"));
     assert_contains(INSTALLED("--help").out, "new place/share/smsim/README.md");
     assert_contains(exits_with(2, INSTALLED("validate", "--only", "no such case")).err, "--only");
     assert_contains(read_file("share/man/man1/smsim.1", NULL), "\\-\\-per\\-instruction");
