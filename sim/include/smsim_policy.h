@@ -14,6 +14,8 @@ extern "C" {
 
 /* A PC, SM, warp or block that does not exist, such as the warp of a write-back. */
 #define SMSIM_NONE UINT32_MAX
+/* Addresses from here on are smsim's own, for code, constants and local memory. */
+#define SMSIM_PRIVATE_ADDRESSES (UINT64_C(1) << 62)
 
 enum {
     SMSIM_LINE_BYTES = 128,
@@ -100,7 +102,7 @@ typedef struct {
 typedef enum {
     SMSIM_INSERT,           /* as the most recently used line, with the priority that the code asks for */
     SMSIM_INSERT_AS_LRU,    /* as the next to be evicted, unless it is hit first */
-    SMSIM_INSERT_PROTECTED, /* as with PTX's evict_last */
+    SMSIM_INSERT_PROTECTED, /* as with PTX's evict_last, until a plain access hits it */
     SMSIM_BYPASS            /* the data passes through, and no line is evicted */
 } SmsimInsertion;
 

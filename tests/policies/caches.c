@@ -1,7 +1,8 @@
 /* Insertion, prefetching and mapping, on loops whose hits can be counted on paper. */
 #include "tests/policies/plugged.h"
 
-enum { ROUNDS = 10 };
+/* With cold caches the kernel's one line of code comes from DRAM too. */
+enum { ROUNDS = 10, CODE_BYTES = 128 };
 
 /* Each makes the cache one set of 8 lines. */
 static const struct {
@@ -25,18 +26,18 @@ static SmsimInsertion answer_for_late_lines(SmsimUnit *cache, const SmsimAccess 
     return answers[access->address >= DATA + 4 * 128];
 }
 
-/* A loop over 16 lines never hits with LRU. If the first four are kept, they hit in every later round.
+/* A loop over 16 lines never hits with LRU. If the first four are kept, they hit in every later round; if they are protected until a hit, in every second.
  * Inserted as LRU, the other twelve take turns in one way, and three ways keep the lines that filled them
  * first. */
 Test(cache_policies, insertion_decides_what_survives_a_loop_that_is_too_long)
 {
     static const struct {
         SmsimInsertion first_four_and_rest[2];
-        uint32_t hits_a_round;
+        uint32_t hits;
     } cases[] = {{{SMSIM_INSERT, SMSIM_INSERT}, 0},
-                 {{SMSIM_INSERT, SMSIM_BYPASS}, 4},
-                 {{SMSIM_INSERT_PROTECTED, SMSIM_INSERT}, 4},
-                 {{SMSIM_INSERT, SMSIM_INSERT_AS_LRU}, 7},
+                 {{SMSIM_INSERT, SMSIM_BYPASS}, 4 * (ROUNDS - 1)},
+                 {{SMSIM_INSERT_PROTECTED, SMSIM_INSERT}, 4 * ROUNDS / 2},
+                 {{SMSIM_INSERT, SMSIM_INSERT_AS_LRU}, 7 * (ROUNDS - 1)},
                  {{SMSIM_BYPASS, SMSIM_BYPASS}, 0}};
     for (int cache = SMSIM_L1; cache <= SMSIM_L2; cache++) {
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -45,8 +46,8 @@ Test(cache_policies, insertion_decides_what_survives_a_loop_that_is_too_long)
             SmsimResult *result =
                 simulate_text(loop_over(16, ROUNDS),
                               (Run){"rtx3070", caches[cache].settings, .options.plugins = plugged(plugin)});
-            double hits = round(total_of(result, caches[cache].hit_rate) / 100 * 16 * ROUNDS);
-            cr_expect_eq(hits, cases[i].hits_a_round * (ROUNDS - 1), "L%d, case %zu: %g", cache + 1, i, hits);
+            double hits = round(value_of(result, caches[cache].hit_rate) / 100 * 16 * ROUNDS);
+            cr_expect_eq(hits, cases[i].hits, "L%d, case %zu: %g", cache + 1, i, hits);
         }
     }
 }
@@ -69,10 +70,10 @@ Test(cache_policies, prefetches_are_counted_as_sent_useful_and_dropped)
         uint64_t plain_cycles = cycles_of_text(loop_over(LINES, 2), run);
         run.options.plugins = plugged(plugin);
         SmsimResult *result = simulate_text(loop_over(LINES, 2), run);
-        assert_equal(total_of(result, formatted("test.l%d_prefetches", cache + 1)), LINES);
-        assert_equal(total_of(result, formatted("test.l%d_useful_prefetches", cache + 1)), LINES - 1);
-        assert_equal(total_of(result, formatted("test.l%d_dropped_prefetches", cache + 1)), 2 * LINES);
-        assert_equal(total_of(result, "dram__bytes_read.sum"), (LINES + 1) * 128);
+        assert_equal(value_of(result, formatted("test.l%d_prefetches", cache + 1)), LINES);
+        assert_equal(value_of(result, formatted("test.l%d_useful_prefetches", cache + 1)), LINES - 1);
+        assert_equal(value_of(result, formatted("test.l%d_dropped_prefetches", cache + 1)), 2 * LINES);
+        assert_equal(value_of(result, "dram__bytes_read.sum"), (LINES + 1) * 128 + CODE_BYTES);
         cr_assert_lt(smsim_result_cycles(result), plain_cycles);
     }
 }
@@ -87,7 +88,7 @@ Test(cache_policies, lines_that_are_mapped_to_one_set_stay_distinct_and_evict_ea
 {
     Run run = {"rtx3070", "l1.caches_global=false l2.ways=16", .options.cold_cache = true,
                WITH(.l2_map = to_one_set)};
-    assert_equal(total_of(simulate_text(loop_over(16, ROUNDS), run), "dram__bytes_read.sum"), 16 * 128);
-    assert_equal(total_of(simulate_text(loop_over(17, ROUNDS), run), "dram__bytes_read.sum"),
-                 17 * 128 * ROUNDS);
+    assert_equal(value_of(simulate_text(loop_over(16, ROUNDS), run), "dram__bytes_read.sum"), 16 * 128 + CODE_BYTES);
+    assert_equal(value_of(simulate_text(loop_over(17, ROUNDS), run), "dram__bytes_read.sum"),
+                 17 * 128 * ROUNDS + CODE_BYTES);
 }

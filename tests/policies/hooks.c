@@ -214,7 +214,7 @@ static void assert_wild_run_is_stable(const char *input, Run run, double calls[K
     SmsimResult *result = simulate(input, run);
     assert_equal(smsim_result_warp_instructions(result), instructions);
     for (int kind = 0; kind < KINDS; kind++)
-        calls[kind] += total_of(result, formatted("test.%s", wild_plugin.counters[kind].name));
+        calls[kind] += value_of(result, formatted("test.%s", wild_plugin.counters[kind].name));
     char *expected = outcome_text(result);
     Run threaded = run, short_windows = run;
     threaded.options.threads = 3;
@@ -265,6 +265,8 @@ enum { PC = 0x30, LINE = 7 };
 
 static void check_access(SmsimUnit *cache, const SmsimAccess *access)
 {
+    if (access->address >= SMSIM_PRIVATE_ADDRESSES)
+        return;
     cr_expect(access->pc == PC && access->sm == 1 && access->warp_slot == 0 && access->cycle > 0 &&
                   access->address == DATA + LINE * 128 && access->sectors == SMSIM_ALL_SECTORS &&
                   access->kind == SMSIM_LOAD,
@@ -296,6 +298,8 @@ static void check_prefetch(SmsimUnit *cache, const SmsimAccess *access, SmsimPre
 static size_t check_request(SmsimUnit *channel, const SmsimDramQueue *queue)
 {
     const SmsimDramRequest *request = queue->requests[0];
+    if (request->address >= SMSIM_PRIVATE_ADDRESSES)
+        return 0;
     cr_expect(request->pc == PC && request->sm == 1 && request->warp_slot == 0 && !request->is_write &&
               request->bank == 2 && request->row == 77 && channel->index == 3);
     channel->counters[channel->kind] = 1;
@@ -323,7 +327,7 @@ Test(hooks, a_miss_is_seen_with_its_pc_sm_and_warp_all_the_way_to_dram)
                    .l1_touch = check_touch, .l1_prefetch = check_prefetch, .l2_insert = check_insertion,
                    .l2_touch = check_touch, .l2_prefetch = check_prefetch, .dram_map = to_channel_3,
                    .dram_schedule = check_request, .place_block = to_sm_1)});
-    assert_equal(total_of(result, "test.sm"), 3);
-    assert_equal(total_of(result, "test.slice"), 3);
-    cr_assert_geq(total_of(result, "test.channel"), 1);
+    assert_equal(value_of(result, "test.sm"), 3);
+    assert_equal(value_of(result, "test.slice"), 3);
+    cr_assert_geq(value_of(result, "test.channel"), 1);
 }

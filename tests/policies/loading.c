@@ -51,7 +51,7 @@ Test(plugin_loading, a_program_that_loads_a_rebuilt_library_gets_the_new_code)
         char *library =
             built("count.so", replaced(COUNTING_PLUGIN, ".value = 1", formatted(".value = %d", step)));
         cr_assert(smsim_config_load_plugin(config, library, &error), "%s", error.cause);
-        assert_equal(total_of(simulate(small_listing(), (Run){.options.config = config}), "count.blocks"),
+        assert_equal(value_of(simulate(small_listing(), (Run){.options.config = config}), "count.blocks"),
                      step);
     }
 }

@@ -31,7 +31,7 @@ static inline const PluginSet *loaded(const char *path)
     return plugins;
 }
 
-static inline double total_of(const SmsimResult *result, const char *name)
+static inline double value_of(const SmsimResult *result, const char *name)
 {
     double value = smsim_result_value(result, SMSIM_WHOLE_RUN, name);
     cr_assert(!isnan(value), "there is no %s", name);
