@@ -102,7 +102,7 @@ typedef struct {
 typedef enum {
     SMSIM_INSERT,           /* as the most recently used line, with the priority that the code asks for */
     SMSIM_INSERT_AS_LRU,    /* as the next to be evicted, unless it is hit first */
-    SMSIM_INSERT_PROTECTED, /* as with PTX's evict_last, until a plain access hits it */
+    SMSIM_INSERT_PROTECTED, /* as with PTX's evict_last; in L1, until a plain load hits it */
     SMSIM_BYPASS            /* the data passes through, and no line is evicted */
 } SmsimInsertion;
 

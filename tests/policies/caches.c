@@ -2,7 +2,7 @@
 #include "tests/policies/plugged.h"
 
 /* With cold caches the kernel's one line of code comes from DRAM too. */
-enum { ROUNDS = 10, CODE_BYTES = 128 };
+enum { ROUNDS = 10, LATER = ROUNDS - 1, CODE_BYTES = 128 };
 
 /* Each makes the cache one set of 8 lines. */
 static const struct {
@@ -26,19 +26,19 @@ static SmsimInsertion answer_for_late_lines(SmsimUnit *cache, const SmsimAccess 
     return answers[access->address >= DATA + 4 * 128];
 }
 
-/* A loop over 16 lines never hits with LRU. If the first four are kept, they hit in every later round; if they are protected until a hit, in every second.
- * Inserted as LRU, the other twelve take turns in one way, and three ways keep the lines that filled them
- * first. */
+/* A loop over 16 lines never hits with LRU. If the first four are kept, they hit in every later round; but L1
+ * protects a line only until it is hit, so there protected lines hit in every second round. Inserted as LRU,
+ * the other twelve take turns in one way, and three ways keep the lines that filled them first. */
 Test(cache_policies, insertion_decides_what_survives_a_loop_that_is_too_long)
 {
     static const struct {
         SmsimInsertion first_four_and_rest[2];
-        uint32_t hits;
-    } cases[] = {{{SMSIM_INSERT, SMSIM_INSERT}, 0},
-                 {{SMSIM_INSERT, SMSIM_BYPASS}, 4 * (ROUNDS - 1)},
-                 {{SMSIM_INSERT_PROTECTED, SMSIM_INSERT}, 4 * ROUNDS / 2},
-                 {{SMSIM_INSERT, SMSIM_INSERT_AS_LRU}, 7 * (ROUNDS - 1)},
-                 {{SMSIM_BYPASS, SMSIM_BYPASS}, 0}};
+        uint32_t hits[2]; /* in L1 and in L2 */
+    } cases[] = {{{SMSIM_INSERT, SMSIM_INSERT}, {0, 0}},
+                 {{SMSIM_INSERT, SMSIM_BYPASS}, {4 * LATER, 4 * LATER}},
+                 {{SMSIM_INSERT_PROTECTED, SMSIM_INSERT}, {4 * ROUNDS / 2, 4 * LATER}},
+                 {{SMSIM_INSERT, SMSIM_INSERT_AS_LRU}, {7 * LATER, 7 * LATER}},
+                 {{SMSIM_BYPASS, SMSIM_BYPASS}, {0, 0}}};
     for (int cache = SMSIM_L1; cache <= SMSIM_L2; cache++) {
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
             SmsimPlugin plugin = {.context = (void *)cases[i].first_four_and_rest};
@@ -47,7 +47,7 @@ Test(cache_policies, insertion_decides_what_survives_a_loop_that_is_too_long)
                 simulate_text(loop_over(16, ROUNDS),
                               (Run){"rtx3070", caches[cache].settings, .options.plugins = plugged(plugin)});
             double hits = round(value_of(result, caches[cache].hit_rate) / 100 * 16 * ROUNDS);
-            cr_expect_eq(hits, cases[i].hits, "L%d, case %zu: %g", cache + 1, i, hits);
+            cr_expect_eq(hits, cases[i].hits[cache], "L%d, case %zu: %g", cache + 1, i, hits);
         }
     }
 }
@@ -55,6 +55,8 @@ Test(cache_policies, insertion_decides_what_survives_a_loop_that_is_too_long)
 static void next_line(SmsimUnit *cache, const SmsimAccess *access, SmsimPrefetches *prefetches)
 {
     (void)cache;
+    if (access->address >= SMSIM_PRIVATE_ADDRESSES)
+        return;
     smsim_prefetch(prefetches, access->address + SMSIM_LINE_BYTES, SMSIM_ALL_SECTORS);
     smsim_prefetch(prefetches, UINT64_MAX, SMSIM_ALL_SECTORS);
 }
@@ -88,7 +90,8 @@ Test(cache_policies, lines_that_are_mapped_to_one_set_stay_distinct_and_evict_ea
 {
     Run run = {"rtx3070", "l1.caches_global=false l2.ways=16", .options.cold_cache = true,
                WITH(.l2_map = to_one_set)};
-    assert_equal(value_of(simulate_text(loop_over(16, ROUNDS), run), "dram__bytes_read.sum"), 16 * 128 + CODE_BYTES);
+    assert_equal(value_of(simulate_text(loop_over(16, ROUNDS), run), "dram__bytes_read.sum"),
+                 16 * 128 + CODE_BYTES);
     assert_equal(value_of(simulate_text(loop_over(17, ROUNDS), run), "dram__bytes_read.sum"),
                  17 * 128 * ROUNDS + CODE_BYTES);
 }

@@ -19,6 +19,12 @@ Test(examples, each_is_under_80_lines)
     globfree(&found);
 }
 
+Test(examples, the_manual_shows_the_whole_of_the_first)
+{
+    assert_contains(read_file(SOURCE_DIR "/docs/policies.md", NULL),
+                    replaced(read_file(EXAMPLE("next_line"), NULL), "// clang-format off\n", ""));
+}
+
 /* The third load shows the stride a second time. It and every later one fetch one new line, or two the first
  * time, and all loads after it find theirs. */
 Test(examples, the_stride_prefetcher_turns_misses_into_hits)
