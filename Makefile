@@ -62,7 +62,7 @@ node-tools:
 	@command -v npm >/dev/null || scripts/need-packages nodejs npm
 	@test node_modules/.package-lock.json -nt package-lock.json || npm ci --no-audit --no-fund
 
-# The report page, in a real browser.
+# The HTML pages, in a real browser.
 test-page: smsim node-tools
 	@test -n "$$CHROMIUM" || scripts/need-packages chromium
 	npm test

@@ -18,7 +18,7 @@ configure_file(packaging/smsim.pc.in smsim.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/smsim.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 
 # These keep their places in the source tree, so the manual's links and commands work there too.
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION "${data}")
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md CITATION.cff LICENSE DESTINATION "${data}")
 install(DIRECTORY configs docs examples kernels validate DESTINATION "${data}" USE_SOURCE_PERMISSIONS
   PATTERN record EXCLUDE PATTERN pictures.js EXCLUDE)
 install(DIRECTORY traces/samples DESTINATION "${data}/traces" PATTERN record EXCLUDE)
