@@ -4,6 +4,9 @@
 
 #include <ctype.h>
 
+/* Scripts may count columns, so the measures after these go after the texts. */
+enum { FIRST_RELEASE_MEASURES = 12 };
+
 /* A spreadsheet would run a name like =SUM(A1) as a formula, and turn 1e5 into a number. */
 static void append_cell(Text *csv, const char *text, bool must_stay_text)
 {
@@ -25,16 +28,31 @@ static const char *fixed_gpu(const json_t *outcome)
     return text_at(json_object_get(outcome, "sweep"), "gpu");
 }
 
+static void append_measure_names(Text *csv, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        text_append(csv, ",%s", sweep_measures[i].name);
+}
+
+static void append_measures(Text *csv, const json_t *kernel, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++) {
+        const json_t *value = json_object_get(kernel, sweep_measures[i].name);
+        text_append(csv, !value ? "," : json_is_integer(value) ? ",%.0f" : ",%.7g", json_number_value(value));
+    }
+}
+
 static void append_header(Text *csv, const json_t *outcome, json_t *counters)
 {
     text_append(csv, "point%s", fixed_gpu(outcome)[0] ? ",gpu" : "");
     for (size_t i = 0; i < json_array_size(sweep_axes(outcome)); i++)
         append_cell(csv, text_at(json_array_get(sweep_axes(outcome), i), "key"), true);
     text_append(csv, ",launch,kernel,demangled_name");
-    for (size_t i = 0; i < sweep_measure_count; i++)
-        text_append(csv, ",%s", sweep_measures[i].name);
-    text_append(csv, ",top_stall,dependences,status,error,range,stand_in%s",
-                sweep_is_sampled(outcome) ? ",uncertainty_cycles" : "");
+    append_measure_names(csv, 0, FIRST_RELEASE_MEASURES);
+    text_append(csv, ",top_stall,dependences,status,error,range,stand_in");
+    append_measure_names(csv, FIRST_RELEASE_MEASURES, sweep_measure_count);
+    if (sweep_is_sampled(outcome))
+        text_append(csv, ",uncertainty_cycles");
     for (void *counter = json_object_iter(counters); counter;
          counter = json_object_iter_next(counters, counter))
         append_cell(csv, json_object_iter_key(counter), true);
@@ -66,10 +84,7 @@ static void append_row(Text *csv, const json_t *outcome, json_t *counters, const
     text_append(csv, kernel ? ",%zu" : ",", launch + 1);
     append_cell(csv, text_at(kernel, "name"), true);
     append_cell(csv, text_at(kernel, "demangled_name"), true);
-    for (size_t i = 0; i < sweep_measure_count; i++) {
-        const json_t *value = json_object_get(kernel, sweep_measures[i].name);
-        text_append(csv, !value ? "," : json_is_integer(value) ? ",%.0f" : ",%.7g", json_number_value(value));
-    }
+    append_measures(csv, kernel, 0, FIRST_RELEASE_MEASURES);
     append_cell(csv, text_at(kernel, "top_stall"), true);
     append_cell(csv, text_at(kernel, "dependences"), true);
     append_cell(csv, text_at(point, "status"), true);
@@ -80,6 +95,7 @@ static void append_row(Text *csv, const json_t *outcome, json_t *counters, const
                 : json_is_true(json_object_get(kernel, "stand_in")) ? "true"
                                                                     : "false",
                 true);
+    append_measures(csv, kernel, FIRST_RELEASE_MEASURES, sweep_measure_count);
     append_extras(csv, outcome, counters, kernel);
     text_append(csv, "\n");
 }

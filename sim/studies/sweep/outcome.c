@@ -23,6 +23,7 @@ const SweepMeasure sweep_measures[] = {
     {"l2_hit_percent", "lts__t_sector_hit_rate.pct"},
     {"dram_bytes", "dram__bytes.sum"},
     {"dram_percent", "dram__throughput.avg.pct_of_peak_sustained_elapsed"},
+    {"dram_row_hit_percent", "smsim__dram_row_hit_rate.pct"},
 };
 const size_t sweep_measure_count = COUNT_OF(sweep_measures);
 
