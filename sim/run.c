@@ -7,6 +7,7 @@
 #include "sim/cuda/device/facts.h"
 #include "sim/cuda/device/linkage.h"
 #include "sim/cuda/stand_ins/timer.h"
+#include "sim/model/config/retired_keys.h"
 #include "sim/model/gpu/block_policy.h"
 #include "sim/model/gpu/occupancy.h"
 #include "traces/input/input_kind.h"
@@ -174,6 +175,7 @@ static bool simulate_program(Job *job, Probe probe)
 static void end(Job *job)
 {
     Workload *workload = &job->workload;
+    retired_keys_warn(&job->result->config, &workload->warnings);
     for (size_t i = 0; i < workload->unknown.count; i++)
         warnings_add(&workload->warnings, place_of(workload->unknown.places[i]),
                      "unknown opcode %s is timed as an integer instruction", workload->unknown.names[i]);

@@ -7,6 +7,7 @@
 #include "sim/cli/help.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
+#include "sim/model/config/retired_keys.h"
 #include "sim/model/stats/plugin_json.h"
 #include "sim/report/config_report.h"
 #include "sim/report/plugin_text.h"
@@ -55,12 +56,14 @@ static bool load_config(const Arguments *arguments, Config *config, SmsimError *
         return bad_input(error, place_of("config"), "Try `smsim config a100`, or `smsim config --keys`.",
                          "name exactly one GPU");
     options.gpu = options.gpu ? options.gpu : arguments->operand;
-    if (!arguments->measurements)
-        return config_load(config, options.gpu, options.settings, options.setting_count, error);
     Warnings warnings = {0};
-    bool derived = config_from_measurements(config, arguments->measurements, &options, &warnings, error);
+    bool loaded = arguments->measurements
+                      ? config_from_measurements(config, arguments->measurements, &options, &warnings, error)
+                      : config_load(config, options.gpu, options.settings, options.setting_count, error);
+    if (loaded)
+        retired_keys_warn(config, &warnings);
     print_and_free_warnings(&warnings);
-    return derived;
+    return loaded;
 }
 
 static void describe_plugins(const Arguments *arguments, SmsimError *error)

@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "isa/sass/opcodes.h"
 #include "sim/model/config/builtin.h"
+#include "sim/model/config/retired_keys.h"
 
 enum { ORIGIN_COLUMN = 36 };
 
@@ -90,6 +91,13 @@ char *config_report_keys(void)
                     allowed);
         free(allowed);
     }
+    char *retired = retired_keys_rows();
+    text_append(
+        &text,
+        "\n## Retired keys\n\nThese still load. The value is converted, and a warning gives the result.\n\n"
+        "| Key | Why | Converted to |\n|---|---|---|\n%s",
+        retired);
+    free(retired);
     return text_take(&text);
 }
 

@@ -62,6 +62,11 @@ typedef struct {
 #define L2_WRITES GRID("STG.E.128 [R0.64], R4\n")
 #define READS GRID("LDG.E.128 R8, [R0.64] // stream\n")
 #define SCATTERED_READS GRID("LDG.E R8, [R0.64] // stream stride=2048\n")
+#define WRITES GRID("STG.E.128 [R0.64], R4 // stream\n")
+#define LIGHT_COPY                                                                                           \
+    {                                                                                                        \
+        "LDG.E.128 R8, [R8.64] // stream\nSTG.E.128 [R2.64], R12 // stream\n", 1, 100                        \
+    }
 #define COPY GRID("LDG.E.128 R8, [R0.64] // stream\nSTG.E.128 [R2.64], R12 // stream\n")
 #define SLOW_BLOCKS                                                                                          \
     {                                                                                                        \
@@ -81,6 +86,8 @@ typedef struct {
 #define TWO_PARTITIONS EIGHT_SMS "l2.partitions=2 "
 #define SMALL_L2 EIGHT_SMS "l2.size_kib=64 "
 #define ONE_CHANNEL "dram.channels=1 dram.bandwidth_gbs=100 "
+#define SLOW_CHANNEL SMALL_L2 "l2.miss_entries=4 dram.channels=1 dram.bandwidth_gbs=32 "
+#define SLOW_TURNS SLOW_CHANNEL "l2.write_back=at-once dram.write_to_read_ns=500 "
 #define WITH_WGMMA "tensor.warpgroup_queue_entries=4 tensor.fp16_fma_per_core=1024 "
 
 static char *blocks_with_shared(uint32_t bytes, const char *body)
@@ -362,9 +369,34 @@ static const KeyCase memory_cases[] = {
     {"dram.row_bytes", "2048", "16384", SCATTERED_READS, ONE_CHANNEL},
     {"dram.row_cycle_ns", "90", "45", SCATTERED_READS, ONE_CHANNEL},
     {"dram.overhead_fraction", "0.5", "0", READS, EIGHT_SMS},
-    {"dram.write_burst_ns", "20", "320", COPY, SMALL_L2},
-    {"dram.turnaround_ns", "400", "40", COPY, SMALL_L2},
-    {"dram.write_queue_ns", "0", "100000", GRID("STG.E.128 [R0.64], R4 // stream\n"), SMALL_L2 ONE_CHANNEL},
+    {"dram.ecc_write_bursts", "4", "0", WRITES, SLOW_CHANNEL},
+    {"dram.scheduler", "fcfs", "frfcfs", READS, SLOW_CHANNEL},
+    {"dram.read_queue_entries", "1", "64", READS, SLOW_CHANNEL},
+    {"dram.write_queue_entries", "2", "64", COPY, SLOW_CHANNEL},
+    {"dram.write_high_fraction", "0.02", "1", LIGHT_COPY, SLOW_TURNS "dram.write_low_fraction=0"},
+    {"dram.write_low_fraction", "0.25", "0", LIGHT_COPY, SLOW_TURNS "dram.write_high_fraction=0.25"},
+    {"dram.writes_when_idle", "true", "false", LIGHT_COPY, SLOW_TURNS},
+    {"dram.refresh", "all-bank", "none", READS, SLOW_CHANNEL},
+    {"dram.standard", "lpddr4", "gddr6", SCATTERED_READS, ONE_CHANNEL},
+    {"dram.bank_groups", "4", "1", READS,
+     SLOW_CHANNEL "dram.read_queue_entries=1 dram.banks=1 dram.row_bytes=65536"},
+    {"dram.precharge_ns", "400", "15", SCATTERED_READS, ONE_CHANNEL},
+    {"dram.activate_to_read_ns", "100", "15", MISS_CHAIN},
+    {"dram.activate_to_write_ns", "400", "10", WRITES, SLOW_CHANNEL},
+    {"dram.activate_gap_ns", "20", "4", SCATTERED_READS, ONE_CHANNEL},
+    {"dram.group_activate_gap_ns", "80", "4", SCATTERED_READS, ONE_CHANNEL},
+    {"dram.four_activates_ns", "80", "16", SCATTERED_READS, ONE_CHANNEL},
+    {"dram.read_to_data_ns", "50", "14", MISS_CHAIN},
+    {"dram.write_to_data_ns", "200", "4", COPY, SLOW_CHANNEL},
+    {"dram.standard_access_ns", "0", "30", MISS_CHAIN},
+    {"dram.read_to_precharge_ns", "100", "2", SCATTERED_READS, ONE_CHANNEL},
+    {"dram.write_recovery_ns", "400", "15", WRITES, SLOW_CHANNEL},
+    {"dram.bus_turn_ns", "200", "2", COPY, SLOW_CHANNEL},
+    {"dram.write_to_read_ns", "200", "5", COPY, SLOW_CHANNEL},
+    {"dram.group_write_to_read_ns", "200", "5", COPY, SLOW_CHANNEL},
+    {"dram.refresh_interval_ns", "500", "5000", READS, SLOW_CHANNEL "dram.refresh=all-bank"},
+    {"dram.refresh_ns", "500", "100", READS, SLOW_CHANNEL "dram.refresh=all-bank"},
+    {"dram.bank_refresh_ns", "1000", "50", MISS_CHAIN},
     {"ideal.banks", "false", "true", CONFLICTS(128)},
     {"ideal.coalescing", "false", "true", HITS(128)},
 };

@@ -35,7 +35,8 @@ Test(config_from, works_out_keys_and_says_where_each_came_from)
     assert_equal(gpu->sm_fp32_lanes, 128);
     assert_equal(gpu->latency_fp64_cycles, 52);
     assert_equal(gpu->sm_dependences, DEPENDENCES_CONTROL_BITS);
-    assert_between(gpu->dram_latency_ns, 199.9, 200.1, "360 cycles at 1.8 GHz");
+    assert_between(gpu->dram_latency_ns, 197.0, 197.2,
+                   "360 cycles at 1.8 GHz, less (45 + 60.4)^2 / 3800 for refresh");
     assert_between(gpu->dram_bandwidth_gbs, 936, 936.2, "19.5 GT/s on 48 bytes");
     assert_between(gpu->dram_overhead_fraction, 0.099, 0.101, "842 of 936 GB/s");
     assert_contains(run.out, "# measured: memory_latency.l2");

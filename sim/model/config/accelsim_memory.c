@@ -118,6 +118,7 @@ static void import_l2(Import *import, const double clocks[CLOCKS])
         import_set(import, "l2.size_kib", cache.kib * values->l2_slices);
         import_set(import, "l2.ways", cache.ways);
         import_set(import, "l2.fetch_bytes", cache.fetch_bytes);
+        import_set(import, "l2.miss_entries", fmax(1, cache.pending_requests));
     }
     if (import_takes(import, "-gpgpu_perf_sim_memcpy"))
         import_set(import, "l2.filled_by_copies", import_flag(import));

@@ -6,6 +6,7 @@
 #include "sim/model/config/combinations.h"
 #include "sim/model/config/ini_file.h"
 #include "sim/model/config/plugins.h"
+#include "sim/model/config/retired_keys.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -126,7 +127,10 @@ static void apply_standard(Config *config)
 /* Follows every change of a key's value. */
 static void note_change(Config *config, const ConfigKey *key, const char *prefix, const char *origin)
 {
-    set_origin(config, key, prefix, origin);
+    if (key->flags & RETIRED)
+        retired_key_note(config, key);
+    else
+        set_origin(config, key, prefix, origin);
     if (key == &config_keys[KEY_INDEX_dram_standard])
         apply_standard(config);
 }
@@ -143,10 +147,12 @@ static bool apply_entry(Config *config, const Layer *layer, const IniEntry *entr
     const ConfigKey *key = config_key_find(entry->key, place, error);
     if (!key || !config_key_parse(key, entry->value, &config->values, place, error))
         return false;
-    if (first_lines[key - config_keys])
+    uint64_t first_of_retired = 0;
+    uint64_t *first_line = key->flags & RETIRED ? &first_of_retired : &first_lines[key - config_keys];
+    if (*first_line)
         return bad_input(error, place, "Keep one of the two lines.", "%s is already set on line %" PRIu64,
-                         key->name, first_lines[key - config_keys]);
-    first_lines[key - config_keys] = entry->line;
+                         key->name, *first_line);
+    *first_line = entry->line;
     if (is_marked(entry->comment))
         note_change(config, key, "", entry->comment);
     else
@@ -267,8 +273,10 @@ bool config_finish(Config *config, const char *const *settings, size_t setting_c
             return false;
     }
     complete_optional_keys(config);
-    return check_complete(config, source, error) &&
-           plugins_check(&config->values.plugins, place_of(source), error) &&
+    if (!check_complete(config, source, error))
+        return false;
+    retired_keys_carry_over(config);
+    return plugins_check(&config->values.plugins, place_of(source), error) &&
            config_check_combinations(&config->values, place_of(source), error);
 }
 

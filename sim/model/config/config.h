@@ -5,6 +5,7 @@
 #include "sim/model/config/keys.h"
 
 enum { MAX_ORIGIN_BYTES = 200 };
+typedef enum { RETIRED_UNUSED, RETIRED_GIVEN, RETIRED_CARRIED } RetiredUse;
 
 typedef struct SmsimConfig {
     char name[MAX_TEXT_BYTES];
@@ -13,6 +14,7 @@ typedef struct SmsimConfig {
     GpuConfig compiled_for; /* the GPU that stall counts assume: the built-in, as a rule */
     /* "documented: ...", "measured: ...", "fitted: ...", "assumed: ..." or "set: ..."; empty while unset. */
     char origins[CONFIG_KEY_COUNT][MAX_ORIGIN_BYTES];
+    RetiredUse retired[RETIRED_KEY_COUNT];
 } Config;
 
 /* `gpu` is a built-in name or a file; each setting is "key=value". */

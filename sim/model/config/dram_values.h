@@ -31,6 +31,15 @@ static inline double config_dram_refresh_ns(const GpuConfig *config)
     return config->dram_refresh == REFRESH_PER_BANK ? config->dram_bank_refresh_ns : config->dram_refresh_ns;
 }
 
+/* What refresh adds to a lone read on average. A bank takes none from a row cycle before its refresh. */
+static inline double config_dram_mean_refresh_wait_ns(const GpuConfig *config)
+{
+    if (config->dram_refresh == REFRESH_NONE)
+        return 0;
+    double closed_ns = config->dram_row_cycle_ns + config_dram_refresh_ns(config);
+    return closed_ns / config->dram_refresh_interval_ns * closed_ns / 2;
+}
+
 /* What a write command waits after a read's burst, so that their data do not meet on the bus. */
 static inline double config_dram_read_to_write_ns(const GpuConfig *config)
 {

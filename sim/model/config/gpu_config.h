@@ -12,7 +12,7 @@ typedef struct {
     uint32_t count;
 } NumberList;
 
-enum { MAX_GPCS = 256 };
+enum { MAX_GPCS = 256, RETIRED_KEY_COUNT = 3 };
 
 /* Choices, in the order of keys.def. */
 enum { POLICY_GREEDY_YOUNGEST, POLICY_GREEDY_OLDEST, POLICY_ROUND_ROBIN, POLICY_TWO_LEVEL };
@@ -38,6 +38,7 @@ typedef struct {
 #undef CHOICE
 #undef LIST
 #undef TEXT
+    double retired[RETIRED_KEY_COUNT]; /* for retired_keys.c alone */
     /* Policies that a user of the library brings. */
     SmsimScheduler scheduler;
     void *scheduler_context;

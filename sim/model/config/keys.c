@@ -1,6 +1,7 @@
 #include "sim/model/config/keys.h"
 
 #include "base/alloc.h"
+#include "sim/model/config/retired_keys.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -29,6 +30,9 @@ const ConfigKey *config_key_find(const char *name, Place place, SmsimError *erro
             strcasecmp(config_keys[i].name, name) == 0)
             return &config_keys[i];
     }
+    const ConfigKey *retired = retired_key_find(name);
+    if (retired)
+        return retired;
     NearestName nearest = {.typed = name};
     for (size_t i = 0; i < CONFIG_KEY_COUNT; i++)
         nearest_name_offer(&nearest, config_keys[i].name);

@@ -6,7 +6,7 @@
 #include "sim/model/config/gpu_config.h"
 
 typedef enum { KEY_WHOLE, KEY_REAL, KEY_FLAG, KEY_CHOICE, KEY_LIST, KEY_TEXT } KeyType;
-enum { COMPILED = 1, POWER_OF_TWO = 2, OPTIONAL = 4 };
+enum { COMPILED = 1, POWER_OF_TWO = 2, OPTIONAL = 4, RETIRED = 8 };
 
 typedef struct {
     const char *name; /* "section.key" */
@@ -38,7 +38,7 @@ enum {
 
 extern const ConfigKey config_keys[CONFIG_KEY_COUNT];
 
-/* Any letter case. An unknown name is an error that offers the nearest. */
+/* Any letter case; it may be a retired key. An unknown name is an error that offers the nearest. */
 const ConfigKey *config_key_find(const char *name, Place place, SmsimError *error);
 bool config_key_parse(const ConfigKey *key, const char *text, GpuConfig *config, Place place,
                       SmsimError *error);

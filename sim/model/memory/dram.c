@@ -5,18 +5,23 @@
 
 void dram_init(Dram *dram, const GpuConfig *config)
 {
-    dram_booking_init(dram, config);
-    dram->channels = alloc_zeroed(config->dram_channels, sizeof(DramChannel *));
-    dram->next_cycles = alloc_uninitialised(config->dram_channels, sizeof(Cycle));
-    dram->paired_rows = config->dram_bank_groups > 1;
-    dram->timing = dram_timing_of(config);
+    *dram = (Dram){
+        .config = config,
+        .channels = alloc_zeroed(config->dram_channels, sizeof(DramChannel *)),
+        .next_cycles = alloc_uninitialised(config->dram_channels, sizeof(Cycle)),
+        .channel_count = divisor_of(config->dram_channels),
+        .bank_count = divisor_of(config->dram_banks),
+        .stripe_shift = lowest_bit(config->dram_interleave_bytes / LINE_BYTES),
+        .row_shift = lowest_bit(config->dram_row_bytes / LINE_BYTES),
+        .paired_rows = config->dram_bank_groups > 1,
+        .timing = dram_timing_of(config),
+    };
     for (uint32_t i = 0; i < config->dram_channels; i++)
         dram->next_cycles[i] = NEVER;
 }
 
 void dram_free(Dram *dram)
 {
-    dram_booking_free(dram);
     for (uint32_t i = 0; i < dram->channel_count.value; i++) {
         if (dram->channels[i])
             dram_channel_free(dram->channels[i]);

@@ -4,8 +4,6 @@
 
 #include "sim/model/memory/dram_channel.h"
 
-typedef struct BookedChannel BookedChannel;
-
 /* It must not move after dram_init. */
 typedef struct {
     const GpuConfig *config;
@@ -18,14 +16,6 @@ typedef struct {
     uint32_t paired_rows; /* 1 if consecutive lines alternate between two rows, otherwise 0 */
     DramSink sink;
     DramTiming timing;
-
-    BookedChannel *booked;
-    Ticks sector_time;
-    Ticks row_cycle_time;
-    Ticks write_burst_time;
-    Ticks turnaround_time;
-    Cycle latency_cycles;
-    Cycle write_queue_cycles;
 } Dram;
 
 void dram_init(Dram *dram, const GpuConfig *config);
@@ -45,11 +35,5 @@ static inline Cycle dram_lookahead(const Dram *dram)
 {
     return dram->timing.burst_to_l2 / TICKS_PER_CYCLE;
 }
-
-/* The channels without queues, until L2 has moved to those above. */
-void dram_booking_init(Dram *dram, const GpuConfig *config);
-void dram_booking_free(Dram *dram);
-Cycle dram_read(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival);
-Cycle dram_write(Dram *dram, uint64_t line, uint32_t sectors, Cycle arrival);
 
 #endif

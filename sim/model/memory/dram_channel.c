@@ -312,16 +312,15 @@ void dram_channel_accept(DramChannel *channel, const DramRequest *request, DramL
     channel->spare = entry->next_spare;
     DramDirection direction = request->is_write ? DRAM_WRITE : DRAM_READ;
     Ticks queued = max_u64(arrival * TICKS_PER_CYCLE, channel->now);
-    entry->request =
-        (SmsimDramRequest){.address = request->line * LINE_BYTES,
-                           .arrival_cycle = queued / TICKS_PER_CYCLE,
-                           .row = location.row,
-                           .bank = location.bank,
-                           .sectors = request->sectors,
-                           .pc = request->pc,
-                           .sm = request->sm == DRAM_NOBODY ? SMSIM_NONE : request->sm,
-                           .warp_slot = request->warp == DRAM_NOBODY ? SMSIM_NONE : request->warp,
-                           .is_write = request->is_write};
+    entry->request = (SmsimDramRequest){.address = request->line * LINE_BYTES,
+                                        .arrival_cycle = queued / TICKS_PER_CYCLE,
+                                        .row = location.row,
+                                        .bank = location.bank,
+                                        .sectors = request->sectors,
+                                        .pc = request->pc,
+                                        .sm = request->sm == NOT_AN_SM ? SMSIM_NONE : request->sm,
+                                        .warp_slot = request->warp == NOT_A_WARP ? SMSIM_NONE : request->warp,
+                                        .is_write = request->is_write};
     uint32_t ecc_bursts = request->is_write ? channel->config->dram_ecc_write_bursts : 0;
     entry->access = (DramAccess){.row = location.row,
                                  .queued = queued,

@@ -17,15 +17,13 @@ typedef struct {
     uint16_t channel;
 } DramLocation;
 
-enum { DRAM_NOBODY = UINT16_MAX };
-
 /* Some sectors of one line. */
 typedef struct {
     uint64_t line;
     Counters *counters; /* a read's are used until it is done, a write's only while it is accepted */
     uint32_t id;        /* the owner's, returned when a read is done */
     uint32_t pc;        /* with `sm` and `warp`, who caused it; only a user's scheduler looks at them */
-    uint16_t sm;        /* these two are DRAM_NOBODY if no warp did */
+    uint16_t sm;        /* NOT_AN_SM and NOT_A_WARP if no warp did */
     uint16_t warp;
     uint8_t sectors;
     bool is_write;

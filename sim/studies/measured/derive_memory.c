@@ -1,3 +1,4 @@
+#include "sim/model/config/dram_values.h"
 #include "sim/model/gpu/occupancy.h"
 #include "sim/studies/measured/derivation.h"
 
@@ -65,7 +66,8 @@ static void derive_dram(Derivation *d)
     double far_cycles = gpu->interconnect_partition_latency_cycles * (1 - 1.0 / gpu->l2_partitions);
     derive_key(d, "dram.latency_ns",
                (figure(d, "memory_latency.dram") - figure(d, "memory_latency.l2") - far_cycles) * 1000 /
-                   gpu->gpu_clock_mhz,
+                       gpu->gpu_clock_mhz -
+                   config_dram_mean_refresh_wait_ns(gpu),
                "measured", "memory_latency.dram");
     derive_key(d, "dram.size_gib", ceil(figure(d, "device.memory") / 1024), "documented", "device.memory");
     double rated = 2 * figure(d, "device.memory_clock") * figure(d, "device.memory_bus") / 8 / 1e6;
