@@ -9,7 +9,8 @@
 #define DEFAULT_TRACE "./traces/kernelslist.g"
 #define DEFAULT_GPU "v100"
 
-/* Accel-Sim's launcher names its jobs after the string in the program that starts like this. */
+/* Accel-Sim's launcher searches the simulator's binary for a string that starts like this, to name its jobs.
+ */
 static const char build_name[] = "accelsim-commit-smsim-" SMSIM_VERSION;
 
 /* Its job monitor takes any text on standard error for a failure. */

@@ -159,7 +159,7 @@ SmsimTrace *smsim_trace_open(const char *input, const SmsimOptions *options, Sms
 SmsimResult *smsim_replay(const SmsimTrace *trace, const SmsimOptions *options, SmsimError *error);
 void smsim_trace_close(SmsimTrace *trace);
 
-/* Those in which at least one kernel runs. */
+/* The cycles in which at least one kernel runs. */
 uint64_t smsim_result_cycles(const SmsimResult *result);
 uint64_t smsim_result_warp_instructions(const SmsimResult *result);
 

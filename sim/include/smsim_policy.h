@@ -97,6 +97,7 @@ typedef struct {
     uint32_t sm;
     uint32_t warp_slot;  /* as in SmsimOperands */
     bool was_prefetched; /* the first use of a line that this cache's prefetcher fetched; for prefetchers */
+    uint32_t line_index; /* for L1's prefetcher: which of the instruction's lines this is, from 0 */
 } SmsimAccess;
 
 typedef enum {

@@ -7,7 +7,7 @@ const char *limit_name(Limit limit)
     return names[limit];
 }
 
-/* The smallest that is enough, which leaves the most for L1. */
+/* The smallest shared-memory carve-out that is enough, which leaves the most for L1. */
 static uint32_t choose_carveout(const GpuConfig *config, uint32_t needed_bytes)
 {
     uint32_t best = config->shared_size_kib * 1024;
@@ -35,7 +35,7 @@ Occupancy occupancy_of(const Kernel *kernel, const GpuConfig *config)
     uint32_t warp_registers = round_up(kernel->registers * WARP_LANES, config->sm_register_granularity);
     uint32_t shared_bytes =
         round_up(kernel->shared_bytes + config->shared_reserved_bytes, config->shared_granularity_bytes);
-    /* A preference gives way to what one block needs. */
+    /* The preferred carve-out is raised if one block needs more. */
     uint32_t most_shared = config->shared_size_kib * 1024;
     if (kernel->choices.carveout)
         most_shared = choose_carveout(
@@ -75,7 +75,7 @@ Occupancy occupancy_of_launch(const Kernel *kernel, const GpuConfig *config)
     enum { JETSON_NANO = 53, GP100 = 60, JETSON_TX2 = 62, OLD_BLOCK_SHARED_BYTES = 48 * 1024 };
     Occupancy occupancy = occupancy_of(kernel, config);
     uint32_t version = config_sm_version(config), warps = kernel_block_warps(kernel);
-    /* GP100 refuses what the other Pascals, with four sub-cores, could not run. */
+    /* GP100 has two sub-cores, but refuses a block that would not fit the four of the other Pascal chips. */
     uint64_t assumed_registers = (uint64_t)occupancy.block_needs[LIMIT_REGISTERS] / warps *
                                  round_up(warps, version == GP100 ? 4 : config->sm_schedulers);
     if (kernel_block_threads(kernel) > MAX_LAUNCH_THREADS)

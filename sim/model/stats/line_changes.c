@@ -40,7 +40,7 @@ static json_t *warp_cycles_of(const Side *side, size_t index)
     return json_object_get(json_array_get(side->rows, index), "warp_cycles");
 }
 
-/* A pair goes by its new name. Frees the sides. */
+/* A pair of lines is listed under the later name. Frees the sides. */
 static void add_changes(json_t *changes, Side before, Side after, bool pairs_edits)
 {
     lines_pair(before.list, after.list, pairs_edits);
@@ -159,7 +159,7 @@ static bool has_every_instruction(const json_t *launch)
     return executed == number_at(launch, "warp_instructions");
 }
 
-/* Among a few chosen instructions, the same opcode is no sign of the same instruction. */
+/* A result may list only its most stalled instructions. Two of those with one opcode need not be a pair. */
 static Side instruction_side(const json_t *rows, bool is_whole)
 {
     Side side = side_of(rows, NULL);

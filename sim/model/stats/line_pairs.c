@@ -96,7 +96,7 @@ static void align_stretch(Alignment *alignment)
     free(best);
 }
 
-/* If the code is the same line for line and the texts deny it, one side's texts are of another version. */
+/* If the opcodes match line for line but the texts do not, one run read an edited source file. */
 static bool texts_mislead(LineList before, LineList after)
 {
     bool same_code = before.count == after.count, texts_agree = true;

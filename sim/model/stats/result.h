@@ -1,4 +1,4 @@
-/* All that a run leaves behind. The reports read nothing else. */
+/* The result of a run. The reports read nothing else. */
 #ifndef SMSIM_STATS_RESULT_H
 #define SMSIM_STATS_RESULT_H
 

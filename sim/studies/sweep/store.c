@@ -25,8 +25,8 @@ static void add_and_free(Digest *digest, char *text)
     free(text);
 }
 
-/* A native trace has checksums of its own, which would cancel out of a plain CRC. So a product of each part
- * goes in too. */
+/* Data that is followed by its own CRC, as in a native trace, can change without changing the CRC of the
+ * whole. So a multiplicative hash of each part goes in too. */
 static void add_part(Digest *digest, const uint64_t *words, size_t size)
 {
     uint64_t mixed = size;
