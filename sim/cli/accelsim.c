@@ -1,7 +1,9 @@
 /* Accel-Sim's command line and configuration files. */
 #include "base/alloc.h"
 #include "sim/cli/commands.h"
+#include "sim/cli/options.h"
 #include "sim/model/config/accelsim_import.h"
+#include "sim/model/config/plugins.h"
 #include "sim/report/accelsim_statistics.h"
 #include "sim/report/config_report.h"
 #include "sim/run.h"
@@ -52,6 +54,26 @@ static bool take_options(AccelsimOptions *options, int *count, char **words, Sms
     return true;
 }
 
+/* The plug-ins' settings wait for the run, which adds the plug-ins to the imported GPU. */
+static bool import_gpu(Config *config, AccelsimOptions *options, SmsimOptions *run, const char *fallback,
+                       Warnings *warnings, SmsimError *error)
+{
+    const char *const *all = run->settings;
+    size_t count = run->setting_count;
+    WordList of_gpu = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (!plugins_own_key(run->plugins, skip_blanks(all[i])))
+            word_list_add(&of_gpu, all[i]);
+    }
+    run->settings = of_gpu.items;
+    run->setting_count = of_gpu.count;
+    bool imported = accelsim_import(config, options, run, fallback, warnings, error);
+    run->settings = all;
+    run->setting_count = count;
+    free(of_gpu.items);
+    return imported;
+}
+
 static int run_with_options(Arguments *arguments, AccelsimOptions *options, SmsimError *error)
 {
     AccelsimOption *trace = accelsim_options_find(options, "-trace");
@@ -67,7 +89,7 @@ static int run_with_options(Arguments *arguments, AccelsimOptions *options, Smsi
     Config config;
     Warnings warnings = {0};
     if (!run_inspect(arguments->operand, &(SmsimOptions){0}, &facts, error) ||
-        !accelsim_import(&config, options, &arguments->options, facts.config.name, &warnings, error)) {
+        !import_gpu(&config, options, &arguments->options, facts.config.name, &warnings, error)) {
         warnings_free(&warnings);
         return 0;
     }

@@ -81,10 +81,16 @@ bool arguments_parse(Arguments *arguments, CommandId command, int count, char **
     arguments->options.cubin_count = arguments->cubins.count;
     arguments->options.sample |= arguments->options.timing_only;
     size_t most = command == CLI_GPUS ? 0 : command == CLI_DIFF || arguments->merges ? SIZE_MAX : 1;
-    return arguments->operands.count <= most ||
-           bad_input(error, place_of(arguments->operands.items[most]),
-                     "Quote a path that has spaces. A program's arguments go after `--`.",
-                     "one argument too many");
+    if (arguments->operands.count > most)
+        return bad_input(error, place_of(arguments->operands.items[most]),
+                         "Quote a path that has spaces. A program's arguments go after `--`.",
+                         "one argument too many");
+    /* A sweep loads its own plug-ins, as its file may name more. */
+    if (!arguments->plugins.count || arguments->help || command == CLI_SWEEP)
+        return true;
+    arguments->loaded_plugins = smsim_plugins_load(arguments->plugins.items, arguments->plugins.count, error);
+    arguments->options.plugins = arguments->loaded_plugins;
+    return arguments->loaded_plugins != NULL;
 }
 
 void arguments_free(Arguments *arguments)
@@ -94,4 +100,5 @@ void arguments_free(Arguments *arguments)
         &arguments->sbatch_options, &arguments->sources,  &arguments->accelsim_configs, &arguments->plugins};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]->items);
+    smsim_plugins_free(arguments->loaded_plugins);
 }

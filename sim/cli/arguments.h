@@ -31,6 +31,7 @@ typedef struct Arguments {
     WordList settings;
     WordList cubins;
     WordList plugins;
+    SmsimPlugins *loaded_plugins;
     uint32_t threads;
     bool names_cache;
     bool help;

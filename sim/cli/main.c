@@ -141,18 +141,6 @@ static void refuse_command(const char *name, SmsimError *error)
     free(remedy.data);
 }
 
-/* A sweep loads its own, as its file may name more. */
-static int execute_with_plugins(const CliCommand *command, Arguments *arguments, SmsimError *error)
-{
-    if (!arguments->plugins.count || command->id == CLI_SWEEP)
-        return command->execute(arguments, error);
-    SmsimPlugins *plugins = smsim_plugins_load(arguments->plugins.items, arguments->plugins.count, error);
-    arguments->options.plugins = plugins;
-    int exit_code = plugins ? command->execute(arguments, error) : 0;
-    smsim_plugins_free(plugins);
-    return exit_code;
-}
-
 static int execute(const char *name, int count, char **words, SmsimError *error)
 {
     const CliCommand *command = cli_command_find(name);
@@ -166,7 +154,7 @@ static int execute(const char *name, int count, char **words, SmsimError *error)
     if (parsed && arguments.help)
         help_print_command(command);
     else if (parsed)
-        exit_code = execute_with_plugins(command, &arguments, error);
+        exit_code = command->execute(&arguments, error);
     arguments_free(&arguments);
     return exit_code;
 }

@@ -44,6 +44,13 @@ Test(plugin_studies, diff_explain_validate_and_config_name_it)
     assert_contains(exits_with(0, SMSIM("config", plugin)).out, "a whole number, -1 to 9  For each");
 }
 
+Test(plugin_studies, accel_sims_command_line_takes_it_too)
+{
+    char *trace = write_file("kernel-1.traceg", ONE_WARP("0 EXIT 0 0 0\n")), *json = scratch_path("out.json");
+    exits_with(0, SMSIM("-trace", trace, counting_plugin(), "--set=count.step=6", "--json", json));
+    assert_equal(counted(parsed(read_file(json, NULL))), 6);
+}
+
 /* The last cell of each row. */
 static char *last_column(const char *csv)
 {
