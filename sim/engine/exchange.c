@@ -5,22 +5,30 @@
 #include "sim/model/gpu/front_end.h"
 #include "sim/model/gpu/gpu_memory.h"
 
+typedef enum { MESSAGE_REQUEST, MESSAGE_TO_CLUSTER, MESSAGE_BLOCK_DONE } MessageKind;
+
 struct Message {
-    enum { MESSAGE_REQUEST, MESSAGE_TO_CLUSTER, MESSAGE_BLOCK_DONE } kind;
-    uint32_t offset; /* of its cycle in the window */
     union {
-        struct {
-            Request request;
-            L2Location location;
-        };
+        Request request;
         ClusterMessage to_cluster;
         Block *block;
     };
 };
+_Static_assert(sizeof(Message) == sizeof(Request), "requests are copied as one array");
+
+/* What sorting and the host's prefetching need of a message. A window's messages do not fit the host's cache,
+ * so these are kept apart from them. */
+struct Envelope {
+    L2Location location; /* of a request */
+    uint16_t offset;     /* of its cycle in the window */
+    uint16_t sm;
+    uint16_t kind;
+    uint16_t partition; /* the SM's */
+};
 
 struct Delivery {
+    Envelope envelope;
     const Message *message;
-    uint32_t sm;
 };
 
 void window_init(Window *window, uint32_t sms, uint32_t threads)
@@ -31,47 +39,64 @@ void window_init(Window *window, uint32_t sms, uint32_t threads)
 
 void window_free(Window *window, uint32_t threads)
 {
-    for (uint32_t thread = 0; thread < threads; thread++)
+    for (uint32_t thread = 0; thread < threads; thread++) {
         free(window->outboxes[thread].messages);
+        free(window->outboxes[thread].envelopes);
+    }
     free(window->outboxes);
     free(window->turns);
 }
 
-static Message *post(const Window *window, Outbox *outbox, Cycle cycle)
+static void make_room(Outbox *outbox, size_t more)
 {
-    outbox->messages = alloc_reserve(outbox->messages, &outbox->capacity, outbox->count + 1, sizeof(Message));
-    Message *message = &outbox->messages[outbox->count++];
-    message->kind = MESSAGE_REQUEST;
-    message->offset = (uint32_t)(cycle - window->start);
-    return message;
+    if (outbox->count + more <= outbox->capacity)
+        return;
+    outbox->messages =
+        alloc_reserve(outbox->messages, &outbox->capacity, outbox->count + more, sizeof(Message));
+    outbox->envelopes = alloc_resize(outbox->envelopes, outbox->capacity, sizeof(Envelope));
+}
+
+static Message *post(const Window *window, Outbox *outbox, const Turn *turn, MessageKind kind, Cycle cycle)
+{
+    make_room(outbox, 1);
+    outbox->envelopes[outbox->count] =
+        (Envelope){.offset = (uint16_t)(cycle - window->start), .sm = (uint16_t)turn->sm, .kind = kind};
+    return &outbox->messages[outbox->count++];
 }
 
 /* A request that has not left the SM by the window's end stays for a later one. */
+static void post_requests(const Gpu *gpu, const Window *window, Outbox *outbox, uint32_t sm, L1 *l1)
+{
+    make_room(outbox, l1->outbox_count);
+    const L2Layout layout = gpu->l2_layout;
+    uint16_t partition = (uint16_t)l2_partition_of_sm(gpu->config, sm);
+    Envelope *envelopes = outbox->envelopes + outbox->count;
+    const Request *requests = l1->outbox;
+    uint32_t sent = 0;
+    for (; sent < l1->outbox_count && requests[sent].cycle < window->end; sent++)
+        envelopes[sent] = (Envelope){l2_locate(&layout, requests[sent].access.line),
+                                     (uint16_t)(requests[sent].cycle - window->start), (uint16_t)sm,
+                                     MESSAGE_REQUEST, partition};
+    memcpy(outbox->messages + outbox->count, requests, sent * sizeof(Request));
+    outbox->count += sent;
+    l1->outbox_count -= sent;
+    if (l1->outbox_count)
+        memmove(l1->outbox, l1->outbox + sent, l1->outbox_count * sizeof(Request));
+}
+
 void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm)
 {
     Outbox *outbox = &window->outboxes[turn->thread];
     turn->first_message = (uint32_t)outbox->count;
     L1 *l1 = &sm->l1;
-    uint32_t sent = 0;
-    for (; sent < l1->outbox_count && l1->outbox[sent].cycle < window->end; sent++) {
-        Message *message = post(window, outbox, l1->outbox[sent].cycle);
-        message->request = l1->outbox[sent];
-        message->location = l2_locate(&gpu->l2_layout, l1->outbox[sent].access.line);
-    }
-    l1->outbox_count -= sent;
-    if (sent)
-        memmove(l1->outbox, l1->outbox + sent, l1->outbox_count * sizeof(Request));
-    for (size_t i = 0; i < sm->cluster_outbox_count; i++) {
-        Message *message = post(window, outbox, sm->cluster_outbox[i].cycle);
-        message->kind = MESSAGE_TO_CLUSTER;
-        message->to_cluster = sm->cluster_outbox[i];
-    }
+    if (l1->outbox_count && l1->outbox[0].cycle < window->end)
+        post_requests(gpu, window, outbox, turn->sm, l1);
+    for (size_t i = 0; i < sm->cluster_outbox_count; i++)
+        post(window, outbox, turn, MESSAGE_TO_CLUSTER, sm->cluster_outbox[i].cycle)->to_cluster =
+            sm->cluster_outbox[i];
     sm->cluster_outbox_count = 0;
-    for (; sm->finished; sm->finished = sm->finished->next) {
-        Message *message = post(window, outbox, sm->finished->end);
-        message->kind = MESSAGE_BLOCK_DONE;
-        message->block = sm->finished;
-    }
+    for (; sm->finished; sm->finished = sm->finished->next)
+        post(window, outbox, turn, MESSAGE_BLOCK_DONE, sm->finished->end)->block = sm->finished;
     turn->messages = (uint32_t)outbox->count - turn->first_message;
     turn->next_cycle = min_u64(sm->next_cycle, l1->outbox_count ? l1->outbox[0].cycle : NEVER);
 }
@@ -90,45 +115,45 @@ static uint32_t sort_messages(Gpu *gpu, const Window *window)
     for (uint32_t thread = 0; thread < gpu->threads; thread++) {
         const Outbox *outbox = &window->outboxes[thread];
         for (size_t i = 0; i < outbox->count; i++)
-            starts[outbox->messages[i].offset + 1]++;
+            starts[outbox->envelopes[i].offset + 1]++;
     }
     for (uint32_t offset = 1; offset < cycles; offset++)
         starts[offset] += starts[offset - 1];
-    gpu->deliveries = alloc_reserve(gpu->deliveries, &gpu->delivery_capacity, count, sizeof(Delivery));
+    Delivery *deliveries = gpu->deliveries =
+        alloc_reserve(gpu->deliveries, &gpu->delivery_capacity, count, sizeof(Delivery));
     for (const Turn *turn = window->turns; turn < end; turn++) {
-        for (uint32_t i = 0; i < turn->messages; i++) {
-            const Message *message = &window->outboxes[turn->thread].messages[turn->first_message + i];
-            gpu->deliveries[starts[message->offset]++] = (Delivery){message, turn->sm};
-        }
+        const Outbox *outbox = &window->outboxes[turn->thread];
+        for (size_t i = turn->first_message, last = i + turn->messages; i < last; i++)
+            deliveries[starts[outbox->envelopes[i].offset]++] =
+                (Delivery){outbox->envelopes[i], &outbox->messages[i]};
     }
     return count;
 }
 
-/* The SMs' threads work it out, but sampling can exchange L2 for a smaller one at any time. */
-static L2Location location_of(const Gpu *gpu, const Message *message)
+static void deliver(Gpu *gpu, const Delivery *delivery)
 {
-    return RARELY(gpu->options->sample)
-               ? l2_locate(&gpu->memory.units.l2.layout, message->request.access.line)
-               : message->location;
+    const Envelope *envelope = &delivery->envelope;
+    if (!RARELY(envelope->kind != MESSAGE_REQUEST))
+        gpu_memory_send(gpu, envelope->sm, &delivery->message->request,
+                        RARELY(gpu->memory.uses_share)
+                            ? l2_locate(&gpu->memory.units.l2.layout, delivery->message->request.access.line)
+                            : envelope->location);
+    else if (envelope->kind == MESSAGE_BLOCK_DONE)
+        front_end_block_done(gpu, delivery->message->block);
+    else
+        cluster_network_deliver(gpu, &delivery->message->to_cluster);
 }
 
-static void deliver(Gpu *gpu, const Message *message, uint32_t sm)
+/* Finding a set takes two dependent loads, so the host fetches each a few requests ahead of the next. */
+static IN_LINE void prefetch_after(const L2 *l2, const Delivery *delivery, const Delivery *end)
 {
-    if (message->kind != MESSAGE_REQUEST) {
-        if (message->kind == MESSAGE_BLOCK_DONE)
-            front_end_block_done(gpu, message->block);
-        else
-            cluster_network_deliver(gpu, &message->to_cluster);
+    enum { SET_DISTANCE = 6, INDEX_DISTANCE = 12 };
+    if (end - delivery <= INDEX_DISTANCE)
         return;
-    }
-    gpu_memory_send(gpu, sm, &message->request, location_of(gpu, message));
-}
-
-static IN_LINE void prefetch(Gpu *gpu, const Delivery *delivery)
-{
-    if (delivery->message->kind == MESSAGE_REQUEST)
-        l2_host_prefetch(memory_l2(&gpu->memory), location_of(gpu, delivery->message),
-                         gpu->memory.units.crossbar.routes[delivery->sm].partition);
+    const Envelope *later = &delivery[INDEX_DISTANCE].envelope, *sooner = &delivery[SET_DISTANCE].envelope;
+    l2_host_prefetch_index(l2, later->location, later->partition);
+    l2_host_prefetch_set(l2, sooner->location, sooner->partition);
+    prefetch_bytes(delivery[SET_DISTANCE].message, sizeof(Message));
 }
 
 /* The memory system and the front end wake each other, so they take turns a cycle at a time, memory first. */
@@ -149,18 +174,18 @@ static IN_LINE void advance(Gpu *gpu, Cycle end)
 
 VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)
 {
-    /* A small L2's tags stay in the host's cache. */
-    enum { PREFETCH_DISTANCE = 10, LEAST_KIB_TO_PREFETCH = 4096 };
-    bool prefetches = gpu->config->l2_size_kib >= LEAST_KIB_TO_PREFETCH;
+    const L2 *l2 = memory_l2(&gpu->memory);
+    bool prefetches = l2->exceeds_host_cache && !gpu->memory.uses_share;
     uint32_t count = sort_messages(gpu, window);
-    for (uint32_t i = 0;; i++) {
-        const Delivery *delivery = i < count ? &gpu->deliveries[i] : NULL;
-        advance(gpu, delivery ? window->start + delivery->message->offset + 1 : window->end);
-        if (!delivery)
+    const Delivery *delivery = gpu->deliveries;
+    for (const Delivery *end = count ? delivery + count : delivery;;) {
+        uint32_t offset = delivery != end ? delivery->envelope.offset : 0;
+        advance(gpu, delivery != end ? window->start + offset + 1 : window->end);
+        if (delivery == end)
             return;
-        if (prefetches && i + PREFETCH_DISTANCE < count)
-            prefetch(gpu, delivery + PREFETCH_DISTANCE);
-        deliver(gpu, delivery->message, delivery->sm);
+        if (prefetches)
+            prefetch_after(l2, delivery, end);
+        deliver(gpu, delivery++);
     }
 }
 

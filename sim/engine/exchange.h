@@ -7,10 +7,12 @@
 enum { MAX_WINDOW_CYCLES = 512 };
 
 typedef struct Message Message;
+typedef struct Envelope Envelope;
 
 /* One thread's messages of one window. */
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) Message *messages;
+    Envelope *envelopes; /* one for each */
     size_t count;
     size_t capacity;
 } Outbox;

@@ -11,7 +11,7 @@ static uint32_t partitions_of(const Gpu *gpu, uint32_t block)
     if (block == MANY_BLOCKS)
         return (uint32_t)low_bits(gpu->config->l2_partitions);
     uint32_t sm = gpu->front_end.scheduler.sm_by_rank[block % gpu->config->gpu_sms];
-    return (uint32_t)bit(config_gpc_of_sm(gpu->config, sm) % gpu->config->l2_partitions);
+    return (uint32_t)bit(l2_partition_of_sm(gpu->config, sm));
 }
 
 static void warm(void *context, const TouchedLine *lines, size_t count)

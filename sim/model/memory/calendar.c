@@ -1,10 +1,5 @@
 #include "sim/model/memory/calendar.h"
 
-typedef struct {
-    uint32_t next;
-    uint32_t event;
-} Node;
-
 void calendar_init(Calendar *calendar)
 {
     *calendar = (Calendar){.next_cycle = NEVER,
@@ -60,9 +55,9 @@ void calendar_add(Calendar *calendar, Cycle cycle, uint32_t event, Cycle now)
         add_distant(calendar, cycle, event);
         return;
     }
-    uint32_t day = cycle % WHEEL_CYCLES, number = record_take(&calendar->nodes, sizeof(Node));
-    ((Node *)calendar->nodes.items)[number].event = event;
-    record_list_append(&calendar->wheel[day], &calendar->nodes, number, sizeof(Node));
+    uint32_t day = cycle % WHEEL_CYCLES, number = record_take(&calendar->nodes, sizeof(CalendarNode));
+    ((CalendarNode *)calendar->nodes.items)[number].event = event;
+    record_list_append(&calendar->wheel[day], &calendar->nodes, number, sizeof(CalendarNode));
     calendar->used_days[day / 64] |= bit(day % 64);
     calendar->wheel_count++;
     calendar->next_in_wheel = min_u64(calendar->next_in_wheel, cycle);
@@ -81,7 +76,7 @@ static Cycle first_used_from(const Calendar *calendar, Cycle cycle)
 static uint32_t take_from_wheel(Calendar *calendar)
 {
     uint32_t day = calendar->next_in_wheel % WHEEL_CYCLES;
-    const Node *node = record_list_pop(&calendar->wheel[day], &calendar->nodes, sizeof(Node));
+    const CalendarNode *node = record_list_pop(&calendar->wheel[day], &calendar->nodes, sizeof(CalendarNode));
     calendar->wheel_count--;
     if (!calendar->wheel[day].first) {
         calendar->used_days[day / 64] &= ~bit(day % 64);

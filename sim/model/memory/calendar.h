@@ -10,6 +10,11 @@
 enum { WHEEL_CYCLES = 2048 };
 
 typedef struct {
+    uint32_t next;
+    uint32_t event;
+} CalendarNode;
+
+typedef struct {
     Cycle cycle;
     uint64_t order;
     uint32_t event;
@@ -36,5 +41,17 @@ void calendar_free(Calendar *calendar);
 void calendar_add(Calendar *calendar, Cycle cycle, uint32_t event, Cycle now);
 /* Returns the event at next_cycle. */
 uint32_t calendar_take(Calendar *calendar);
+
+/* NULL for the number 0. */
+static inline const CalendarNode *calendar_node(const Calendar *calendar, uint32_t number)
+{
+    return number ? (const CalendarNode *)calendar->nodes.items + number : NULL;
+}
+
+/* For looking a few cycles ahead: the first of a cycle's events in the wheel, or NULL. */
+static inline const CalendarNode *calendar_first_at(const Calendar *calendar, Cycle cycle)
+{
+    return calendar_node(calendar, calendar->wheel[cycle % WHEEL_CYCLES].first);
+}
 
 #endif

@@ -1,6 +1,7 @@
 #include "sim/model/memory/crossbar.h"
 
 #include "base/alloc.h"
+#include "sim/model/memory/l2_layout.h"
 #include "sim/model/memory/request.h"
 
 void crossbar_init(Crossbar *crossbar, const GpuConfig *config)
@@ -16,7 +17,7 @@ void crossbar_init(Crossbar *crossbar, const GpuConfig *config)
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++) {
         uint32_t gpc = config_gpc_of_sm(config, sm);
         crossbar->routes[sm] = (Route){(uint16_t)(sm / config->gpu_sms_per_tpc), (uint16_t)gpc,
-                                       (uint16_t)(gpc % config->l2_partitions)};
+                                       (uint16_t)l2_partition_of_sm(config, sm)};
     }
 }
 

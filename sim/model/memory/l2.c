@@ -1,5 +1,8 @@
 #include "sim/model/memory/l2_slice.h"
 
+/* A smaller L2's tags stay in the host's cache. */
+enum { LEAST_KIB_TO_PREFETCH = 4096 };
+
 void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours)
 {
     Ticks sector_time =
@@ -14,6 +17,7 @@ void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours)
         .has_line_policy =
             policy_is_set(config, HOOK_L2_INSERTION) || policy_is_set(config, HOOK_L2_REPLACEMENT),
         .has_prefetcher = policy_is_set(config, HOOK_L2_PREFETCHER),
+        .exceeds_host_cache = config->l2_size_kib >= LEAST_KIB_TO_PREFETCH,
         .links = alloc_zeroed(config->l2_partitions, sizeof(Port)),
         .sector_time = sector_time,
         .lone_sector_time =
@@ -356,20 +360,6 @@ void l2_fill(L2 *l2, uint32_t id, Cycle now)
 void l2_write_back_taken(L2 *l2, uint32_t slice, Cycle now)
 {
     release_entry(l2, &l2->slices[slice], now);
-}
-
-static IN_LINE void host_prefetch_in(const L2 *l2, uint32_t partition, L2Location location)
-{
-    const L2Slice *slice = &l2->slices[partition * l2->layout.partition_slices.value + location.slice];
-    if (slice->tags.words)
-        tags_prefetch_set(&slice->tags, location.set);
-}
-
-void l2_host_prefetch(const L2 *l2, L2Location location, uint32_t partition)
-{
-    host_prefetch_in(l2, location.home, location);
-    if (partition != location.home)
-        host_prefetch_in(l2, partition, location);
 }
 
 void l2_limit_misses(L2 *l2, double misses_per_sector)

@@ -4,7 +4,8 @@
  *     l2.c            a request's way through the partitions, and its answer
  *     l2_slice.c      one slice: its port, its tags, misses, back-pressure and write-backs
  *     l2_policies.c   cache hints, and a plug-in's insertion, replacement and prefetcher
- *     l2_contents.c   changes that take no time, such as warming */
+ *     l2_contents.c   changes that take no time, such as warming
+ *     l2_host_prefetch.c   speeds up the host, and changes no result */
 #ifndef SMSIM_MEMORY_L2_H
 #define SMSIM_MEMORY_L2_H
 
@@ -42,6 +43,7 @@ typedef struct {
     bool has_line_policy;     /* a plug-in's insertion or replacement */
     bool has_prefetcher;
     bool limits_misses;
+    bool exceeds_host_cache;
     Port *links; /* into each partition */
     Port all_slices;
     Ticks sector_time; /* in one slice, at its share of the whole rate */
@@ -86,8 +88,12 @@ Cycle l2_access(L2 *l2, L2Visit *visit, Cycle now);
 void l2_fill(L2 *l2, uint32_t id, Cycle now);
 void l2_write_back_taken(L2 *l2, uint32_t slice, Cycle now);
 
-/* Readies the host's caches for a request that comes a dozen or so later. */
-void l2_host_prefetch(const L2 *l2, L2Location location, uint32_t partition);
+/* These only ready the host's caches, in two steps each: for a request that will come soon, and for a fill.
+ * They are worth calling if exceeds_host_cache is set. */
+void l2_host_prefetch_index(const L2 *l2, L2Location location, uint32_t partition);
+void l2_host_prefetch_set(const L2 *l2, L2Location location, uint32_t partition);
+void l2_host_prefetch_entry(const L2 *l2, uint32_t id);
+void l2_host_prefetch_fill(const L2 *l2, uint32_t id);
 
 /* For a few SMs that stand for many: beyond this share of the sectors read, a miss finds its data there, as
  * one of the others would have fetched it. */

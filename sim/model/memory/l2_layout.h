@@ -20,6 +20,12 @@ typedef struct {
     const GpuConfig *mapped_by; /* NULL unless a plug-in of this configuration maps addresses */
 } L2Layout;
 
+/* The partition that serves the SM's GPC. */
+static inline uint32_t l2_partition_of_sm(const GpuConfig *config, uint32_t sm)
+{
+    return config->l2_partitions > 1 ? config_gpc_of_sm(config, sm) % config->l2_partitions : 0;
+}
+
 uint32_t l2_slice_lines(const GpuConfig *config);
 L2Layout l2_layout_of(const GpuConfig *config);
 /* Any thread may call it. */

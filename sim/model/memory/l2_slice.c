@@ -203,7 +203,10 @@ static void read_miss(L2 *l2, L2Slice *slice, L2Line *line, L2Visit *visit, Cycl
         uint32_t fetch_bytes = max_u32(l2->config->l2_fetch_bytes, request->fetch_bytes);
         fetch(l2, entry, visit, widen_to_fetch_size(missed, fetch_bytes) & ~(valid | awaited), now);
     }
+    const L2Line *copy = visit->copy;
     miss_table_wait(&l2->misses, entry, visit_recipient(l2, visit), absent, ready);
+    miss_entry(&l2->misses, entry)->copy_line = copy;
+    miss_entry(&l2->misses, entry)->copy_entry = visit->copy_entry;
 }
 
 Cycle slice_serve(L2 *l2, L2Slice *slice, L2Visit *visit, Cycle now)

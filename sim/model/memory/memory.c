@@ -278,12 +278,40 @@ static void handle(Memory *memory, uint32_t event, Cycle now)
         unpark(memory, kind, number, now);
 }
 
+static IN_LINE void host_prefetch_fills(const Memory *memory, Cycle cycle, bool is_second_step)
+{
+    const Calendar *calendar = &memory->calendar;
+    for (const CalendarNode *node = calendar_first_at(calendar, cycle); node;
+         node = calendar_node(calendar, node->next)) {
+        if (node->event >= L2_FETCH_IDS)
+            continue;
+        if (is_second_step)
+            l2_host_prefetch_fill(&memory->units.l2, node->event);
+        else
+            l2_host_prefetch_entry(&memory->units.l2, node->event);
+    }
+}
+
+/* Covers the few cycles since the last call too, as they may have had no event. */
+static IN_LINE void host_prefetch_ahead_of(Memory *memory, Cycle now)
+{
+    enum { STEP_CYCLES = 2, MOST_SKIPPED = 3 };
+    for (Cycle cycle = now - memory->prefetched_to > MOST_SKIPPED ? now : memory->prefetched_to; cycle <= now;
+         cycle++) {
+        host_prefetch_fills(memory, cycle + STEP_CYCLES + STEP_CYCLES, false);
+        host_prefetch_fills(memory, cycle + STEP_CYCLES, true);
+    }
+    memory->prefetched_to = now + 1;
+}
+
 void memory_advance(Memory *memory, Cycle end)
 {
     for (Cycle now = 0; (now = memory->next_cycle) < end; note_next_cycle(memory)) {
         if (RARELY(memory->units.dram.next_catch_up == now))
             dram_feed_catch_up(&memory->units.dram);
-        else
+        if (memory->units.l2.exceeds_host_cache)
+            host_prefetch_ahead_of(memory, now);
+        while (memory->calendar.next_cycle == now)
             handle(memory, calendar_take(&memory->calendar), now);
     }
 }

@@ -38,6 +38,7 @@ typedef struct {
 
 typedef struct {
     Cycle next_cycle;
+    Cycle prefetched_to; /* by the host; see host_prefetch_ahead_of */
     Calendar calendar;
     RecordPool parked; /* requests that wait for a translation, a page or the host */
     MemorySink sink;

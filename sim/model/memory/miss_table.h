@@ -46,6 +46,9 @@ typedef struct {
     RecordList waiters;
     L2Line *line; /* NULL if the data bypasses the cache. The line may be evicted meanwhile */
     Cycle crossed;
+    /* Of the latest waiter, if it is a copy. They serve only the host's prefetching. */
+    const L2Line *copy_line;
+    uint32_t copy_entry;
 } MissEntry;
 
 typedef struct {
