@@ -1,6 +1,7 @@
 #include "base/team.h"
 
 #include "base/alloc.h"
+#include "base/numeric.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -9,7 +10,7 @@
 #include <time.h>
 
 /* Most waits are a few microseconds, which is less than waking a thread takes. */
-enum { SPINS_BEFORE_YIELD = 400, SPINS_BEFORE_SLEEP = 2000, NAP_NS = 50000 };
+enum { SPINS_BEFORE_YIELD = 400, SPINS_BEFORE_SLEEP = 2000, FIRST_NAP_NS = 50000, LONGEST_NAP_NS = 2000000 };
 /* The state is [round][open][helpers at work]. */
 enum { AT_WORK = 0xff, OPEN = 0x100, ONE_ROUND = 0x200 };
 
@@ -32,10 +33,16 @@ struct Team {
     Helper helpers[];
 };
 
+static void nap(uint64_t naps_so_far)
+{
+    uint64_t ns = min_u64(FIRST_NAP_NS + naps_so_far * FIRST_NAP_NS / 8, LONGEST_NAP_NS);
+    nanosleep(&(struct timespec){.tv_nsec = (long)ns}, NULL);
+}
+
 void team_relax(uint32_t spins)
 {
     if (spins >= SPINS_BEFORE_SLEEP)
-        nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+        nap(spins - SPINS_BEFORE_SLEEP);
     else if (spins >= SPINS_BEFORE_YIELD)
         sched_yield();
 #if defined(__x86_64__)

@@ -204,10 +204,15 @@ static bool refill(WarpStream *stream)
     return true;
 }
 
-static void leave_cluster(Cluster *cluster)
+static void leave_cluster(const Replay *replay, Cluster *cluster)
 {
     if (!cluster || --cluster->users)
         return;
+    if (cluster->gave_up)
+        warnings_add(replay->warnings, place_of(replay->kernel->path),
+                     "a wait for an mbarrier in %.200s was given up, as the trace lacks what ends it; the "
+                     "kernel's cycles are too high",
+                     replay->kernel->name);
     map_free(&cluster->numbers);
     free(cluster->mbarriers);
     free(cluster->under_way);
@@ -217,13 +222,7 @@ static void leave_cluster(Cluster *cluster)
 static void release(TraceBlock *base)
 {
     ReplayedBlock *block = (ReplayedBlock *)base;
-    const Kernel *kernel = block->replay->kernel;
-    if (block->cluster->gave_up)
-        warnings_add(block->replay->warnings, place_of(kernel->path),
-                     "a wait for an mbarrier in %.200s was given up, as the trace lacks what ends it; the "
-                     "kernel's cycles are too high",
-                     kernel->name);
-    leave_cluster(block->cluster);
+    leave_cluster(block->replay, block->cluster);
     block->source->release(block->source);
     free(block);
 }
@@ -246,7 +245,7 @@ static void note_new_instructions(Replay *replay)
 
 static void start_cluster(Replay *replay, uint32_t blocks)
 {
-    leave_cluster(replay->cluster);
+    leave_cluster(replay, replay->cluster);
     replay->cluster = alloc_zeroed(1, sizeof(Cluster));
     *replay->cluster = (Cluster){.blocks = blocks, .users = 1, .follows_waits = true};
 }
@@ -286,7 +285,7 @@ static bool next_block(KernelReader *base, TraceBlock **out)
 static void close_reader(KernelReader *base)
 {
     Replay *replay = (Replay *)base;
-    leave_cluster(replay->cluster);
+    leave_cluster(replay, replay->cluster);
     replay->source->close(replay->source);
     free(replay);
 }
@@ -298,6 +297,7 @@ KernelReader *mbarrier_replay_open(KernelReader *source, const Kernel *kernel, W
                                   .next_block = next_block,
                                   .close = close_reader,
                                   .scope = kernel_least_scope(kernel),
+                                  .stream_scope = kernel_least_scope(kernel),
                                   .drop_waits = drop_waits},
                        .source = source,
                        .kernel = kernel,

@@ -188,6 +188,16 @@ typedef struct KernelReader {
     /* Set if recorded warps repeat a wait until it ends. After this call they do not, so that the streams of
      * this block can be read outside the model, one after another. Call it for a whole cluster. */
     void (*drop_waits)(TraceBlock *block);
+
+    /* The rest is for the model's threads. Streams are read while next_block and release run on another. */
+    bool is_for_model;
+    Scope stream_scope;    /* streams this far apart share state, so they are read in one fixed order */
+    bool needs_one_thread; /* they also share some with next_block and release */
+    /* Set if streams hold back their writes, output and faults until `commit`. Call `resume` before the first
+     * stream is read, and again after a commit or after the host has had a turn. No stream is read meanwhile.
+     */
+    void (*commit)(struct KernelReader *reader);
+    void (*resume)(struct KernelReader *reader, uint32_t sms);
 } KernelReader;
 
 typedef struct Workload Workload;

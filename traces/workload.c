@@ -176,11 +176,6 @@ KernelReader *workload_open_for_timing(Workload *workload, const Kernel *kernel,
     if (reader && is_traced && kernel->sm_version >= SASS_HOPPER)
         return mbarrier_replay_open(reader, kernel, &workload->warnings);
     if (reader)
-        reader->allows_bases = true;
+        reader->allows_bases = reader->is_for_model = true;
     return reader;
-}
-
-bool workload_has_waits(Workload *workload)
-{
-    return workload->native && workload->native_calls->has_waits(workload);
 }

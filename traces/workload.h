@@ -88,7 +88,6 @@ typedef enum { STOP_NONE, STOP_CUT_SHORT, STOP_DEADLOCK, STOP_FAULT } Stop;
 typedef struct Reruns Reruns;
 typedef struct NativeFile NativeFile;
 typedef struct {
-    bool (*has_waits)(Workload *workload);
     /* Gives the workload's sink the footprints that are stored with a command. */
     bool (*read_footprints)(Workload *workload, size_t command, SmsimError *error);
     void (*free)(NativeFile *file);
@@ -146,9 +145,6 @@ Footprint *workload_warm_for(Workload *workload, size_t command, SmsimError *err
 
 /* Whatever adds commands from a file calls this after each. */
 bool workload_check_size(const Workload *workload, Place place, SmsimError *error);
-
-/* Whether warps wait for what others do, so that their streams cannot be read by different threads. */
-bool workload_has_waits(Workload *workload);
 
 /* Reads the whole input to find every unknown opcode, and sets `error` to the list. */
 void workload_report_unknown_opcodes(Workload *workload, SmsimError *error);

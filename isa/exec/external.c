@@ -176,6 +176,9 @@ bool external_call(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint64_t
     const char *name = cubin->symbols[address - EXTERNAL_START].name;
     int which = position_among(name, "vprintf|__assertfail|malloc|free|cudaGraphSetConditional");
     ExternalFunction function = which < 0 ? device_runtime_find(name) : functions[which];
+    /* Only a stray jump gets from such a kernel to more than printf and assert. */
+    if (function != call_vprintf && function != call_assertfail && !warp->launch->program->changes_device)
+        function = NULL;
     if (!function)
         exec_fault(warp, in, lowest_bit(lanes),
                    "Device code can call printf, assert, malloc, free, cudaGraphSetConditional and the "

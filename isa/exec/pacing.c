@@ -24,13 +24,19 @@ static bool may_be_shared(const SassInstr *sass)
     return is_access(sass) && (sass->memory.space == SPACE_SHARED || sass->memory.space == SPACE_GENERIC);
 }
 
+/* The driver's functions are reached by address or through a register. */
+static bool may_call_driver(const SassInstr *sass)
+{
+    return has_opcode(sass, "JCAL|JMX") ||
+           (has_opcode(sass, "CALL") && (strstr(sass->text, ".ABS") || sass->source_count));
+}
+
 /* printf and assert only add to the output. The driver's other functions allocate, launch or signal. */
 static bool calls_more_than_output(const ExecProgram *program)
 {
     bool calls = false;
     for (uint32_t i = 0; i < program->sass.count; i++)
-        calls |= strstr(program->sass.instrs[i]->text, "CALL.ABS") ||
-                 has_opcode(program->sass.instrs[i], "JCAL|JMX");
+        calls |= may_call_driver(program->sass.instrs[i]);
     const Cubin *cubin = &program->module->cubin;
     for (size_t i = 0; calls && i < cubin->symbol_count; i++) {
         const char *name = cubin->symbols[i].name;
@@ -90,9 +96,8 @@ static bool is_timed(const ExecProgram *program, uint32_t index, KernelFacts fac
         (sass->class != SASS_LOAD || program->traits[index] & TRAIT_STEERING_LOAD ||
          steering_returns_old_value(sass)))
         return true;
-    return has_opcode(sass, "CALL|JCAL")
-               ? strstr(sass->text, ".ABS") || has_opcode(sass, "JCAL")
-               : !program->writes_can_wait && (may_be_global(sass) || has_opcode(sass, "SUSTGA"));
+    return may_call_driver(sass) ||
+           (!program->writes_can_wait && (may_be_global(sass) || has_opcode(sass, "SUSTGA")));
 }
 
 /* Programs that lack a barrier often work on hardware, because all warps have read before the first gets

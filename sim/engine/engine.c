@@ -28,12 +28,12 @@ void gpu_free_inboxes(Inbox *inboxes, const GpuConfig *config)
     free(inboxes);
 }
 
-/* A running program's memory, and a caller's own functions, must see the SMs in a fixed order. */
+/* An observer, and a plug-in that does not say otherwise, must see the SMs in a fixed order. */
 static uint32_t usable_threads(const Gpu *gpu)
 {
     const GpuConfig *config = gpu->config;
-    if (gpu->workload->feed || gpu->workload->reruns || gpu->options->sample || gpu->observer ||
-        config->scheduler || config->replacements[SMSIM_L1].evict || config->replacements[SMSIM_L2].evict)
+    if (gpu->observer || !plugins_allow_threads(&config->plugins) || config->scheduler ||
+        config->replacements[SMSIM_L1].evict || config->replacements[SMSIM_L2].evict)
         return 1;
     return max_u32(1, min_u32(gpu->options->threads, min_u32(config->gpu_sms, MAX_THREADS)));
 }

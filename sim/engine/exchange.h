@@ -42,8 +42,8 @@ void window_free(Window *window, uint32_t threads);
 /* Takes what the SM has sent before the window's end, and fills in the turn. It touches nothing of another
  * SM. */
 void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm);
-/* Runs all that is not an SM to the window's end, and empties the window. It touches no SM that is running,
- * unless the SM has a cluster. */
+/* Runs all that is not an SM to the window's end, and empties the window. It touches no SM, unless it has
+ * paused them. */
 void exchange_deliver(Gpu *gpu, Window *window);
 
 /* The next cycle in which the memory system or the front end has something to do. */

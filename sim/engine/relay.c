@@ -4,172 +4,252 @@
 
 #include <stdatomic.h>
 
-enum { OPEN_WINDOWS = 2 };
+enum { OPEN_WINDOWS = 2, WINDOWS_PER_MEASUREMENT = 64 };
 /* A few microseconds, which is about what moving an SM to another core costs. */
 enum { SPINS_BEFORE_TAKING_OVER = 50 };
+/* With fewer steps a window, threads gain nothing. Nor does a thread that has only the exchange, if there are
+ * more steps than this for each message. */
+enum { STEPS_WORTH_SHARING = 100, MOST_STEPS_PER_MESSAGE = 30 };
 
 typedef struct {
     _Alignas(
-        CACHE_LINE_BYTES) _Atomic uint64_t progress; /* twice its next window, and one more during its turn */
-    Cycle next_cycle;
-} Runner;
+        CACHE_LINE_BYTES) _Atomic uint64_t progress; /* twice its next window, plus one during its turn */
+    uint32_t first;                                  /* in `members` */
+    uint32_t end;
+} Group;
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) Window window;
     Inbox *inboxes; /* for its turns to empty, and then for its exchange to fill */
-    _Alignas(CACHE_LINE_BYTES) atomic_uint turns_done;
+    _Alignas(CACHE_LINE_BYTES) atomic_uint groups_done;
 } Leg;
 
 struct Relay {
     Gpu *gpu;
+    Timeline *timeline;
     Pace *pace;
+    HostLoad *load;
     Team *team;
-    Runner *runners; /* these two by SM */
-    atomic_uchar *owners;
     uint32_t sms;
+    Scope scope; /* of the groups */
+    uint32_t group_count;
+    Group *groups;
+    atomic_uchar *owners; /* by group */
+    uint32_t *members;    /* SMs, group by group */
     Leg legs[OPEN_WINDOWS];
 
     /* Only the caller's thread writes the rest. Windows are numbered from 0 in each run. */
     _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t opened;
     _Atomic uint64_t closed;
-    _Alignas(CACHE_LINE_BYTES) Cycle window_cycles;
-    Cycle reached;
-    Cycle limit;
+    _Alignas(CACHE_LINE_BYTES) Cycle reached;
     bool is_ending;
+    bool is_paused;
 };
 
-static bool try_turn(Relay *relay, uint64_t number, uint32_t sm, uint32_t thread)
+bool relay_is_worthwhile(const Timeline *timeline, const Pace *pace, double share)
 {
-    Runner *runner = &relay->runners[sm];
+    const Rules *rules = &timeline->rules;
+    return !rules->needs_one_thread && rules->delay_cycles >= OPEN_WINDOWS &&
+           pace->recent_steps >= share * STEPS_WORTH_SHARING &&
+           (rules->stream_scope != SCOPE_GRID ||
+            pace->recent_messages * MOST_STEPS_PER_MESSAGE >= share * pace->recent_steps);
+}
+
+static bool try_turn(Relay *relay, uint64_t number, uint32_t index, uint32_t thread)
+{
+    Group *group = &relay->groups[index];
     uint64_t waiting = 2 * number;
-    if (runner->progress != waiting ||
-        !atomic_compare_exchange_strong(&runner->progress, &waiting, waiting + 1))
+    if (group->progress != waiting ||
+        !atomic_compare_exchange_strong(&group->progress, &waiting, waiting + 1))
         return false;
-    if (relay->owners[sm] != thread)
-        relay->owners[sm] = (unsigned char)thread;
+    if (relay->owners[index] != thread)
+        relay->owners[index] = (unsigned char)thread;
     Leg *leg = &relay->legs[number % OPEN_WINDOWS];
-    Turn *turn = &leg->window.turns[sm];
-    *turn = (Turn){.sm = sm, .thread = thread};
-    if (window_needs_turn(&leg->window, runner->next_cycle, &leg->inboxes[sm])) {
-        window_take_turn(relay->gpu, &leg->window, turn, &leg->inboxes[sm]);
-        runner->next_cycle = turn->next_cycle;
+    for (const uint32_t *sm = relay->members + group->first; sm < relay->members + group->end; sm++) {
+        Turn *turn = &leg->window.turns[*sm];
+        *turn = (Turn){.sm = *sm, .thread = thread};
+        if (window_needs_turn(&leg->window, relay->gpu->sm_next_cycles[*sm], &leg->inboxes[*sm]))
+            window_take_turn(relay->gpu, &leg->window, turn, &leg->inboxes[*sm]);
     }
-    atomic_store_explicit(&runner->progress, waiting + 2, memory_order_release);
+    atomic_store_explicit(&group->progress, waiting + 2, memory_order_release);
     return true;
 }
 
-static bool can_close(const Relay *relay)
+static bool has_all_turns(const Relay *relay, uint64_t number)
 {
-    return relay->legs[relay->closed % OPEN_WINDOWS].turns_done == relay->sms;
+    return relay->legs[number % OPEN_WINDOWS].groups_done == relay->group_count;
 }
 
-/* Returns whether there were any. The exchange goes first, as other threads may be waiting for it. */
-static bool take_own_turns(Relay *relay, uint64_t number, uint32_t thread)
+/* The caller's thread stops taking turns once the window `awaited` has had all of its own. */
+#define NO_WINDOW UINT64_MAX
+
+/* Returns whether there were any. */
+static bool take_own_turns(Relay *relay, uint64_t number, uint32_t thread, uint64_t awaited)
 {
     uint32_t taken = 0;
-    for (uint32_t sm = 0; sm < relay->sms; sm++) {
-        if (relay->owners[sm] != thread || !try_turn(relay, number, sm, thread))
+    for (uint32_t index = 0; index < relay->group_count; index++) {
+        if (relay->owners[index] != thread || !try_turn(relay, number, index, thread))
             continue;
         taken++;
-        if (thread == 0 && can_close(relay))
+        if (awaited < number && has_all_turns(relay, awaited))
             break;
     }
     if (taken)
-        relay->legs[number % OPEN_WINDOWS].turns_done += taken;
+        relay->legs[number % OPEN_WINDOWS].groups_done += taken;
     return taken;
 }
 
 /* From the end, which its owner would reach last. */
 static bool take_over_turn(Relay *relay, uint64_t number, uint32_t thread)
 {
-    for (uint32_t sm = relay->sms; sm-- > 0;) {
-        if (try_turn(relay, number, sm, thread)) {
-            relay->legs[number % OPEN_WINDOWS].turns_done++;
+    for (uint32_t index = relay->group_count; index-- > 0;) {
+        if (try_turn(relay, number, index, thread)) {
+            relay->legs[number % OPEN_WINDOWS].groups_done++;
             return true;
         }
     }
     return false;
 }
 
-static void open_next(Relay *relay)
+/* Takes some turns of the windows before `end`. If it has none of its own, it waits for a window to open or
+ * for `awaited`, and takes over another's turn if that is long in coming. */
+static void take_turns(Relay *relay, uint64_t end, uint32_t thread, uint64_t awaited)
 {
-    const Gpu *gpu = relay->gpu;
-    relay->is_ending |= relay->reached >= relay->limit || gpu->error->status != SMSIM_OK ||
-                        gpu->interrupted ||
-                        relay->pace->recent_steps * 2 * OPEN_WINDOWS < STEPS_WORTH_SHARING;
+    for (uint64_t number = relay->closed; number < end; number++) {
+        if (take_own_turns(relay, number, thread, awaited))
+            return;
+    }
+    for (uint32_t spins = 1; relay->opened == end && relay->closed != end; team_relax(spins++)) {
+        if (awaited != NO_WINDOW && has_all_turns(relay, awaited))
+            return;
+        for (uint64_t number = relay->closed; spins % SPINS_BEFORE_TAKING_OVER == 0 && number < end;
+             number++) {
+            if (take_over_turn(relay, number, thread))
+                return;
+        }
+    }
+}
+
+static void await_turns(Relay *relay, uint64_t number)
+{
+    while (!has_all_turns(relay, number))
+        take_turns(relay, relay->opened, 0, number);
+}
+
+/* Gives the SMs what waits for a window that will not be opened. */
+static void hand_over_mail(Relay *relay, uint64_t number)
+{
+    Gpu *gpu = relay->gpu;
+    for (uint32_t sm = 0; sm < relay->sms; sm++) {
+        Inbox *inbox = &relay->legs[number % OPEN_WINDOWS].inboxes[sm];
+        gpu->sm_next_cycles[sm] = min_u64(gpu->sm_next_cycles[sm], inbox->earliest);
+        inbox_empty_into(inbox, gpu->sms[sm]);
+    }
+}
+
+void relay_finish_turns(Relay *relay)
+{
+    if (relay->closed == relay->opened || relay->is_paused)
+        return;
+    await_turns(relay, relay->opened - 1);
+    if (relay->opened == relay->closed + 1)
+        hand_over_mail(relay, relay->opened);
+    relay->is_paused = true;
+    host_load_measure(relay->load);
+}
+
+/* `exchanged` is the first cycle that the front end has not run. */
+static void open_next(Relay *relay, Cycle exchanged)
+{
+    Timeline *timeline = relay->timeline;
+    Cycle start = relay->reached,
+          limit = min_u64(timeline_last_cycle(timeline, exchanged), timeline_next_stop(timeline));
+    relay->is_ending |= start >= max_u64(limit, timeline->sms_reached);
     if (relay->is_ending)
         return;
+    relay->reached = timeline->sms_reached =
+        max_u64(timeline->sms_reached, min_u64(timeline_window_end(timeline, start, true), limit));
     Window *window = &relay->legs[relay->opened % OPEN_WINDOWS].window;
-    window_open(window, relay->pace, relay->reached,
-                min_u64(relay->reached + relay->window_cycles, relay->limit));
+    window_open(window, relay->pace, start, relay->reached);
     window->turn_count = relay->sms;
-    relay->reached = window->end;
     relay->opened++;
 }
 
 static void close_oldest(Relay *relay)
 {
+    Gpu *gpu = relay->gpu;
     Leg *leg = &relay->legs[relay->closed % OPEN_WINDOWS];
-    relay->gpu->inboxes = leg->inboxes;
-    window_close(relay->gpu, &leg->window, relay->pace);
-    leg->turns_done = 0;
-    open_next(relay);
+    gpu->inboxes = leg->inboxes;
+    window_close(gpu, &leg->window, relay->pace);
+    leg->groups_done = 0;
+    if (relay->is_paused)
+        host_load_start(relay->load);
+    else if (relay->pace->windows % WINDOWS_PER_MEASUREMENT == 0)
+        host_load_measure(relay->load);
+    relay->is_paused = false;
+    /* Windows are half as long here, and the pace must fall by half again before the threads stop. */
+    relay->is_ending |= timeline_resume(relay->timeline) || relay->timeline->sms_reached > relay->reached ||
+                        gpu->error->status != SMSIM_OK || gpu->interrupted ||
+                        !relay_is_worthwhile(relay->timeline, relay->pace, 0.5 / OPEN_WINDOWS) ||
+                        !host_load_allows_threads(relay->load);
+    open_next(relay, leg->window.end);
     relay->closed++;
-}
-
-/* Returns whether there was any. */
-static bool do_own_work(Relay *relay, uint64_t end, uint32_t thread)
-{
-    if (thread == 0 && can_close(relay)) {
-        close_oldest(relay);
-        return true;
-    }
-    for (uint64_t number = relay->closed; number < end; number++) {
-        if (take_own_turns(relay, number, thread))
-            return true;
-    }
-    return false;
-}
-
-/* Until it may have work of its own. */
-static void idle(Relay *relay, uint64_t end, uint32_t thread, uint32_t *spins)
-{
-    while (relay->opened == end && relay->closed != end && !(thread == 0 && can_close(relay))) {
-        bool is_impatient = *spins >= SPINS_BEFORE_TAKING_OVER && *spins % SPINS_BEFORE_TAKING_OVER == 0;
-        for (uint64_t number = relay->closed; is_impatient && number < end; number++) {
-            if (take_over_turn(relay, number, thread))
-                return;
-        }
-        team_relax((*spins)++);
-    }
 }
 
 static void work(void *context, uint32_t thread)
 {
     Relay *relay = context;
-    uint32_t spins = 0;
     for (;;) {
         uint64_t closed = relay->closed, end = relay->opened;
         if (closed == end)
             return;
-        if (do_own_work(relay, end, thread))
-            spins = 0;
-        else
-            idle(relay, end, thread, &spins);
+        if (thread == 0) {
+            await_turns(relay, closed);
+            close_oldest(relay);
+        } else {
+            take_turns(relay, end, thread, NO_WINDOW);
+        }
     }
 }
 
-Relay *relay_new(Gpu *gpu, Pace *pace, Cycle delay_cycles)
+static uint32_t group_of(const Relay *relay, uint32_t sm)
 {
+    if (relay->scope == SCOPE_BLOCK)
+        return sm;
+    return relay->scope == SCOPE_CLUSTER ? config_gpc_of_sm(relay->gpu->config, sm) : 0;
+}
+
+/* The caller's thread has the exchange too, so it gets the smaller share. */
+static void form_groups(Relay *relay, Scope scope)
+{
+    relay->scope = scope;
+    relay->group_count = 0;
+    uint32_t placed = 0, threads = relay->gpu->threads;
+    while (placed < relay->sms) {
+        Group *group = &relay->groups[relay->group_count];
+        group->first = placed;
+        for (uint32_t sm = scope == SCOPE_BLOCK ? placed : 0; sm < relay->sms; sm++) {
+            if (group_of(relay, sm) == relay->group_count)
+                relay->members[placed++] = sm;
+        }
+        group->end = placed;
+        relay->owners[relay->group_count++] = (unsigned char)((placed * threads - 1) / relay->sms);
+    }
+}
+
+Relay *relay_new(Timeline *timeline, Pace *pace, HostLoad *load)
+{
+    Gpu *gpu = timeline->gpu;
     Relay *relay = alloc_in_own_lines(1, sizeof *relay);
     relay->gpu = gpu;
+    relay->timeline = timeline;
     relay->pace = pace;
+    relay->load = load;
     relay->sms = gpu->config->gpu_sms;
-    relay->window_cycles = delay_cycles / OPEN_WINDOWS;
-    relay->runners = alloc_in_own_lines(relay->sms, sizeof(Runner));
+    relay->groups = alloc_in_own_lines(relay->sms, sizeof(Group));
     relay->owners = alloc_in_own_lines(relay->sms, sizeof *relay->owners);
-    for (uint32_t sm = 0; sm < relay->sms; sm++)
-        relay->owners[sm] = (unsigned char)(sm * gpu->threads / relay->sms);
+    relay->members = alloc_in_own_lines(relay->sms, sizeof *relay->members);
+    form_groups(relay, timeline->rules.stream_scope);
     for (size_t i = 0; i < OPEN_WINDOWS; i++) {
         window_init(&relay->legs[i].window, relay->sms, gpu->threads);
         relay->legs[i].inboxes = i ? gpu_new_inboxes(gpu->config) : gpu->inboxes;
@@ -181,31 +261,25 @@ Relay *relay_new(Gpu *gpu, Pace *pace, Cycle delay_cycles)
 /* The older mail first, as blocks must come in order. */
 static void hand_back(Relay *relay)
 {
-    Gpu *gpu = relay->gpu;
-    for (uint32_t sm = 0; sm < relay->sms; sm++) {
-        gpu->sm_next_cycles[sm] = relay->runners[sm].next_cycle;
-        for (size_t i = 0; i < OPEN_WINDOWS; i++) {
-            Inbox *inbox = &relay->legs[(relay->closed + i) % OPEN_WINDOWS].inboxes[sm];
-            gpu->sm_next_cycles[sm] = min_u64(gpu->sm_next_cycles[sm], inbox->earliest);
-            inbox_empty_into(inbox, gpu->sms[sm]);
-        }
-    }
-    gpu->inboxes = relay->legs[0].inboxes;
+    for (size_t i = 0; i < OPEN_WINDOWS; i++)
+        hand_over_mail(relay, relay->closed + i);
+    relay->gpu->inboxes = relay->legs[0].inboxes;
 }
 
-Cycle relay_run(Relay *relay, Cycle start, Cycle limit)
+Cycle relay_run(Relay *relay, Cycle start)
 {
-    for (uint32_t sm = 0; sm < relay->sms; sm++) {
-        relay->runners[sm].progress = 0;
-        relay->runners[sm].next_cycle = relay->gpu->sm_next_cycles[sm];
-    }
+    if (relay->scope != relay->timeline->rules.stream_scope)
+        form_groups(relay, relay->timeline->rules.stream_scope);
+    for (uint32_t index = 0; index < relay->group_count; index++)
+        relay->groups[index].progress = 0;
     relay->opened = relay->closed = 0;
     relay->reached = start;
-    relay->limit = limit;
     relay->is_ending = false;
     for (size_t i = 0; i < OPEN_WINDOWS; i++)
-        open_next(relay);
+        open_next(relay, start);
+    host_load_start(relay->load);
     team_run_round(relay->team);
+    host_load_measure(relay->load);
     hand_back(relay);
     return relay->reached;
 }
@@ -220,7 +294,8 @@ void relay_free(Relay *relay)
         if (i)
             gpu_free_inboxes(relay->legs[i].inboxes, relay->gpu->config);
     }
-    free(relay->runners);
+    free(relay->groups);
     free(relay->owners);
+    free(relay->members);
     free(relay);
 }

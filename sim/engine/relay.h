@@ -5,22 +5,28 @@
  *
  * A window opens when the exchange of the last but one is done, and a thread waits for nothing else. It keeps
  * its SMs, whose state is in its core's cache, and takes over another's only after it has been idle for a
- * while. */
+ * while.
+ *
+ * SMs whose streams share state form a group, which one thread at a time runs in order. A group is a GPC
+ * while clusters share state, and the whole GPU while a grid does; then only the exchange runs beside it. */
 #ifndef SMSIM_ENGINE_RELAY_H
 #define SMSIM_ENGINE_RELAY_H
 
+#include "sim/engine/host_load.h"
+#include "sim/engine/timeline.h"
 #include "sim/engine/turns.h"
-
-/* With fewer steps a window, threads gain nothing. */
-enum { STEPS_WORTH_SHARING = 100 };
 
 typedef struct Relay Relay;
 
-/* `delay_cycles` is that of the quickest effect from outside an SM, and at least 2. */
-Relay *relay_new(Gpu *gpu, Pace *pace, Cycle delay_cycles);
-/* Goes on until there is too little to share, or the run must stop. Returns the first cycle that was not run.
- */
-Cycle relay_run(Relay *relay, Cycle start, Cycle limit);
+/* Whether threads are allowed now, and `share` of the work that repays them is there. */
+bool relay_is_worthwhile(const Timeline *timeline, const Pace *pace, double share);
+
+Relay *relay_new(Timeline *timeline, Pace *pace, HostLoad *load);
+/* Goes on until the timeline's next stop, or until threads no longer pay. Returns the first cycle that was
+ * not exchanged. */
+Cycle relay_run(Relay *relay, Cycle start);
+/* For a pause in the exchange: returns once no SM is running. Does nothing outside relay_run. */
+void relay_finish_turns(Relay *relay);
 void relay_free(Relay *relay);
 
 #endif

@@ -27,6 +27,7 @@ VECTORISED static void take_turn(const Gpu *gpu, Window *window, Turn *turn, Inb
         turn->steps = sm_advance(sm, window->end);
     }
     exchange_collect(gpu, window, turn, sm);
+    gpu->sm_next_cycles[turn->sm] = turn->next_cycle;
 }
 
 void window_take_turn(const Gpu *gpu, Window *window, Turn *turn, Inbox *inbox)
@@ -34,20 +35,34 @@ void window_take_turn(const Gpu *gpu, Window *window, Turn *turn, Inbox *inbox)
     take_turn(gpu, window, turn, inbox);
 }
 
+void turns_run_on(const Gpu *gpu, Cycle end)
+{
+    for (uint32_t index = 0; index < gpu->config->gpu_sms; index++) {
+        Cycle *first = &gpu->sm_next_cycles[index];
+        *first = min_u64(*first, gpu->inboxes[index].earliest);
+        if (*first >= end)
+            continue;
+        Sm *sm = gpu->sms[index];
+        inbox_empty_into(&gpu->inboxes[index], sm);
+        if (sm->next_cycle < end)
+            sm_advance(sm, end);
+    }
+}
+
 void window_close(Gpu *gpu, Window *window, Pace *pace)
 {
-    uint64_t steps = 0;
+    uint64_t steps = 0, messages = 0;
     pace->latest_turns = 0;
     for (const Turn *turn = window->turns; turn < window->turns + window->turn_count; turn++) {
         steps += turn->steps;
+        messages += turn->messages;
         pace->latest_turns += turn->steps != 0;
     }
     pace->steps += steps;
     pace->recent_steps += ((pace->latest_turns > 1 ? (double)steps : 0) - pace->recent_steps) / 8;
+    pace->recent_messages += ((double)messages - pace->recent_messages) / 8;
     exchange_deliver(gpu, window);
     if (++pace->windows % WINDOWS_PER_PROGRESS_CALL == 0) {
-        if (gpu->sampler && window->end >= gpu->sampler->next_look)
-            gpu->sampler->look(gpu->sampler, gpu, window->end);
         gpu->front_end.progress.cycle = window->end;
         gpu_report_progress(gpu);
     }

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t windows;
     uint64_t steps;
     double recent_steps; /* for each window, of those in which several SMs ran */
+    double recent_messages;
     uint32_t latest_turns;
 } Pace;
 
@@ -22,6 +23,10 @@ static inline bool window_needs_turn(const Window *window, Cycle next_cycle, con
 
 /* The turn's SM and thread must be set. */
 void window_take_turn(const Gpu *gpu, Window *window, Turn *turn, Inbox *inbox);
+
+/* Runs every SM up to `end`, outside any window. What they send stays with them, and their next cycles stay
+ * those of their first steps, so the next window collects it. */
+void turns_run_on(const Gpu *gpu, Cycle end);
 
 /* Runs the exchange, and now and then reports progress. */
 void window_close(Gpu *gpu, Window *window, Pace *pace);

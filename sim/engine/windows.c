@@ -8,11 +8,12 @@ enum { STEPS_BEFORE_THREADS = 10000 };
 
 typedef struct {
     Gpu *gpu;
-    Cycle delay_cycles; /* of the quickest effect from outside an SM */
+    Timeline timeline;
     Window window;
     Pace pace;
+    Standstill standstill;
+    HostLoad load;
     Relay *relay;
-    bool must_run_alone;
 } Loop;
 
 static Cycle next_sm_event(const Gpu *gpu)
@@ -28,76 +29,94 @@ Cycle windows_next_event(const Gpu *gpu)
     return min_u64(exchange_next_cycle(gpu), next_sm_event(gpu));
 }
 
+static void pause_sms(void *context, Cycle now, bool commits)
+{
+    Loop *loop = context;
+    if (loop->relay)
+        relay_finish_turns(loop->relay);
+    timeline_pause(&loop->timeline, now, commits);
+}
+
 static Cycle run_alone(Loop *loop, Cycle start, Cycle limit)
 {
     Gpu *gpu = loop->gpu;
+    Timeline *timeline = &loop->timeline;
     Window *window = &loop->window;
-    Cycle delay = gpu->front_end.has_clusters
-                      ? min_u64(loop->delay_cycles, config_cluster_hop_cycles(gpu->config))
-                      : loop->delay_cycles;
-    window_open(window, &loop->pace, start, min_u64(start + delay, limit));
+    timeline->sms_reached =
+        max_u64(timeline->sms_reached, min_u64(timeline_window_end(timeline, start, false), limit));
+    window_open(window, &loop->pace, start, timeline->sms_reached);
     for (uint32_t sm = 0, sms = gpu->config->gpu_sms; sm < sms; sm++) {
         if (!window_needs_turn(window, gpu->sm_next_cycles[sm], &gpu->inboxes[sm]))
             continue;
         Turn *turn = &window->turns[window->turn_count++];
         *turn = (Turn){.sm = sm};
         window_take_turn(gpu, window, turn, &gpu->inboxes[sm]);
-        gpu->sm_next_cycles[sm] = turn->next_cycle;
     }
     window_close(gpu, window, &loop->pace);
+    timeline_resume(timeline);
     return window->end;
 }
 
-static bool wants_threads(Loop *loop)
+static bool wants_threads(Loop *loop, Cycle start)
 {
-    Gpu *gpu = loop->gpu;
-    if (loop->must_run_alone || loop->pace.steps < STEPS_BEFORE_THREADS ||
-        loop->pace.recent_steps < STEPS_WORTH_SHARING)
+    if (loop->gpu->threads == 1 || loop->pace.steps < STEPS_BEFORE_THREADS ||
+        !timeline_can_overlap(&loop->timeline, start) ||
+        !relay_is_worthwhile(&loop->timeline, &loop->pace, 1) || !host_load_allows_threads(&loop->load))
         return false;
-    if (loop->relay)
-        return true;
-    loop->must_run_alone = gpu->front_end.has_clusters || workload_has_waits(gpu->workload);
-    if (!loop->must_run_alone)
-        loop->relay = relay_new(gpu, &loop->pace, loop->delay_cycles);
-    return !loop->must_run_alone;
+    if (!loop->relay)
+        loop->relay = relay_new(&loop->timeline, &loop->pace, &loop->load);
+    return true;
 }
 
-/* --max-cycles counts the cycles in which kernels run. None starts before `next`. */
-static Cycle last_cycle(const Gpu *gpu, Cycle next)
+/* All that happens before `stop` has happened, and nothing else will before `next`. */
+static void stand_still(Loop *loop, Cycle stop, Cycle next)
 {
-    const FrontEnd *front = &gpu->front_end;
-    uint64_t most = gpu->options->max_cycles;
-    if (!most || most >= LAST_CYCLE || next >= LAST_CYCLE)
-        return LAST_CYCLE;
-    return min_u64((front->running ? front->busy_since : next) + most - front->busy_cycles, LAST_CYCLE);
+    Gpu *gpu = loop->gpu;
+    Timeline *timeline = &loop->timeline;
+    Sampler *sampler = gpu->sampler;
+    if (timeline->next_commit == stop) {
+        timeline_commit_before(timeline, next);
+    } else if (sampler && sampler->next_look == stop) {
+        sampler->look(sampler, gpu, stop);
+        timeline_resume(timeline);
+    } else {
+        deadlock_check_polling(gpu, &loop->standstill, next);
+        timeline->next_check = loop->standstill.next_check;
+    }
 }
 
 static Cycle run_loop(Loop *loop)
 {
     Gpu *gpu = loop->gpu;
+    Timeline *timeline = &loop->timeline;
     Cycle reached = 0;
-    /* Recorded steps come to an end by themselves. */
-    Standstill standstill = {.next_check = gpu->workload->feed || gpu->workload->reruns ? 0 : NEVER};
     while (gpu->error->status == SMSIM_OK && !gpu->interrupted) {
-        Cycle next = windows_next_event(gpu), limit = last_cycle(gpu, next);
+        Cycle next = windows_next_event(gpu), limit = timeline_last_cycle(timeline, next),
+              stop = timeline_next_stop(timeline);
         if (next >= limit)
             return next == NEVER ? reached : limit;
-        reached = wants_threads(loop) ? relay_run(loop->relay, next, limit) : run_alone(loop, next, limit);
-        if (reached >= standstill.next_check)
-            deadlock_check_polling(gpu, &standstill, reached);
+        if (next >= stop && next >= timeline->sms_reached) {
+            stand_still(loop, stop, next);
+            reached = max_u64(stop, timeline->sms_reached);
+        } else {
+            reached = wants_threads(loop, next) ? relay_run(loop->relay, next)
+                                                : run_alone(loop, next, min_u64(limit, stop));
+        }
     }
-    return reached;
+    return max_u64(reached, timeline->sms_reached);
 }
 
 Cycle windows_run(Gpu *gpu, uint32_t most_cycles)
 {
-    const GpuConfig *config = gpu->config;
-    uint32_t delay =
-        min_u32(min_u32(config_l2_trip_cycles(config), config->block_launch_cycles), MAX_WINDOW_CYCLES);
-    Loop loop = {.gpu = gpu, .delay_cycles = most_cycles ? min_u32(most_cycles, delay) : delay};
-    loop.must_run_alone = gpu->threads == 1 || loop.delay_cycles < 2;
-    window_init(&loop.window, config->gpu_sms, gpu->threads);
+    Loop loop = {.gpu = gpu};
+    timeline_init(&loop.timeline, gpu, most_cycles);
+    /* Recorded steps come to an end by themselves. */
+    loop.timeline.next_check = gpu->workload->feed || gpu->workload->reruns ? 0 : NEVER;
+    window_init(&loop.window, gpu->config->gpu_sms, gpu->threads);
+    gpu->pauser = (Pauser){pause_sms, &loop};
     Cycle end = run_loop(&loop);
+    gpu->pauser = (Pauser){0};
+    timeline_commit(&loop.timeline);
     relay_free(loop.relay);
     window_free(&loop.window, gpu->threads);
     return end;

@@ -1,6 +1,7 @@
 #include "isa/exec/deliveries.h"
 #include "isa/exec/mbarrier.h"
 #include "traces/live/live_step.h"
+#include "traces/live/run_ahead.h"
 #include "traces/live/untimed_turns.h"
 
 __attribute__((noinline, cold)) void live_stop_at_end_of_code(ExecWarp *exec)
@@ -14,6 +15,8 @@ __attribute__((noinline, cold)) void live_stop_at_end_of_code(ExecWarp *exec)
 static void set_spin_watch(TraceBlock *base, bool is_on)
 {
     LiveBlock *block = (LiveBlock *)base;
+    if (!block->exec)
+        return;
     spin_watch_free(block->spin);
     block->spin = is_on ? spin_watch_new(block->exec) : NULL;
     bool is_watched = is_on || block->reader->watched || block->reader->footprint;
@@ -48,47 +51,11 @@ __attribute__((noinline)) void live_watched_step(LiveWarp *warp, LiveBlock *bloc
         set_spin_watch(&block->block, false);
 }
 
-/* Until it issues, a step has only its instruction. */
-static bool refill(WarpStream *stream)
-{
-    LiveWarp *warp = (LiveWarp *)stream;
-    if (!live_is_running(warp))
-        return false;
-    warp->words[0] = warp->exec->index;
-    stream->cursor = warp->words;
-    stream->end = warp->words + 1;
-    return true;
-}
-
-static void issue(WarpStream *stream, uint64_t cycle)
-{
-    LiveWarp *warp = (LiveWarp *)stream;
-    if (!live_is_running(warp))
-        return;
-    if (cycle >= warp->exec->block->first_due)
-        deliveries_complete_due(warp->exec->block, cycle);
-    warp->exec->cycle = cycle;
-    warp->exec->sm = stream->sm;
-    warp->exec->place = stream->place;
-    live_step(warp);
-    stream->end = warp->words + step_words(warp->words[0]);
-}
-
-static bool would_wait(WarpStream *stream)
-{
-    LiveWarp *warp = (LiveWarp *)stream;
-    return live_is_running(warp) && mbarrier_would_wait(warp->exec);
-}
-
-static void complete_copy(WarpStream *stream, uint64_t issued, uint64_t done)
-{
-    deliveries_set_due(((LiveWarp *)stream)->exec, issued, done);
-}
-
 static void deliver(TraceBlock *base, uint32_t offset)
 {
     LiveBlock *block = (LiveBlock *)base;
-    mbarrier_deliver(block->exec, offset);
+    if (block->exec)
+        mbarrier_deliver(block->exec, offset);
     if (block->writer)
         signals_note_delivery(&block->shared_signals, offset);
 }
@@ -96,17 +63,73 @@ static void deliver(TraceBlock *base, uint32_t offset)
 static void release(TraceBlock *base)
 {
     LiveBlock *block = (LiveBlock *)base;
-    for (uint32_t i = 0; i < block->exec->warp_count; i++)
+    for (uint32_t i = 0; block->writer && i < kernel_block_warps(block->reader->kernel); i++)
         wait_finder_end(block->warps[i].finder);
     if (block->writer)
         block_writer_end(block->writer);
     map_free(&block->shared_signals);
     shadow_free(&block->watched.shared);
     spin_watch_free(block->spin);
-    exec_block_free(block->exec);
+    if (block->exec)
+        exec_block_free(block->exec);
+    if (block->cluster && --block->cluster->blocks == 0)
+        free(block->cluster);
+    free(block->buffers);
     if (block->reader->source->block_ended)
         block->reader->source->block_ended(block->reader->source);
     free(block);
+}
+
+void live_block_start(LiveBlock *block, ExecLaunch *launch)
+{
+    if (!block->exec)
+        block->exec = exec_block_new(launch, block->watched.number);
+    for (uint32_t i = 0; i < block->exec->warp_count; i++) {
+        LiveWarp *warp = &block->warps[i];
+        warp->exec = &block->exec->warps[i];
+        warp->exec->launch = launch;
+        warp->exec->outcome.values = warp->words + 1;
+        warp->instruction_count = launch->program->sass.count;
+        warp->fault = &launch->device->fault.status;
+    }
+    set_spin_watch(&block->block, false);
+}
+
+void live_block_stop(LiveBlock *block)
+{
+    if (!block->exec)
+        return;
+    deliveries_complete_due(block->exec, UINT64_MAX);
+    if (block->cluster)
+        return;
+    set_spin_watch(&block->block, false);
+    for (uint32_t i = 0; i < block->exec->warp_count; i++)
+        block->warps[i].exec = NULL;
+    exec_block_free(block->exec);
+    block->exec = NULL;
+}
+
+static void join_cluster(LiveReader *reader, LiveBlock *block)
+{
+    if (block->exec->rank == 0)
+        reader->latest_cluster = alloc_zeroed(1, sizeof(LiveCluster));
+    block->cluster = reader->latest_cluster;
+    block->cluster->blocks++;
+}
+
+static void place_block(LiveReader *reader, LiveBlock *block)
+{
+    bool has_cluster = kernel_cluster_blocks(reader->kernel);
+    if (reader->reader.is_for_model && !has_cluster) {
+        uint64_t number = block->watched.number;
+        for (size_t axis = 0; axis < 3; number /= reader->kernel->grid[axis++])
+            block->block.id[axis] = (uint32_t)(number % reader->kernel->grid[axis]);
+        return;
+    }
+    live_block_start(block, reader->launch);
+    memcpy(block->block.id, block->exec->id, sizeof block->block.id);
+    if (reader->reader.is_for_model)
+        join_cluster(reader, block);
 }
 
 static bool next_block(KernelReader *base, TraceBlock **out)
@@ -116,38 +139,66 @@ static bool next_block(KernelReader *base, TraceBlock **out)
     *out = NULL;
     if (reader->next_block == kernel_grid_blocks(reader->kernel) || reader->device->fault.status != SMSIM_OK)
         return true;
-    ExecBlock *exec = exec_block_new(reader->launch, reader->next_block++);
-    LiveBlock *block = alloc_zeroed(1, sizeof *block + exec->warp_count * sizeof(LiveWarp));
-    memcpy(block->block.id, exec->id, sizeof exec->id);
+    uint32_t warps = kernel_block_warps(reader->kernel);
+    LiveBlock *block = alloc_zeroed(1, sizeof *block + warps * sizeof(LiveWarp));
     block->block.release = release;
     block->block.deliver = deliver;
     block->block.watch = &watch;
     block->reader = reader;
-    block->watched.number = reader->next_block - 1;
-    block->exec = exec;
-    block->writer = reader->writer ? block_writer_begin(reader->writer, exec->id) : NULL;
-    for (uint32_t i = 0; i < exec->warp_count; i++) {
+    block->watched.number = reader->next_block++;
+    place_block(reader, block);
+    block->writer = reader->writer ? block_writer_begin(reader->writer, block->block.id) : NULL;
+    for (uint32_t i = 0; i < warps; i++) {
         LiveWarp *warp = &block->warps[i];
-        warp->stream = (WarpStream){
-            .refill = refill, .issue = issue, .would_wait = would_wait, .complete_copy = complete_copy};
-        warp->exec = &exec->warps[i];
-        warp->exec->outcome.values = warp->words + 1;
-        warp->instruction_count = base->program->count;
-        warp->fault = &reader->device->fault.status;
+        warp->block = block;
+        run_ahead_attach(warp);
         if (block->writer) {
             warp->writer = block_writer_warp(block->writer, i);
             warp->finder = wait_finder_new(&reader->waits, &block->shared_signals, warp->writer);
         }
         block->block.warps[i] = &warp->stream;
     }
-    set_spin_watch(&block->block, false);
     *out = &block->block;
     return true;
+}
+
+static void commit(KernelReader *base)
+{
+    LiveReader *reader = (LiveReader *)base;
+    if (reader->views)
+        views_commit(reader->views);
+    if (reader->device->fault.status != SMSIM_OK && reader->source->block_ended)
+        reader->source->block_ended(reader->source);
+}
+
+static void resume(KernelReader *base, uint32_t sms)
+{
+    LiveReader *reader = (LiveReader *)base;
+    bool buffers_writes = base->stream_scope != SCOPE_GRID;
+    if (reader->views)
+        views_refresh(reader->views);
+    else
+        reader->views = views_new(reader->launch, buffers_writes ? sms : 1, buffers_writes);
+}
+
+/* A buffer knows its lines by address, so it cannot tell that two addresses are one memory. */
+static void prepare_for_threads(LiveReader *reader)
+{
+    const ExecProgram *program = reader->launch->program;
+    KernelReader *base = &reader->reader;
+    bool buffers_writes = program->writes_can_wait && !reader->device->memory.alias_count;
+    base->stream_scope = buffers_writes ? kernel_least_scope(reader->kernel) : SCOPE_GRID;
+    base->needs_one_thread = program->changes_device || reader->writer;
+    base->commit = program->changes_device ? NULL : commit;
+    base->resume = program->changes_device ? NULL : resume;
 }
 
 static void close_reader(KernelReader *base)
 {
     LiveReader *reader = (LiveReader *)base;
+    if (reader->views)
+        views_commit(reader->views);
+    views_free(reader->views);
     if (reader->writer)
         kernel_writer_end(reader->writer, base->program, kernel_waits_conclude(&reader->waits));
     kernel_waits_free(&reader->waits);
@@ -186,6 +237,7 @@ KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
     if (reader->launch) {
         reader->launch->is_timed = true;
         reader->launch->owner = source;
+        prepare_for_threads(reader);
     }
     return &reader->reader;
 }

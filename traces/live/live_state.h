@@ -4,7 +4,14 @@
 
 #include "traces/live/live_kernel.h"
 #include "traces/live/spin_watch.h"
+#include "traces/live/views.h"
 #include "traces/live/wait_finder.h"
+
+/* What the timed blocks of a cluster share. It goes with the last of them. */
+typedef struct {
+    ExecLaunch *launch; /* their view; NULL until one has started */
+    uint32_t blocks;
+} LiveCluster;
 
 typedef struct {
     KernelReader reader;
@@ -12,7 +19,9 @@ typedef struct {
     const LiveLaunch *source;
     ExecDevice *device;
     ExecLaunch *launch;
+    Views *views; /* NULL if the blocks use the launch and the device themselves */
     uint64_t next_block;
+    LiveCluster *latest_cluster;
     KernelWriter *writer;
     KernelWaits waits;
     WatchedLaunch *watched;
@@ -24,7 +33,11 @@ typedef struct LiveBlock LiveBlock;
 
 typedef struct {
     WarpStream stream;
-    ExecWarp *exec;
+    ExecWarp *exec; /* NULL while its block has none */
+    LiveBlock *block;
+    uint64_t *buffer; /* for the steps that it has executed ahead */
+    const InstrPace *paces;
+    uint8_t timed_kinds; /* of instruction; see pacing.h */
     const SmsimStatus *fault;
     WarpWriter *writer;
     WaitFinder *finder;
@@ -37,12 +50,22 @@ typedef struct {
 struct LiveBlock {
     TraceBlock block;
     LiveReader *reader;
+    /* A timed block outside a cluster has this only from its first instruction to its last, so the thread of
+     * its SM makes it, and uses the same memory again while that is in the cache. */
     ExecBlock *exec;
+    LiveCluster *cluster;
+    uint64_t *buffers;
+    uint32_t streams_left;
     BlockWriter *writer;
     Map shared_signals;
     WatchedBlock watched;
     SpinWatch *spin;
     LiveWarp warps[];
 };
+
+/* Makes block->exec if there is none yet, and has its warps run on `launch`. */
+void live_block_start(LiveBlock *block, ExecLaunch *launch);
+/* For a timed block whose warps will execute no more: lands its copies, and frees what it can. */
+void live_block_stop(LiveBlock *block);
 
 #endif

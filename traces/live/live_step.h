@@ -9,7 +9,8 @@ void live_stop_at_end_of_code(ExecWarp *exec);
 /* A step that the recorder, a footprint or the spin watch looks at. */
 void live_watched_step(LiveWarp *warp, LiveBlock *block);
 
-static inline void live_plain_step(LiveWarp *warp)
+/* Returns the step's header. Its other words go to exec->outcome.values. */
+static inline uint64_t live_execute(LiveWarp *warp)
 {
     ExecWarp *exec = warp->exec;
     uint32_t index = exec->index;
@@ -17,14 +18,18 @@ static inline void live_plain_step(LiveWarp *warp)
     if (exec->index >= warp->instruction_count)
         live_stop_at_end_of_code(exec);
     const ExecOutcome *outcome = &exec->outcome;
-    warp->words[0] =
-        !outcome->has_values
-            ? step_header(index, outcome->lanes, outcome->is_transfer ? ADDRESSES_TRANSFER : ADDRESSES_NONE,
-                          SPACE_GENERIC)
-            : step_header(index, outcome->lanes, outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED,
-                          outcome->space);
+    return !outcome->has_values
+               ? step_header(index, outcome->lanes,
+                             outcome->is_transfer ? ADDRESSES_TRANSFER : ADDRESSES_NONE, SPACE_GENERIC)
+               : step_header(index, outcome->lanes, outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED,
+                             outcome->space);
+}
+
+static inline void live_plain_step(LiveWarp *warp)
+{
+    warp->words[0] = live_execute(warp);
     if (warp->finder)
-        wait_finder_add(warp->finder, warp->words, outcome->changed_memory);
+        wait_finder_add(warp->finder, warp->words, warp->exec->outcome.changed_memory);
     else if (warp->writer)
         warp_writer_add(warp->writer, warp->words, NULL);
 }

@@ -3,6 +3,7 @@
 #include "base/checksum.h"
 #include "base/files.h"
 #include "isa/exec/next_writes.h"
+#include "isa/exec/write_buffer.h"
 #include "traces/live/closed_loop.h"
 
 #include <inttypes.h>
@@ -127,6 +128,12 @@ static void follow_lanes(SpinWatch *watch, WarpSpin *spin, const ExecWarp *warp,
     spin->have_left |= closed_loop_follows(sass) ? warp->active : 0;
 }
 
+static void read_written_place(const SpinWatch *watch, const ExecWarp *warp, uint32_t number, uint8_t *bytes)
+{
+    const uint8_t *place = watch->writes.places[number];
+    global_read_done(warp, place, memcpy(bytes, place, watch->writes.bytes), watch->writes.bytes);
+}
+
 void spin_watch_before(SpinWatch *watch, ExecWarp *warp)
 {
     const ExecProgram *program = warp->launch->program;
@@ -138,7 +145,7 @@ void spin_watch_before(SpinWatch *watch, ExecWarp *warp)
     watch->external_calls = warp->launch->device->external_calls;
     next_writes_find(warp, &watch->writes);
     for (uint32_t i = 0; i < watch->writes.count; i++)
-        memcpy(watch->old_bytes[i], watch->writes.places[i], watch->writes.bytes);
+        read_written_place(watch, warp, i, watch->old_bytes[i]);
 }
 
 static void note_poll(SpinWatch *watch, WarpSpin *spin, const DeviceMemory *memory, const uint64_t *words)
@@ -160,8 +167,11 @@ bool spin_watch_after(SpinWatch *watch, const ExecWarp *warp, const uint64_t *st
     const SassInstr *sass = warp->launch->program->sass.instrs[step_index(*step)];
     WarpSpin *spin = &watch->warps[warp->number];
     bool wrote = false;
-    for (uint32_t i = 0; i < watch->writes.count; i++)
-        wrote |= memcmp(watch->old_bytes[i], watch->writes.places[i], watch->writes.bytes) != 0;
+    for (uint32_t i = 0; i < watch->writes.count; i++) {
+        uint8_t bytes[WIDEST_LANE_WRITE_BYTES];
+        read_written_place(watch, warp, i, bytes);
+        wrote |= memcmp(watch->old_bytes[i], bytes, watch->writes.bytes) != 0;
+    }
     spin->changes_stack |= wrote && watch->writes.is_local;
     bool polls = sass->class == SASS_LOAD || sass->class == SASS_ATOMIC || sass_async_polls(sass->async);
     watch->has_moved |= (wrote && !watch->writes.is_local) || warp->alive != watch->alive ||

@@ -70,6 +70,8 @@ void live_report_barrier_deadlock(const LiveBlock *block)
 uint64_t live_run_alone(TraceBlock *base, uint64_t cycle)
 {
     LiveBlock *block = (LiveBlock *)base;
+    if (!block->exec)
+        live_block_start(block, block->reader->launch);
     uint64_t steps = live_run_turn(block, TURN_STEPS, cycle, 0);
     if (!steps && block->exec->running && *block->warps->fault == SMSIM_OK)
         live_report_barrier_deadlock(block);

@@ -242,6 +242,11 @@ static bool next_block(KernelReader *base, TraceBlock **out)
 static void close_reader(KernelReader *base)
 {
     NativeReader *reader = (NativeReader *)base;
+    if (reader->gave_up)
+        warnings_add(&reader->workload->warnings, place_of(reader->kernel->path),
+                     "a recorded wait in %.200s cannot end on this GPU, so it was given up; run the program "
+                     "itself instead",
+                     reader->kernel->name);
     block_store_free(&reader->store);
     shape_table_free(&reader->shapes);
     common_steps_free(&reader->common);
@@ -262,6 +267,7 @@ static bool read_contents(NativeReader *reader)
     wait_sites_read(&in, &reader->sites, reader->reader.program->count);
     reader->reader.scope =
         wait_sites_poll_global(&reader->sites) ? SCOPE_GRID : kernel_least_scope(reader->kernel);
+    reader->reader.stream_scope = reader->reader.scope == SCOPE_GRID ? SCOPE_GRID : SCOPE_BLOCK;
     reader->reader.drop_waits = reader->sites.count ? drop_waits : NULL;
     take_count(&in);
     reader->frame_extents = in;
@@ -302,14 +308,4 @@ bool native_kernel_has_waits(Workload *workload, const NativeKernel *kernel)
     shape_table_free(&shapes);
     free(contents.data);
     return has_waits;
-}
-
-bool native_has_waits(Workload *workload)
-{
-    for (size_t i = 0; i < workload->count; i++) {
-        const Command *command = workload->commands[i];
-        if (command_has_steps(command) && native_kernel_has_waits(workload, command->kernel.source))
-            return true;
-    }
-    return false;
 }

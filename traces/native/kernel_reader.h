@@ -8,6 +8,8 @@
 #include "traces/native/step_codec.h"
 #include "traces/native/waits.h"
 
+#include <stdatomic.h>
+
 enum { DECODED_WORDS = 32 + STEP_MAX_WORDS };
 
 typedef struct {
@@ -31,7 +33,8 @@ typedef struct {
     WaitSites sites;
     Map global_signals;
     Map global_writers;
-    uint64_t progress_cycle; /* until when some warp is known to do more than wait */
+    _Atomic uint64_t progress_cycle; /* until when some warp is known to do more than wait */
+    atomic_bool gave_up;
 } NativeReader;
 
 typedef struct NativeBlock NativeBlock;

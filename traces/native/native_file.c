@@ -265,7 +265,7 @@ static bool read_index(ByteCursor *in, Workload *workload, SmsimError *error)
 
 bool native_add_commands(Workload *workload, const char *path, SmsimError *error)
 {
-    static const NativeCalls calls = {native_has_waits, read_footprints, native_file_free};
+    static const NativeCalls calls = {read_footprints, native_file_free};
     workload->native_calls = &calls;
     NativeFile *file = workload->native = alloc_zeroed(1, sizeof *file);
     file->path = copy_string(path);

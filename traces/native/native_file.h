@@ -33,6 +33,5 @@ KernelReader *native_open_kernel(const Kernel *kernel, Workload *workload, Smsim
 
 /* Whether any warp was recorded waiting for a flag or an mbarrier. */
 bool native_kernel_has_waits(Workload *workload, const NativeKernel *kernel);
-bool native_has_waits(Workload *workload);
 
 #endif

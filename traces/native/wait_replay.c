@@ -29,10 +29,7 @@ static bool gives_up(const NativeWarp *warp, uint64_t cycle)
     NativeReader *reader = warp->reader;
     if (warp->failed_polls < PATIENCE_POLLS || cycle < reader->progress_cycle + PATIENCE_CYCLES)
         return false;
-    warnings_add(&reader->workload->warnings, place_of(reader->kernel->path),
-                 "a recorded wait in %.200s cannot end on this GPU, so it was given up; run the program "
-                 "itself instead",
-                 reader->kernel->name);
+    reader->gave_up = true;
     return true;
 }
 
@@ -103,6 +100,16 @@ static void judge_poll(NativeWarp *warp, const WarpStep *poll, uint64_t cycle)
         warp->turn = &warp->reader->sites.search.round;
 }
 
+/* It is rounded up, so that threads seldom write it. */
+static void note_progress(NativeReader *reader, uint64_t cycle)
+{
+    enum { GRAIN_CYCLES = 1024 };
+    uint64_t known = atomic_load_explicit(&reader->progress_cycle, memory_order_relaxed);
+    while (known < cycle &&
+           !atomic_compare_exchange_weak(&reader->progress_cycle, &known, cycle + GRAIN_CYCLES))
+        continue;
+}
+
 static void issue(WarpStream *stream, uint64_t cycle)
 {
     NativeWarp *warp = (NativeWarp *)stream;
@@ -113,7 +120,7 @@ static void issue(WarpStream *stream, uint64_t cycle)
         uint64_t sleep_ns = instr->class != SASS_SLEEP    ? 0
                             : step.form == ADDRESSES_NONE ? instr->immediate
                                                           : step.addresses[0];
-        reader->progress_cycle = max_u64(reader->progress_cycle, cycle + sleep_ns * MOST_CYCLES_PER_NS);
+        note_progress(reader, cycle + sleep_ns * MOST_CYCLES_PER_NS);
     }
     if (stream->cursor != warp->words)
         return;

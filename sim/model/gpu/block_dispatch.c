@@ -38,6 +38,7 @@ static bool read_block(Gpu *gpu, KernelRun *run)
 /* Reads the first block, unless the sampler has no block simulated. */
 static bool open_launch(Gpu *gpu, KernelRun *run, Cycle now)
 {
+    gpu_settle(gpu, now);
     if (!kernel_run_open(run, gpu->workload, gpu->config, gpu->error))
         return false;
     if (gpu->sampler && gpu->sampler->begin_launch)

@@ -5,13 +5,14 @@
 static void pass_on(Gpu *gpu, const ClusterMessage *message, uint32_t rank, DueKind kind)
 {
     Block *block = message->cluster->blocks[rank];
-    if (!block || block->end)
+    if (!(message->cluster->running & bit(rank)) || !block)
         return;
-    Cycle arrival = max_u64(message->arrival, block->start);
-    sm_add_due(
-        gpu->sms[block->sm],
-        (Due){.cycle = arrival, .kind = kind, .is_remote = true, .block = block, .offset = message->offset});
-    gpu->sm_next_cycles[block->sm] = min_u64(gpu->sm_next_cycles[block->sm], arrival);
+    Due due = {.cycle = max_u64(message->arrival, block->start),
+               .kind = kind,
+               .is_remote = true,
+               .block = block,
+               .offset = message->offset};
+    inbox_add_due(&gpu->inboxes[block->sm], due);
 }
 
 void cluster_network_deliver(Gpu *gpu, const ClusterMessage *message)

@@ -57,7 +57,6 @@ static KernelRun *new_run(Gpu *gpu, size_t command)
     run->result.demangled_name = demangle(copy->name);
     front->runs = alloc_reserve(front->runs, &front->run_capacity, front->run_count + 1, sizeof(KernelRun *));
     front->runs[front->run_count++] = run;
-    front->has_clusters |= run->launch.cluster_blocks != 0;
     front->progress.kernels++;
     front->progress.blocks += kernel_grid_blocks(kernel);
     if (!kernel->stand_in)
@@ -148,6 +147,7 @@ static bool extend_if_due(Gpu *gpu, Cycle now)
     FrontEnd *front = &gpu->front_end;
     if (!front->feed || (front->feed->due_cycle > now && !is_idle(front)) || gpu->error->status != SMSIM_OK)
         return false;
+    gpu_pause(gpu, now);
     if (!front->feed->extend(front->feed, now, is_idle(front)))
         front->feed = NULL;
     admit_commands(gpu);
@@ -158,6 +158,8 @@ static void finish_command(Gpu *gpu, size_t index, Cycle now)
 {
     FrontEnd *front = &gpu->front_end;
     const Command *command = gpu->workload->commands[index];
+    if (gpu->workload->feed)
+        gpu_pause(gpu, now);
     front->latest_cycle = now;
     command_order_reach(&front->order, index, DEPENDS_ON_FINISH);
     Footprint *footprint = front->commands[index].run || command->kind == COMMAND_TRANSFER
@@ -189,6 +191,7 @@ static void end_commands(Gpu *gpu, Cycle now)
             link = &run->next;
             continue;
         }
+        gpu_settle(gpu, now);
         *link = run->next;
         front->running_count--;
         front->progress.kernels_done++;

@@ -34,7 +34,6 @@ typedef struct {
     Cycle busy_since;
     Cycle busy_cycles; /* in which kernels ran before that */
     uint32_t running_count;
-    bool has_clusters; /* whose blocks reach each other sooner than through L2 */
     BlockScheduler scheduler;
     Port dispatcher;
     SmsimProgress progress;
@@ -47,6 +46,12 @@ static inline void front_end_wake_at(FrontEnd *front, Cycle cycle)
 }
 
 typedef struct Delivery Delivery;
+
+/* The engine's; see gpu_pause. */
+typedef struct {
+    void (*pause)(void *context, Cycle now, bool commits);
+    void *context;
+} Pauser;
 
 struct Gpu {
     const GpuConfig *config;
@@ -70,6 +75,7 @@ struct Gpu {
     CopyEngines *copy_engines;
     Inbox *inboxes;
     FrontEnd front_end;
+    Pauser pauser;
     bool interrupted;
     Delivery *deliveries;
     size_t delivery_capacity;
@@ -81,6 +87,22 @@ static inline void gpu_report_progress(Gpu *gpu)
     const SmsimOptions *options = gpu->options;
     if (options->progress && !gpu->interrupted)
         gpu->interrupted = !options->progress(options->progress_context, &gpu->front_end.progress);
+}
+
+/* SMs may be running while the front end is. This stops them until the end of the window, at a cycle that
+ * depends on `now` alone. Call it before the host has a turn, and before reading an SM's state. */
+static inline void gpu_pause(const Gpu *gpu, Cycle now)
+{
+    if (gpu->pauser.pause)
+        gpu->pauser.pause(gpu->pauser.context, now, false);
+}
+
+/* The same, and all that running kernels have written takes effect. Call it before a kernel's source is
+ * opened or closed, and before blocks run untimed. */
+static inline void gpu_settle(const Gpu *gpu, Cycle now)
+{
+    if (gpu->pauser.pause)
+        gpu->pauser.pause(gpu->pauser.context, now, true);
 }
 
 Inbox *gpu_new_inboxes(const GpuConfig *config);

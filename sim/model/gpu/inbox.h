@@ -5,6 +5,12 @@
 
 #include "sim/model/sm/sm.h"
 
+/* The block that it is for may end before the SM takes it, and a later one may then have the same address. */
+typedef struct {
+    Due due;
+    Cycle block_start;
+} PostedDue;
+
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) Cycle earliest; /* NEVER if empty */
     uint64_t *replies;                         /* as l1_reply makes them */
@@ -12,7 +18,7 @@ typedef struct {
     size_t reply_capacity;
     Block *blocks; /* in order of start */
     Block *last_block;
-    Due *dues;
+    PostedDue *dues;
     size_t due_count;
     size_t due_capacity;
 } Inbox;
@@ -34,9 +40,16 @@ static inline void inbox_add_block(Inbox *inbox, Block *block)
 
 static inline void inbox_add_due(Inbox *inbox, Due due)
 {
-    inbox->dues = alloc_reserve(inbox->dues, &inbox->due_capacity, inbox->due_count + 1, sizeof due);
-    inbox->dues[inbox->due_count++] = due;
+    inbox->dues = alloc_reserve(inbox->dues, &inbox->due_capacity, inbox->due_count + 1, sizeof(PostedDue));
+    inbox->dues[inbox->due_count++] = (PostedDue){due, due.block ? due.block->start : 0};
     inbox->earliest = min_u64(inbox->earliest, due.cycle);
+}
+
+static inline bool due_is_for_one_of(const PostedDue *posted, const Block *blocks)
+{
+    while (blocks && blocks != posted->due.block)
+        blocks = blocks->next;
+    return blocks && blocks->start == posted->block_start;
 }
 
 static inline void inbox_empty_into(Inbox *inbox, Sm *sm)
@@ -47,8 +60,12 @@ static inline void inbox_empty_into(Inbox *inbox, Sm *sm)
         l1_expect_reply(&sm->l1, inbox->replies[i]);
     if (inbox->blocks)
         sm_add_blocks(sm, inbox->blocks, inbox->last_block);
-    for (size_t i = 0; i < inbox->due_count; i++)
-        sm_add_due(sm, inbox->dues[i]);
+    for (size_t i = 0; i < inbox->due_count; i++) {
+        const PostedDue *posted = &inbox->dues[i];
+        if (!posted->due.block || due_is_for_one_of(posted, sm->resident) ||
+            due_is_for_one_of(posted, sm->arriving))
+            sm_add_due(sm, posted->due);
+    }
     sm_expect_arrival(sm, inbox->earliest);
     inbox->earliest = NEVER;
     inbox->reply_count = inbox->due_count = 0;

@@ -1,0 +1,138 @@
+#include "traces/live/run_ahead.h"
+
+#include "isa/exec/deliveries.h"
+#include "isa/exec/mbarrier.h"
+#include "isa/exec/pacing.h"
+#include "traces/live/live_step.h"
+
+/* A run ends once it has this many words. Longer ones save little, and crowd the host's caches. */
+enum { RUN_WORDS = 192, BUFFER_WORDS = RUN_WORDS + STEP_MAX_WORDS };
+
+/* A cluster's blocks can pass data through global memory, so they share the view of the first one's SM. */
+static ExecLaunch *launch_seen_from(const LiveBlock *block, uint32_t sm)
+{
+    const LiveReader *reader = block->reader;
+    if (!reader->views)
+        return reader->launch;
+    if (reader->reader.stream_scope == SCOPE_GRID)
+        return views_launch(reader->views, 0);
+    if (!block->cluster)
+        return views_launch(reader->views, sm);
+    if (!block->cluster->launch)
+        block->cluster->launch = views_launch(reader->views, sm);
+    return block->cluster->launch;
+}
+
+static __attribute__((noinline)) void start_block(LiveBlock *block, uint32_t sm)
+{
+    live_block_start(block, launch_seen_from(block, sm));
+    uint32_t warps = block->streams_left = block->exec->warp_count;
+    block->buffers = alloc_uninitialised((size_t)warps * BUFFER_WORDS, sizeof(uint64_t));
+    for (uint32_t i = 0; i < warps; i++)
+        block->warps[i].buffer = block->buffers + (size_t)i * BUFFER_WORDS;
+}
+
+static inline bool may_run_ahead(const ExecWarp *exec, const InstrPace *paces, uint32_t timed_kinds)
+{
+    return !exec->at_barrier && !(paces[exec->index].kinds & timed_kinds);
+}
+
+/* The first instruction runs whatever its kind. */
+static inline void run(LiveWarp *warp, bool is_watched)
+{
+    ExecWarp *exec = warp->exec;
+    const InstrPace *paces = warp->paces;
+    uint64_t *out = warp->buffer, *full = out + RUN_WORDS;
+    uint32_t timed_kinds = warp->timed_kinds;
+    do {
+        InstrPace pace = paces[exec->index];
+        timed_kinds = (timed_kinds & pace.keeps) | pace.adds;
+        if (is_watched) {
+            exec->outcome.values = warp->words + 1;
+            live_step(warp);
+            memcpy(out, warp->words, step_words(*warp->words) * sizeof *out);
+        } else {
+            exec->outcome.values = out + 1;
+            *out = live_execute(warp);
+        }
+        out += step_words(*out);
+    } while (out <= full && live_is_running(warp) && may_run_ahead(exec, paces, timed_kinds));
+    exec->outcome.values = warp->words + 1;
+    warp->timed_kinds = (uint8_t)timed_kinds;
+    warp->stream.cursor = warp->buffer;
+    warp->stream.end = out;
+}
+
+static __attribute__((hot, noinline)) void run_ahead(LiveWarp *warp)
+{
+    ExecWarp *exec = warp->exec;
+    exec->sm = warp->stream.sm;
+    exec->place = warp->stream.place;
+    warp->stream.issue = NULL;
+    if (warp->watched_block || warp->writer)
+        run(warp, true);
+    else
+        run(warp, false);
+    if (!exec->alive && !exec->block->running)
+        live_block_stop(warp->block);
+}
+
+static void issue(WarpStream *stream, uint64_t cycle)
+{
+    LiveWarp *warp = (LiveWarp *)stream;
+    if (!live_is_running(warp))
+        return;
+    if (cycle >= warp->exec->block->first_due)
+        deliveries_complete_due(warp->exec->block, cycle);
+    warp->exec->cycle = cycle;
+    run_ahead(warp);
+}
+
+static bool end_stream(LiveBlock *block)
+{
+    if (--block->streams_left == 0) {
+        live_block_stop(block);
+        free(block->buffers);
+        block->buffers = NULL;
+    }
+    return false;
+}
+
+static bool refill(WarpStream *stream)
+{
+    LiveWarp *warp = (LiveWarp *)stream;
+    if (!warp->buffer)
+        start_block(warp->block, stream->sm);
+    if (!warp->exec || !live_is_running(warp))
+        return end_stream(warp->block);
+    if (may_run_ahead(warp->exec, warp->paces, warp->timed_kinds)) {
+        run_ahead(warp);
+        return true;
+    }
+    /* Until it issues, this step has only its instruction. */
+    warp->words[0] = warp->exec->index;
+    stream->cursor = warp->words;
+    stream->end = warp->words + 1;
+    stream->issue = issue;
+    return true;
+}
+
+static bool would_wait(WarpStream *stream)
+{
+    LiveWarp *warp = (LiveWarp *)stream;
+    return live_is_running(warp) && mbarrier_would_wait(warp->exec);
+}
+
+static void complete_copy(WarpStream *stream, uint64_t issued, uint64_t done)
+{
+    LiveWarp *warp = (LiveWarp *)stream;
+    if (warp->exec)
+        deliveries_set_due(warp->exec, issued, done);
+}
+
+void run_ahead_attach(LiveWarp *warp)
+{
+    warp->stream = (WarpStream){.refill = refill, .would_wait = would_wait, .complete_copy = complete_copy};
+    warp->paces = warp->block->reader->launch->program->paces;
+    warp->timed_kinds = PACE_TIMED;
+}
