@@ -32,8 +32,7 @@ void gpu_free_inboxes(Inbox *inboxes, const GpuConfig *config)
 static uint32_t usable_threads(const Gpu *gpu)
 {
     const GpuConfig *config = gpu->config;
-    if (gpu->observer || !plugins_allow_threads(&config->plugins) || config->scheduler ||
-        config->replacements[SMSIM_L1].evict || config->replacements[SMSIM_L2].evict)
+    if (gpu->observer || !plugins_allow_threads(&config->plugins))
         return 1;
     return max_u32(1, min_u32(gpu->options->threads, min_u32(config->gpu_sms, MAX_THREADS)));
 }

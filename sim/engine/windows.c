@@ -5,6 +5,8 @@
 
 /* Less work than this is not worth starting a thread. */
 enum { STEPS_BEFORE_THREADS = 10000 };
+/* For a sampler that does not say when it wants the next. */
+enum { CYCLES_BETWEEN_LOOKS = 2048 };
 
 typedef struct {
     Gpu *gpu;
@@ -78,6 +80,8 @@ static void stand_still(Loop *loop, Cycle stop, Cycle next)
         timeline_commit_before(timeline, next);
     } else if (sampler && sampler->next_look == stop) {
         sampler->look(sampler, gpu, stop);
+        if (sampler->next_look <= stop)
+            sampler->next_look = next + CYCLES_BETWEEN_LOOKS;
         timeline_resume(timeline);
     } else {
         deadlock_check_polling(gpu, &loop->standstill, next);
