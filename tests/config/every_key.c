@@ -328,7 +328,7 @@ static const KeyCase memory_cases[] = {
      "8",
      "256",
      {"LDG.E.STRONG.GPU R0, [R0.64] // stride=1048576\n", 1, 10},
-     "tlb.miss_ns=500 tlb.entry_mib=1"},
+     "tlb.miss_ns=500 tlb.entry_mib=1 tlb.l1_entry_kib=4"},
     {"tlb.entry_mib", "1", "32", {"LDG.E R0, [R0.64] // stream stride=32768\n", 1, 10}, "tlb.miss_ns=500"},
     {"tlb.walkers",
      "1",

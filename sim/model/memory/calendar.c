@@ -55,10 +55,10 @@ void calendar_add(Calendar *calendar, Cycle cycle, uint32_t event, Cycle now)
         add_distant(calendar, cycle, event);
         return;
     }
-    uint32_t day = cycle % WHEEL_CYCLES, number = record_take(&calendar->nodes, sizeof(CalendarNode));
+    uint32_t slot = cycle % WHEEL_CYCLES, number = record_take(&calendar->nodes, sizeof(CalendarNode));
     ((CalendarNode *)calendar->nodes.items)[number].event = event;
-    record_list_append(&calendar->wheel[day], &calendar->nodes, number, sizeof(CalendarNode));
-    calendar->used_days[day / 64] |= bit(day % 64);
+    record_list_append(&calendar->wheel[slot], &calendar->nodes, number, sizeof(CalendarNode));
+    calendar->used_slots[slot / 64] |= bit(slot % 64);
     calendar->wheel_count++;
     calendar->next_in_wheel = min_u64(calendar->next_in_wheel, cycle);
 }
@@ -67,7 +67,7 @@ void calendar_add(Calendar *calendar, Cycle cycle, uint32_t event, Cycle now)
 static Cycle first_used_from(const Calendar *calendar, Cycle cycle)
 {
     for (;; cycle = (cycle | 63) + 1) {
-        uint64_t later = calendar->used_days[cycle % WHEEL_CYCLES / 64] >> cycle % 64;
+        uint64_t later = calendar->used_slots[cycle % WHEEL_CYCLES / 64] >> cycle % 64;
         if (later)
             return cycle + lowest_bit(later);
     }
@@ -75,11 +75,12 @@ static Cycle first_used_from(const Calendar *calendar, Cycle cycle)
 
 static uint32_t take_from_wheel(Calendar *calendar)
 {
-    uint32_t day = calendar->next_in_wheel % WHEEL_CYCLES;
-    const CalendarNode *node = record_list_pop(&calendar->wheel[day], &calendar->nodes, sizeof(CalendarNode));
+    uint32_t slot = calendar->next_in_wheel % WHEEL_CYCLES;
+    const CalendarNode *node =
+        record_list_pop(&calendar->wheel[slot], &calendar->nodes, sizeof(CalendarNode));
     calendar->wheel_count--;
-    if (!calendar->wheel[day].first) {
-        calendar->used_days[day / 64] &= ~bit(day % 64);
+    if (!calendar->wheel[slot].first) {
+        calendar->used_slots[slot / 64] &= ~bit(slot % 64);
         calendar->next_in_wheel =
             calendar->wheel_count ? first_used_from(calendar, calendar->next_in_wheel) : NEVER;
     }

@@ -27,7 +27,7 @@ typedef struct {
     uint32_t wheel_count;
     RecordPool nodes;
     RecordList *wheel;
-    uint64_t used_days[WHEEL_CYCLES / 64]; /* a bit for each list that is not empty */
+    uint64_t used_slots[WHEEL_CYCLES / 64]; /* a bit for each list that is not empty */
     DistantEvent *distant;
     size_t distant_count;
     size_t distant_capacity;

@@ -13,7 +13,7 @@ static void read_done(void *context, uint32_t id, Cycle ready)
     calendar_add(feed->calendar, ready, id, feed->now);
 }
 
-/* Word of the room takes as long to reach L2 as data would. */
+/* L2 learns that its write-back was taken one DRAM latency later, as it would get data. */
 static void write_room(void *context, uint32_t number, Cycle cycle)
 {
     DramFeed *feed = context;

@@ -69,8 +69,8 @@ static void fill_copy(L2 *l2, L2Line *copy, uint32_t sectors, Cycle crossed, Cyc
         copy->crossed_or_entry = max_u64(earlier, crossed) & LINE_READY_MASK;
 }
 
-/* A copy's entry is outside the slice's limit. Otherwise two partitions could fill their tables with requests
- * that wait for each other's. */
+/* The miss entry of a far line's copy does not count against l2.miss_entries. Otherwise two partitions could
+ * deadlock, each with a table full of requests that wait for the other's. */
 static uint32_t await_copy(L2 *l2, L2Line *copy, uint32_t sectors)
 {
     uint32_t entry = copy->has_entry ? line_entry(copy) : miss_table_open(&l2->misses, copy, NOT_COUNTED);
@@ -286,7 +286,8 @@ static bool needs_follow_up(const L2 *l2, const Request *request)
     return l2->has_prefetcher || request->persists || request->fetch_bytes > LINE_BYTES;
 }
 
-/* Nobody waits for what L2 does with a hint. A prefetch that would stall its slice is dropped. */
+/* Prefetches and cache-control requests are acknowledged at once. A prefetch that would stall its slice is
+ * dropped. */
 OUT_OF_LINE static Cycle access_with_extras(L2 *l2, L2Visit *visit, Cycle now)
 {
     CacheAction action = visit->request->action;

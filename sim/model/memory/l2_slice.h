@@ -58,7 +58,7 @@ static inline L2Line *slice_peek(L2Slice *slice, L2Location location, uint64_t l
 Cycle slice_reserve_read(L2 *l2, L2Slice *slice, uint32_t sectors, Cycle now);
 /* Finds or makes the request's line, and writes back the one that it evicts. */
 TagLookup slice_look_up(L2 *l2, L2Slice *slice, const L2Visit *visit, Cycle now);
-/* The same, with a plug-in's say. NULL if the load bypasses the cache. */
+/* As slice_look_up, but a plug-in may choose the insertion and the victim. NULL if the load bypasses L2. */
 L2Line *slice_claim_line(L2 *l2, L2Slice *slice, const L2Visit *visit, Cycle now);
 
 /* Whether the request needs a miss entry, and none is free. */

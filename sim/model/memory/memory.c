@@ -2,12 +2,12 @@
 
 /* An event in the calendar is its kind times L2_FETCH_IDS, plus a number. */
 typedef enum {
-    FILL,             /* the id of L2's fetch, whose data has come */
-    WRITE_BACK_TAKEN, /* the slice that held it */
-    PAGE_ARRIVED,     /* these three: the parked request */
+    FILL,             /* number: the id of L2's fetch, whose data has come */
+    WRITE_BACK_TAKEN, /* number: the slice that held the write-back */
+    PAGE_ARRIVED,     /* number, for these three: the parked request */
     TRANSLATED,
     HOST_ANSWERED,
-    COPY_LINE_DONE /* its stream */
+    COPY_LINE_DONE /* number: the copy's stream */
 } EventKind;
 
 typedef struct {

@@ -21,7 +21,7 @@ typedef struct {
     void *context;
 } MemorySink;
 
-/* What sampling can exchange for a smaller one. */
+/* The units that sampling replaces with a scaled-down set. */
 typedef struct {
     Crossbar crossbar;
     L2 l2;
@@ -33,7 +33,7 @@ enum { MAX_COPY_STREAMS = 64 };
 /* The lines of one transfer of a copy engine. */
 typedef struct {
     uint32_t queued;
-    Cycle served; /* the latest of the others */
+    Cycle served; /* when the last line that is no longer queued was served */
 } CopyStream;
 
 typedef struct {

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t was_prefetched : 1; /* and has not been used since */
     uint64_t has_entry : 1;
     uint64_t unused : 1;
-    uint64_t crossed_or_entry : 48; /* while there is an entry, that keeps the cycle */
+    uint64_t crossed_or_entry : 48; /* with has_entry, the entry's number; the entry then holds the cycle */
 } L2Line;
 
 /* Where the answer to a request goes. */
@@ -26,7 +26,7 @@ typedef struct {
     uint32_t copy_entry; /* if not 0, the answer fills the copy with this entry, and the ticket is unused */
     uint8_t sectors;     /* that were asked for */
     uint8_t partition;   /* the one that asked */
-    bool is_far;         /* that is not the line's home */
+    bool is_far;         /* that partition is not the line's home */
     bool is_unanswered;  /* a prefetch */
 } Recipient;
 

@@ -47,7 +47,7 @@ void tlb_free(Tlb *tlb);
 Cycle tlb_translate(Tlb *tlb, uint32_t tpc, uint64_t line, Cycle now, Counters *counters);
 /* Gives the line an entry in the L2 TLB, in no time. */
 void tlb_warm(Tlb *tlb, uint64_t line);
-/* Warms one with all that the other's L2 TLB holds. */
+/* Copies the entries of one L2 TLB into another. */
 void tlb_copy_contents(Tlb *to, const Tlb *from);
 
 #endif
