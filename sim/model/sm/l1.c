@@ -48,12 +48,13 @@ void l1_free(L1 *l1)
     free(l1->replies);
 }
 
-/* A mask of these sectors' parts of `fills`. */
+/* A mask of these sectors' fields of `fills`. The multiplication spreads four bits 16 apart. */
 static uint64_t fills_of(uint32_t sectors)
 {
     return (sectors * 0x0000200040008001ULL & EACH_SECTOR) * UINT16_MAX;
 }
 
+/* Compares all four fields of `fills` with the request at once, and packs the matches into sector bits. */
 static uint32_t sectors_filled_by(const L1Line *line, uint32_t request)
 {
     uint64_t differences = line->fills ^ request * EACH_SECTOR, low = INT16_MAX * EACH_SECTOR;
@@ -205,7 +206,7 @@ static IN_LINE L1Line *claim_plain_line(L1 *l1, uint64_t line)
     return claimed;
 }
 
-/* Stores write through, and leave whole sectors behind in L1. */
+/* Stores write through to L2. A sector that a store covers completely also becomes valid in L1. */
 uint32_t l1_write(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t count)
 {
     Pending pending = {.position = access->warp_serial,

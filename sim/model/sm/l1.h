@@ -17,7 +17,7 @@ typedef struct Sm Sm;
 
 enum { MAX_INSTRUCTION_LINES = 4 * WARP_LANES, MAX_FETCH_REQUESTS = 72, REQUEST_ID_BITS = 16 };
 #define NO_INDEX UINT16_MAX
-/* The state of so few SMs stays in the host's caches. */
+/* The state of this many SMs fits the host CPU's cache, so prefetching it gains nothing. */
 enum { FEW_SMS = 8 };
 
 /* One warp instruction that waits for replies. */
@@ -63,7 +63,7 @@ typedef struct {
     Load *loads;
     Pool pending_pool;
     Pending *pendings;
-    uint32_t waits;             /* of a load for a request */
+    uint32_t waits;             /* pairs of a load and a request that it waits for */
     uint32_t transfer_requests; /* TMA's, which have a limit of their own */
     uint32_t fetch_bytes;
 
@@ -77,7 +77,7 @@ typedef struct {
     uint64_t *replies; /* a heap */
     uint32_t read_only_positions;
     bool has_hooks;
-    bool warms_host_cache; /* it asks the host for its sets before it looks in them */
+    bool warms_host_cache; /* by prefetching the tag sets before a lookup */
 
     TagArray tags;
     TagArray read_only_tags; /* Kepler's; its lines have the first positions */
@@ -120,7 +120,7 @@ static inline L1Line *l1_line_at(const L1 *l1, uint32_t position)
                                               : tags_data(&l1->tags, position - l1->read_only_positions);
 }
 
-/* Sends a request that is no instruction's data, and returns its id. */
+/* Sends a request past the cache, for code, constants or TMA. Returns its id. */
 uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind kind, Cycle cycle);
 void l1_wait_for(L1 *l1, uint32_t load, uint32_t request);
 

@@ -175,8 +175,8 @@ static void access_shared(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
                             passage.start + config->shared_latency_cycles + passage.extra_latency_cycles);
 }
 
-/* Returns whether any lane goes to another block. Those take the SM's port. As for st.async, the sender's
- * banks stand for the target's. */
+/* Returns whether any lane goes to another block. Such lanes use the SM's port to the cluster network. As for
+ * st.async, the sender's banks stand for the target's. */
 static bool access_other_blocks(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     uint64_t lanes = 0;
@@ -386,7 +386,7 @@ VECTORISED static void access_other(Sm *sm, Warp *warp, const WarpStep *step, Cy
     }
 }
 
-/* An access with marks, a hint for L2 or a shared side. */
+/* For cp.async, cache control, eviction hints for L2, and addresses that carry marks (address_marks.h). */
 OUT_OF_LINE static void access_l1_specially(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     const SassMemory *memory = &warp->instr->sass->memory;
