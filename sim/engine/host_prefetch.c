@@ -10,7 +10,7 @@ typedef struct {
 
 static IN_LINE void add_warp(Warps *warps, const Warp *warp)
 {
-    prefetch_bytes(warps->items[warps->count++] = warp, sizeof *warp);
+    prefetch_bytes(warps->items[warps->count++] = warp, offsetof(Warp, parked_after));
 }
 
 /* Each loop here reads what the one before it asked for. */

@@ -4,62 +4,75 @@
 
 #include <string.h>
 
-/* Volta and its successors share one shape. The compiler builds the model's source a second time with this
- * shape as a constant, and so leaves out the tests and loops for what such an SM lacks. */
-static const SmShape usual_shape = {.subcores = 4,
-                                    .lineup_planes = 1,
-                                    .bank_pairs = 1,
-                                    .dispatch_units = 1,
-                                    .issue_cycles = 1,
-                                    .is_greedy = true};
-
-static IN_LINE Moment first_subcore_moment(const Sm *sm, const SmShape *shape, Moment first)
+static IN_LINE Moment first_moment(const Sm *sm, const SmShape *shape)
 {
+    Moment first = sm->limit;
     for (uint32_t i = 0; i < shape->subcores; i++)
-        first = min_u64(first, sm->moments[i]);
+        first = min_u64(first, sm->subcores[i].next_moment);
     return first;
 }
 
-/* Runs sub-cores until `limit`, or until something changes what is due. Whose turn follows a sub-core's is
- * worked out before that turn, so that the host can overlap the two. */
-static IN_LINE uint64_t run_subcores(Sm *sm, const SmShape *shape, Moment limit)
+/* Runs the sub-core until something else is due. What that is gets worked out before the sub-core's turn, so
+ * that the host can overlap the two. */
+static IN_LINE void run_subcore(Sm *sm, Subcore *subcore, const SmShape *shape, Moment moment)
 {
-    uint64_t steps = 0;
-    for (Moment moment = first_subcore_moment(sm, shape, limit);; moment = sm->following) {
-        uint32_t index = moment_subcore(moment);
-        if (RARELY(index >= shape->subcores))
-            return steps;
-        Subcore *subcore = &sm->subcores[index];
-        sm->moments[index] = NEVER;
-        sm->following = first_subcore_moment(sm, shape, limit);
-        do {
-            sm->latest_cycle = moment_cycle(moment);
-            sm->moments[index] = moment =
-                moment_of(subcore_run_cycle(sm, subcore, shape, sm->latest_cycle), index);
-            steps++;
-        } while (moment < sm->following);
-    }
+    subcore->next_moment = NEVER;
+    sm->following = first_moment(sm, shape);
+    do {
+        sm->latest_cycle = moment / MOMENTS_PER_CYCLE;
+        Cycle next = subcore_run_cycle(sm, subcore, shape, sm->latest_cycle);
+        subcore->next_moment = moment = subcore_moment(subcore, next);
+        sm->steps++;
+    } while (moment < sm->following);
 }
 
 static IN_LINE uint64_t advance(Sm *sm, const SmShape *shape, Cycle end)
 {
-    for (uint64_t steps = 0;; steps++) {
-        Cycle issue = moment_cycle(first_subcore_moment(sm, shape, NEVER));
-        Cycle next = min_u64(sm->next_arrival, issue < NO_ISSUE ? issue : NEVER);
-        if (next >= end) {
-            sm->next_cycle = next;
-            return steps;
+    sm->steps = 0;
+    sm->window_end = end;
+    for (sm->following = LOOK_AGAIN;;) {
+        Moment moment = sm->following;
+        Subcore *subcore = sm->by_turn[moment % MOMENTS_PER_CYCLE];
+        if (!RARELY(!subcore)) {
+            run_subcore(sm, subcore, shape, moment);
+            continue;
         }
-        if (next == sm->next_arrival)
-            sm_take_arrivals(sm, sm->latest_cycle = next);
-        else
-            steps += run_subcores(sm, shape, min_u64(sm->next_arrival, end) * MOMENTS_PER_CYCLE);
+        if (moment != LOOK_AGAIN) {
+            if (moment >= sm->window_end * MOMENTS_PER_CYCLE)
+                break;
+            sm_take_arrivals(sm, sm->latest_cycle = moment / MOMENTS_PER_CYCLE);
+            sm->steps++;
+        }
+        sm->limit = min_u64(sm->next_arrival, sm->window_end) * MOMENTS_PER_CYCLE;
+        sm->following = first_moment(sm, shape);
     }
+    sm->limit = NEVER;
+    Cycle issue = first_moment(sm, shape) / MOMENTS_PER_CYCLE;
+    sm->next_cycle = min_u64(sm->next_arrival, issue == NEVER / MOMENTS_PER_CYCLE ? NEVER : issue);
+    return sm->steps;
 }
 
-VECTORISED static uint64_t advance_usual_shape(Sm *sm, Cycle end)
+/* For each of the usual shapes, the compiler builds the model's source again with that shape as a constant.
+ * It can then leave out the tests and loops for what such an SM lacks. */
+#define FOUR_SUBCORES .subcores = 4, .lineup_planes = 1, .issue_cycles = 1
+static const SmShape since_volta = {FOUR_SUBCORES, .bank_pairs = 1, .dispatch_units = 1, .is_greedy = true};
+static const SmShape since_volta_with_policy = {FOUR_SUBCORES, .bank_pairs = 1, .dispatch_units = 1};
+static const SmShape maxwell_and_pascal = {FOUR_SUBCORES, .bank_pairs = 2, .dispatch_units = 2,
+                                           .is_greedy = true};
+
+VECTORISED static uint64_t advance_since_volta(Sm *sm, Cycle end)
 {
-    return advance(sm, &usual_shape, end);
+    return advance(sm, &since_volta, end);
+}
+
+VECTORISED static uint64_t advance_since_volta_with_policy(Sm *sm, Cycle end)
+{
+    return advance(sm, &since_volta_with_policy, end);
+}
+
+VECTORISED static uint64_t advance_maxwell_and_pascal(Sm *sm, Cycle end)
+{
+    return advance(sm, &maxwell_and_pascal, end);
 }
 
 VECTORISED static uint64_t advance_any_shape(Sm *sm, Cycle end)
@@ -69,8 +82,17 @@ VECTORISED static uint64_t advance_any_shape(Sm *sm, Cycle end)
     return advance(sm, &shape, end);
 }
 
+static bool has_shape(const Sm *sm, const SmShape *shape)
+{
+    return !sm->observer && memcmp(&sm->shape, shape, sizeof *shape) == 0;
+}
+
 OUT_OF_LINE uint64_t sm_advance(Sm *sm, Cycle end)
 {
-    bool is_usual = !sm->observer && memcmp(&sm->shape, &usual_shape, sizeof usual_shape) == 0;
-    return is_usual ? advance_usual_shape(sm, end) : advance_any_shape(sm, end);
+    if (has_shape(sm, &since_volta))
+        return advance_since_volta(sm, end);
+    if (has_shape(sm, &since_volta_with_policy))
+        return advance_since_volta_with_policy(sm, end);
+    return has_shape(sm, &maxwell_and_pascal) ? advance_maxwell_and_pascal(sm, end)
+                                              : advance_any_shape(sm, end);
 }

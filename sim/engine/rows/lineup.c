@@ -9,9 +9,10 @@ _Static_assert(EPOCH_CYCLES + MAX_HOLD_CYCLES + SIGHT_CYCLES < FAR_OFFSET && LIN
 
 void lineup_init(Lineup *lineup, uint32_t warps)
 {
-    *lineup = (Lineup){.next = NO_CHOICE,
+    *lineup = (Lineup){.next_cycle = NEVER,
+                       .epoch_end = EPOCH_CYCLES,
                        .overflows = alloc_uninitialised(warps, sizeof(Overflow)),
-                       .plane_count = (uint8_t)divide_up(warps, ROW_WARPS),
+                       .plane_count = (uint16_t)divide_up(warps, ROW_WARPS),
                        .greedy = NO_WARP};
     EACH_PLANE(plane, lineup, lineup->plane_count)
     {
@@ -38,9 +39,7 @@ static void shift_ranks(Lineup *lineup, uint16_t first, int change)
         }
     }
     memmove(lineup->by_rank + first + change, lineup->by_rank + first, lineup->ranked_warps + 1U - first);
-    lineup->ranked_warps = (uint8_t)(lineup->ranked_warps + change);
-    if (lineup->next != NO_CHOICE && (lineup->next & low_bits(RANK_BITS)) >= first)
-        lineup->next += (Choice)change;
+    lineup->ranked_warps = (uint16_t)(lineup->ranked_warps + change);
 }
 
 void lineup_add_rank(Lineup *lineup, uint32_t position, bool goes_first)
@@ -57,9 +56,10 @@ void lineup_remove_rank(Lineup *lineup, uint32_t position)
     lineup->greedy = lineup->greedy == position ? NO_WARP : lineup->greedy;
 }
 
-static uint16_t offset_of(const Lineup *lineup, Cycle cycle)
+/* As lineup_offset, for any cycle. */
+static uint16_t offset_of(const Lineup *lineup, Cycle cycle, Cycle *far)
 {
-    return cycle == NEVER ? NO_OFFSET : lineup_offset(lineup, max_u64(cycle, lineup->epoch));
+    return lineup_offset(lineup, max_u64(cycle, lineup->epoch), far);
 }
 
 static Cycle ready_cycle(const Lineup *lineup, uint32_t position)
@@ -68,16 +68,25 @@ static Cycle ready_cycle(const Lineup *lineup, uint32_t position)
     return offset == FAR_OFFSET ? lineup->overflows[position].ready : lineup->epoch + offset;
 }
 
-static Cycle chance_cycle(const Lineup *lineup, uint32_t position)
+static uint32_t priority_of(const Lineup *lineup, uint32_t position)
 {
-    return max_u64(ready_cycle(lineup, position), lineup->gate_opens[AT(lineup, gate, position)]);
+    return AT(lineup, rank, position) & mask_if(position != lineup->greedy);
 }
 
-OUT_OF_LINE void lineup_place_far(Lineup *lineup, uint32_t position, Cycle ready, Cycle chance)
+/* Makes the warp the next choice, if it can issue before the present one. */
+static void offer(Lineup *lineup, uint32_t position, Cycle ready, uint32_t gate)
 {
-    lineup->overflows[position].ready = ready;
-    AT(lineup, ready, position) = offset_of(lineup, ready);
-    AT(lineup, chance, position) = offset_of(lineup, chance);
+    Cycle cycle = max_u64(ready, max_u64(lineup_gate_opens(lineup, gate), lineup_dispatch_opens(lineup)));
+    bool wins_tie = priority_of(lineup, position) < priority_of(lineup, lineup->next_warp);
+    bool is_first = (cycle < lineup->next_cycle) | ((cycle == lineup->next_cycle) & wins_tie);
+    lineup->next_warp ^= (uint16_t)((lineup->next_warp ^ position) & mask_if(is_first));
+    lineup->next_cycle = min_u64(lineup->next_cycle, cycle);
+}
+
+void lineup_join(Lineup *lineup, uint32_t position, uint16_t gate, Cycle ready)
+{
+    AT(lineup, chance, position) = lineup_place(lineup, lineup->plane_count, position, gate, ready);
+    offer(lineup, position, ready, gate);
 }
 
 static Delays delays_of(const Lineup *lineup, uint32_t position)
@@ -97,19 +106,26 @@ OUT_OF_LINE void lineup_move_epoch(Lineup *lineup, Cycle epoch)
         AT(lineup, held, position) = AT(lineup, passed_over, position) = 0;
     }
     lineup->carried = members;
+    Cycle dispatch_opens = lineup_dispatch_opens(lineup);
+    for (uint32_t gate = 0; gate < LINEUP_GATES; gate++)
+        lineup->far_gate_opens[gate] = lineup_gate_opens(lineup, gate);
+
     lineup->epoch = epoch;
+    lineup->epoch_end = epoch + EPOCH_CYCLES;
+    lineup->dispatch_opens = (uint16_t)(max_u64(dispatch_opens, epoch) - epoch);
+    for (Cycle *opens = lineup->far_gate_opens; opens < lineup->far_gate_opens + LINEUP_GATES; opens++)
+        lineup->gate_opens[opens - lineup->far_gate_opens] = offset_of(lineup, *opens, opens);
     while (members) {
         uint32_t position = take_lowest_bit(&members);
-        Cycle ready = lineup->overflows[position].ready;
-        lineup_place_far(lineup, position, ready,
-                         max_u64(ready, lineup->gate_opens[AT(lineup, gate, position)]));
+        Cycle *ready = &lineup->overflows[position].ready;
+        uint16_t offset = AT(lineup, ready, position) = offset_of(lineup, *ready, ready);
+        AT(lineup, chance, position) = max_u16(offset, lineup->gate_opens[AT(lineup, gate, position)]);
     }
 }
 
 void lineup_set_gate(Lineup *lineup, uint32_t gate, Cycle opens)
 {
-    uint16_t offset = offset_of(lineup, opens);
-    lineup->gate_opens[gate] = opens;
+    uint16_t offset = lineup->gate_opens[gate] = offset_of(lineup, opens, &lineup->far_gate_opens[gate]);
     EACH_PLANE(plane, lineup, lineup->plane_count)
     {
         EACH_WARP(i)
@@ -121,17 +137,12 @@ void lineup_set_gate(Lineup *lineup, uint32_t gate, Cycle opens)
 }
 
 /* For choices that are too far from the epoch for the rows. */
-OUT_OF_LINE static Choice choose_one_by_one(const Lineup *lineup)
+OUT_OF_LINE static void choose_one_by_one(Lineup *lineup)
 {
-    Choice best = NO_CHOICE;
     for (uint64_t members = lineup_members(lineup); members;) {
         uint32_t position = take_lowest_bit(&members);
-        uint32_t rank = position == lineup->greedy ? 0 : AT(lineup, rank, position);
-        Cycle chance = max_u64(chance_cycle(lineup, position), lineup->dispatch_opens);
-        if (chance != NEVER)
-            best = min_u64(best, chance << RANK_BITS | rank);
+        offer(lineup, position, ready_cycle(lineup, position), AT(lineup, gate, position));
     }
-    return best;
 }
 
 VECTORISED static void choose(Lineup *lineup)
@@ -144,13 +155,11 @@ VECTORISED static void choose(Lineup *lineup)
             first = min_u16(first, plane->chance[i]);
         }
     }
-    Cycle from = max_u64(lineup->epoch + first, lineup->dispatch_opens);
-    if (first == NO_OFFSET)
-        lineup->next = NO_CHOICE;
-    else if (from - lineup->epoch < FAR_OFFSET)
-        lineup->next = lineup_look_ahead(lineup, lineup->plane_count, from, lineup->greedy);
-    else
-        lineup->next = choose_one_by_one(lineup);
+    lineup->next_cycle = NEVER;
+    if (first < FAR_OFFSET)
+        lineup_look_ahead(lineup, lineup->plane_count, max_u16(first, lineup->dispatch_opens));
+    else if (first == FAR_OFFSET)
+        choose_one_by_one(lineup);
 }
 
 void lineup_choose_again(Lineup *lineup)
@@ -164,7 +173,7 @@ void lineup_pass_over_all(Lineup *lineup, Cycle now)
         uint32_t position = take_lowest_bit(&eligible);
         AT(lineup, passed_over, position)++;
     }
-    lineup->dispatch_opens = now + 1;
+    lineup->dispatch_opens = (uint16_t)(now + 1 - lineup->epoch);
     lineup_choose_again(lineup);
 }
 
@@ -192,12 +201,12 @@ uint64_t lineup_members(const Lineup *lineup)
 
 uint64_t lineup_ready(const Lineup *lineup, Cycle now)
 {
-    return due_by(lineup, lineup_offset(lineup, now), false);
+    return due_by(lineup, (uint16_t)(now - lineup->epoch), false);
 }
 
 uint64_t lineup_eligible(const Lineup *lineup, Cycle now)
 {
-    return now < lineup->dispatch_opens ? 0 : due_by(lineup, lineup_offset(lineup, now), true);
+    return now < lineup_dispatch_opens(lineup) ? 0 : due_by(lineup, (uint16_t)(now - lineup->epoch), true);
 }
 
 Cycle lineup_first_ready(const Lineup *lineup)
@@ -212,6 +221,6 @@ Cycle lineup_first_ready(const Lineup *lineup)
 Delays lineup_delays_until(const Lineup *lineup, uint32_t position, Cycle end)
 {
     Delays delays = delays_of(lineup, position);
-    delays.held -= max_u64(lineup->dispatch_opens, end) - end;
+    delays.held -= max_u64(lineup_dispatch_opens(lineup), end) - end;
     return delays;
 }

@@ -20,14 +20,11 @@
 
 enum { ROW_WARPS = 16, LINEUP_WARPS = 64, LINEUP_GATES = 24, NO_WARP = LINEUP_WARPS };
 
-/* A cycle, and below it the rank of a warp that can issue then. So the least choice is the first to happen.
- * Ranks count from 1, and 0 stands for the greedy warp. */
-typedef uint64_t Choice;
-#define NO_CHOICE UINT64_MAX
-enum { RANK_BITS = 7 };
-
-/* One pass over the rows sees SIGHT_CYCLES ahead, as it packs a delay and a rank into 16 bits. */
-enum { SIGHT_CYCLES = UINT16_MAX >> RANK_BITS, EPOCH_CYCLES = 1 << 15, MAX_HOLD_CYCLES = 1 << 14 };
+/* One pass over the rows finds the least of (delay, rank), which it packs into 16 bits. So it sees
+ * SIGHT_CYCLES ahead. Ranks count from 1, and 0 stands for the greedy warp. */
+enum { RANK_BITS = 7, SIGHT_CYCLES = UINT16_MAX >> RANK_BITS };
+enum { EPOCH_CYCLES = 1 << 15, MAX_HOLD_CYCLES = 1 << 14 };
+/* The offsets of a cycle that is too far away for 16 bits, and of NEVER. */
 enum { FAR_OFFSET = UINT16_MAX - 1, NO_OFFSET };
 
 typedef struct {
@@ -52,17 +49,20 @@ typedef struct {
 } Overflow;
 
 typedef struct {
-    Choice next; /* what a greedy scheduler issues next */
+    Cycle next_cycle; /* in which a warp can issue; NEVER if none can */
     Cycle epoch;
-    Cycle dispatch_opens;
-    uint64_t carried; /* a bit for each warp that has delays from earlier epochs */
-    Overflow *overflows;
-    uint8_t plane_count;
-    uint8_t ranked_warps;
-    uint8_t greedy;                    /* the last warp to issue, or NO_WARP if it yielded or has ended */
+    Cycle epoch_end;
+    uint64_t carried;   /* a bit for each warp that has delays from earlier epochs */
+    uint16_t next_warp; /* the one that a greedy scheduler issues in next_cycle */
+    uint16_t dispatch_opens;
+    uint16_t greedy; /* the last warp to issue; NO_WARP or more if it yielded or has ended */
+    uint16_t plane_count;
+    uint16_t ranked_warps;
+    uint16_t gate_opens[LINEUP_GATES];
     uint8_t by_rank[LINEUP_WARPS + 1]; /* positions; the first is that of the last warp to issue */
-    Cycle gate_opens[LINEUP_GATES];
+    Overflow *overflows;
     Plane planes[LINEUP_WARPS / ROW_WARPS];
+    Cycle far_gate_opens[LINEUP_GATES]; /* where gate_opens says FAR_OFFSET */
 } Lineup;
 
 void lineup_init(Lineup *lineup, uint32_t warps);
@@ -70,6 +70,8 @@ void lineup_free(Lineup *lineup);
 /* A new warp ranks before all others, or after them. */
 void lineup_add_rank(Lineup *lineup, uint32_t position, bool goes_first);
 void lineup_remove_rank(Lineup *lineup, uint32_t position);
+/* Adds a warp whose own waits end at `ready`. */
+void lineup_join(Lineup *lineup, uint32_t position, uint16_t gate, Cycle ready);
 
 /* Unlike lineup_delay_gate, this can make a gate open sooner, or NEVER. Call lineup_choose_again next. */
 void lineup_set_gate(Lineup *lineup, uint32_t gate, Cycle opens);
@@ -86,9 +88,8 @@ Cycle lineup_first_ready(const Lineup *lineup);
 /* For a run that stops at `end`, and a warp that was ready before then. */
 Delays lineup_delays_until(const Lineup *lineup, uint32_t position, Cycle end);
 
-/* The rare halves of the functions below. */
+/* Call it at the start of a cycle that is not before epoch_end. */
 void lineup_move_epoch(Lineup *lineup, Cycle epoch);
-void lineup_place_far(Lineup *lineup, uint32_t position, Cycle ready, Cycle chance);
 
 /* Left whole, the loop becomes one pass of vector instructions. */
 #define EACH_WARP(i) _Pragma("GCC unroll 1") for (uint16_t i = 0; i < (uint16_t)ROW_WARPS; i++)
@@ -113,22 +114,25 @@ static inline uint16_t mask_if(bool condition)
     return condition ? UINT16_MAX : 0;
 }
 
-/* For a cycle that is not before the epoch. */
-static inline uint16_t lineup_offset(const Lineup *lineup, Cycle cycle)
+/* For a cycle that is not before the epoch. One that is too far away is kept in `far`. */
+static IN_LINE uint16_t lineup_offset(const Lineup *lineup, Cycle cycle, Cycle *far)
 {
-    return (uint16_t)min_u64(cycle - lineup->epoch, FAR_OFFSET);
+    if (!RARELY(cycle - lineup->epoch >= FAR_OFFSET))
+        return (uint16_t)(cycle - lineup->epoch);
+    *far = cycle;
+    return cycle == NEVER ? NO_OFFSET : FAR_OFFSET;
 }
 
-/* Far beyond any run's end if no warp can issue. */
-static inline Cycle lineup_next_cycle(const Lineup *lineup)
+/* For these two, a cycle before the epoch reads as the epoch. */
+static inline Cycle lineup_gate_opens(const Lineup *lineup, uint32_t gate)
 {
-    return lineup->next >> RANK_BITS;
+    uint16_t offset = lineup->gate_opens[gate];
+    return RARELY(offset >= FAR_OFFSET) ? lineup->far_gate_opens[gate] : lineup->epoch + offset;
 }
 
-/* The warp that a greedy scheduler issues in that cycle. */
-static inline uint32_t lineup_next_warp(const Lineup *lineup)
+static inline Cycle lineup_dispatch_opens(const Lineup *lineup)
 {
-    return lineup->by_rank[lineup->next & low_bits(RANK_BITS)];
+    return lineup->epoch + lineup->dispatch_opens;
 }
 
 /* 0 before any has issued. */
@@ -148,35 +152,21 @@ static inline uint32_t lineup_rank(const Lineup *lineup, uint32_t position)
     return lineup->planes[position / ROW_WARPS].rank[position % ROW_WARPS] - 1U;
 }
 
-/* Call it first in each cycle in which the sub-core runs. */
-static inline void lineup_begin_cycle(Lineup *lineup, Cycle now)
+/* Writes all of a warp's numbers but its chance, and returns that. */
+static IN_LINE uint16_t lineup_place(Lineup *lineup, uint32_t planes, size_t position, size_t gate,
+                                     Cycle ready)
 {
-    if (RARELY(now - lineup->epoch >= EPOCH_CYCLES))
-        lineup_move_epoch(lineup, now);
-}
-
-/* Adds a warp whose own waits end at `ready`. */
-static IN_LINE void lineup_join(Lineup *lineup, uint32_t planes, uint32_t position, uint32_t gate,
-                                Cycle ready)
-{
-    Cycle chance = max_u64(ready, lineup->gate_opens[gate]), dispatch_opens = lineup->dispatch_opens;
-    uint32_t rank = LINEUP_AT(lineup, planes, rank, position) & mask_if(position != lineup->greedy);
+    uint16_t offset = lineup_offset(lineup, ready, &lineup->overflows[position].ready);
+    LINEUP_AT(lineup, planes, ready, position) = offset;
     LINEUP_AT(lineup, planes, gate, position) = (uint16_t)gate;
-    LINEUP_AT(lineup, planes, held, position) = (uint16_t)(max_u64(dispatch_opens, ready) - ready);
-    if (RARELY(chance - lineup->epoch >= FAR_OFFSET)) {
-        lineup_place_far(lineup, position, ready, chance);
-        if (chance == NEVER)
-            return;
-    } else {
-        LINEUP_AT(lineup, planes, ready, position) = (uint16_t)(ready - lineup->epoch);
-        LINEUP_AT(lineup, planes, chance, position) = (uint16_t)(chance - lineup->epoch);
-    }
-    lineup->next = min_u64(lineup->next, max_u64(chance, dispatch_opens) << RANK_BITS | rank);
+    LINEUP_AT(lineup, planes, held, position) = (uint16_t)(max_u16(lineup->dispatch_opens, offset) - offset);
+    LINEUP_AT(lineup, planes, passed_over, position) = 0;
+    return max_u16(offset, lineup->gate_opens[gate]);
 }
 
-/* Takes out the warp that issues now, and returns its delays. All others that could issue are passed over.
- * Gates and dispatch may be closed from here until lineup_end_issue. */
-static IN_LINE Delays lineup_begin_issue(Lineup *lineup, uint32_t planes, uint32_t position, Cycle now)
+/* Begins the issue of a warp, and returns its delays. All others that could issue now are passed over. Gates
+ * and dispatch may be closed from here until lineup_end_issue. */
+static IN_LINE Delays lineup_begin_issue(Lineup *lineup, uint32_t planes, size_t position, Cycle now)
 {
     Delays delays = {LINEUP_AT(lineup, planes, held, position),
                      LINEUP_AT(lineup, planes, passed_over, position)};
@@ -185,17 +175,12 @@ static IN_LINE Delays lineup_begin_issue(Lineup *lineup, uint32_t planes, uint32
         Plane *plane = &lineup->planes[p];
         EACH_WARP(i)
         {
-            uint16_t issues = mask_if(i == (uint16_t)(position - p * ROW_WARPS));
-            uint16_t passed_over = plane->passed_over[i] - mask_if(plane->chance[i] <= offset);
-            plane->passed_over[i] = passed_over & (uint16_t)~issues;
-            plane->chance[i] |= issues;
+            plane->passed_over[i] -= mask_if(min_u16(plane->chance[i], offset) == plane->chance[i]);
         }
     }
-    LINEUP_AT(lineup, planes, ready, position) = NO_OFFSET;
-    lineup->by_rank[0] = (uint8_t)position;
-    lineup->dispatch_opens = now + 1;
-    if (RARELY(lineup->carried) && lineup->carried & bit(position)) {
-        lineup->carried &= ~bit(position);
+    lineup->dispatch_opens = offset + 1;
+    if (RARELY(lineup->carried) && lineup->carried & bit((uint32_t)position)) {
+        lineup->carried &= ~bit((uint32_t)position);
         delays.held += lineup->overflows[position].delays.held;
         delays.passed_over += lineup->overflows[position].delays.passed_over;
     }
@@ -203,15 +188,14 @@ static IN_LINE Delays lineup_begin_issue(Lineup *lineup, uint32_t planes, uint32
 }
 
 /* `opens` is not before this cycle, nor before the gate was to open. */
-static IN_LINE void lineup_delay_gate(Lineup *lineup, uint32_t planes, uint16_t gate, Cycle opens)
+static IN_LINE void lineup_delay_gate(Lineup *lineup, uint32_t planes, size_t gate, Cycle opens)
 {
-    uint16_t offset = lineup_offset(lineup, opens);
-    lineup->gate_opens[gate] = opens;
-    EACH_PLANE(plane, lineup, planes)
-    {
+    uint16_t offset = lineup->gate_opens[gate] = lineup_offset(lineup, opens, &lineup->far_gate_opens[gate]);
+    for (uint32_t p = 0; p < planes; p++) {
+        Plane *plane = &lineup->planes[p];
         EACH_WARP(i)
         {
-            plane->chance[i] = max_u16(plane->chance[i], offset & mask_if(plane->gate[i] == gate));
+            plane->chance[i] = max_u16(plane->chance[i], offset & mask_if(plane->gate[i] == (uint16_t)gate));
         }
     }
 }
@@ -219,11 +203,10 @@ static IN_LINE void lineup_delay_gate(Lineup *lineup, uint32_t planes, uint16_t 
 /* Nothing issues before `until`, which is at most MAX_HOLD_CYCLES away. */
 static IN_LINE void lineup_close_dispatch(Lineup *lineup, uint32_t planes, Cycle until)
 {
-    uint16_t from = (uint16_t)(lineup->dispatch_opens - lineup->epoch);
-    lineup->dispatch_opens = max_u64(lineup->dispatch_opens, until);
-    uint16_t to = (uint16_t)(lineup->dispatch_opens - lineup->epoch);
-    EACH_PLANE(plane, lineup, planes)
-    {
+    uint16_t from = lineup->dispatch_opens, to = max_u16(from, (uint16_t)(until - lineup->epoch));
+    lineup->dispatch_opens = to;
+    for (uint32_t p = 0; p < planes; p++) {
+        Plane *plane = &lineup->planes[p];
         EACH_WARP(i)
         {
             plane->held[i] += (uint16_t)(to - min_u16(max_u16(plane->ready[i], from), to));
@@ -231,34 +214,46 @@ static IN_LINE void lineup_close_dispatch(Lineup *lineup, uint32_t planes, Cycle
     }
 }
 
-/* The first choice from the cycle `from` on, or one SIGHT_CYCLES later if there is none before then. */
-static IN_LINE Choice lineup_look_ahead(const Lineup *lineup, uint32_t planes, Cycle from, uint32_t greedy)
+/* Makes the next choice, from the offset `from` on. Returns false if no warp can issue within SIGHT_CYCLES.
+ */
+static IN_LINE bool lineup_look_ahead(Lineup *lineup, uint32_t planes, uint16_t from)
 {
-    uint16_t offset = (uint16_t)(from - lineup->epoch), best = UINT16_MAX;
+    uint16_t best = UINT16_MAX;
     for (uint32_t p = 0; p < planes; p++) {
         const Plane *plane = &lineup->planes[p];
         EACH_WARP(i)
         {
-            uint16_t delay = min_u16((uint16_t)(max_u16(plane->chance[i], offset) - offset), SIGHT_CYCLES);
-            uint16_t is_greedy = greedy == NO_WARP ? 0 : mask_if(i == (uint16_t)(greedy - p * ROW_WARPS));
+            uint16_t delay = min_u16((uint16_t)(max_u16(plane->chance[i], from) - from), SIGHT_CYCLES);
+            uint16_t is_greedy = mask_if(i == (uint16_t)(lineup->greedy - p * ROW_WARPS));
             best = min_u16(best, (uint16_t)(delay << RANK_BITS) | (plane->rank[i] & (uint16_t)~is_greedy));
         }
     }
-    return (from << RANK_BITS) + best;
+    uint64_t found = best;
+    if (RARELY(found >= SIGHT_CYCLES << RANK_BITS))
+        return false;
+    lineup->next_cycle = lineup->epoch + from + (found >> RANK_BITS);
+    lineup->next_warp = lineup->by_rank[found & low_bits(RANK_BITS)];
+    return true;
 }
 
-/* Puts the warp that issued back, unless `ready` is NEVER, and makes the next choice. The rows are read
- * before that warp's numbers are written, as the host stalls on reading a row that has just been written in
- * part. */
-static IN_LINE void lineup_end_issue(Lineup *lineup, uint32_t planes, uint32_t position, uint32_t gate,
-                                     Cycle ready, bool yields)
+/* Puts the warp that issued back, unless `ready` is NEVER, and makes the next choice. `yield` is NO_WARP if
+ * a greedy scheduler may not stay with the warp, and otherwise 0. The row of chances is written whole, as the
+ * host stalls on reading a row that has just been written in part. */
+static IN_LINE void lineup_end_issue(Lineup *lineup, uint32_t planes, size_t position, size_t gate,
+                                     Cycle ready, uint16_t yield)
 {
-    Cycle from = lineup->dispatch_opens;
-    lineup->next = lineup_look_ahead(lineup, planes, from, NO_WARP);
-    lineup->greedy = (uint8_t)(yields ? NO_WARP : position);
-    if (ready != NEVER)
-        lineup_join(lineup, planes, position, gate, ready);
-    if (RARELY(lineup_next_cycle(lineup) >= from + SIGHT_CYCLES))
+    uint16_t chance = lineup_place(lineup, planes, position, gate, ready);
+    lineup->greedy = (uint16_t)(position + yield);
+    lineup->by_rank[0] = (uint8_t)position;
+    for (uint32_t p = 0; p < planes; p++) {
+        Plane *plane = &lineup->planes[p];
+        EACH_WARP(i)
+        {
+            plane->chance[i] ^=
+                (plane->chance[i] ^ chance) & mask_if(i == (uint16_t)(position - p * ROW_WARPS));
+        }
+    }
+    if (!lineup_look_ahead(lineup, planes, lineup->dispatch_opens))
         lineup_choose_again(lineup);
 }
 

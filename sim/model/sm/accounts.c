@@ -11,9 +11,9 @@ OUT_OF_LINE void accounts_observe_ready(const Sm *sm, const Subcore *subcore, ui
     while (warps) {
         const Warp *warp = &subcore->warps[take_lowest_bit(&warps)];
         Stall stall = STALL_NOT_SELECTED;
-        if (now < subcore->lineup.dispatch_opens)
+        if (now < lineup_dispatch_opens(&subcore->lineup))
             stall = STALL_DISPATCH_STALL;
-        else if (now < subcore->lineup.gate_opens[warp->instr->gate])
+        else if (now < lineup_gate_opens(&subcore->lineup, warp->instr->gate))
             stall = warp->instr->throttle;
         accounts_observe(sm, warp, now, now + 1, stall);
     }

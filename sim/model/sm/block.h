@@ -25,8 +25,8 @@ typedef struct {
     bool wide_banks;
     L2Window window;
     TimedProgram program;
-    ThreadShare *sm_counters; /* by thread */
-    Counters *memory_counters;   /* only for requests to carry */
+    ThreadShare *sm_counters;  /* by thread */
+    Counters *memory_counters; /* only for requests to carry */
     bool code_in_l2;
     atomic_bool guessed_barrier;
     atomic_bool hid_transfers; /* the source did not say what a bulk copy moves */
@@ -54,13 +54,14 @@ typedef struct {
     Cycle charged_until; /* every cycle before this has its state */
     Cycle
         earliest; /* when its waits so far end; unlike charged_until, it can be the cycle of its last issue */
-    uint32_t position;  /* in the sub-core */
-    uint32_t code_line; /* the one that it is fetching from, counted from first_code_line */
-    WaitSet waits_left; /* while it is parked */
-    uint8_t issues;     /* modulo 256 */
+    uint32_t position;    /* in the sub-core */
+    uint32_t code_line;   /* the one that it is fetching from, counted from first_code_line */
+    uint16_t reuse_owner; /* see register_file.h */
+    uint16_t issues;      /* modulo 2^16 */
     bool exiting;
     bool is_blocked; /* by the instruction just issued, until another part releases it */
     Parked parked;
+    bool fencing;
 
     Cycle latest_issues[MAX_BUFFER_ENTRIES];
 
@@ -73,9 +74,9 @@ typedef struct {
     uint32_t serial; /* tells it from earlier warps in the same place */
     uint32_t loads_in_flight;
     uint32_t stores_in_flight;
-    Stall parked_stall;
-    uint8_t index; /* in the block */
-    bool fencing;
+    WaitSet waits_left; /* while it is parked */
+    uint8_t parked_stall;
+    uint8_t index;           /* in the block */
     bool has_read_registers; /* kept only for a register cache */
 
     const TimedInstr *parked_after;

@@ -15,11 +15,14 @@ typedef struct {
 } Dispatched;
 
 static IN_LINE Dispatched send_to_pipe(Sm *sm, Subcore *subcore, const SmShape *shape, Warp *warp,
-                                       const uint64_t *words, Cycle now)
+                                       const uint64_t *words, bool is_shared, Cycle now)
 {
     const TimedInstr *instr = warp->instr;
-    Cycle late = operands_read(sm, subcore, shape, warp, now);
-    Cycle start = pipes_enter(sm, subcore, shape, instr, now) + late;
+    Cycle late = operands_read(sm, subcore, shape, warp, now), start = now + late;
+    if (is_shared)
+        start = pipes_enter_shared(sm, subcore, instr, now) + late;
+    else
+        pipes_enter_own(subcore, shape, instr, now);
     if (instr->effects)
         effects_apply(sm, warp, words, start, now);
     return (Dispatched){start, late};
@@ -38,8 +41,10 @@ OUT_OF_LINE static void send_to_other_queue(Sm *sm, Warp *warp, const WarpStep *
 static IN_LINE Dispatched send(Sm *sm, Subcore *subcore, const SmShape *shape, Warp *warp,
                                const uint64_t *words, Cycle now)
 {
-    if (warp->instr->route <= ROUTE_SHARED_PIPE)
-        return send_to_pipe(sm, subcore, shape, warp, words, now);
+    if (!RARELY(warp->instr->route != ROUTE_PIPE))
+        return send_to_pipe(sm, subcore, shape, warp, words, false, now);
+    if (RARELY(warp->instr->route == ROUTE_SHARED_PIPE))
+        return send_to_pipe(sm, subcore, shape, warp, words, true, now);
     if (shape->has_register_hook)
         operands_read_through_hook(sm, warp, now);
     WarpStep step = step_view(words);
@@ -50,13 +55,13 @@ static IN_LINE Dispatched send(Sm *sm, Subcore *subcore, const SmShape *shape, W
     return (Dispatched){now, 0};
 }
 
-/* Sends it in the same way, and tells the observer what that changed. */
+/* Like send, and also gives the observer the instruction's unit, timing and traffic. */
 OUT_OF_LINE static void send_observed(Sm *sm, Subcore *subcore, Warp *warp, const uint64_t *words, Cycle now)
 {
     const TimedInstr *instr = warp->instr;
     const Traffic *after = &sm_counts(sm, instr)->traffic;
     Traffic before = *after;
-    Ticks heavy_before = subcore->pipes[GATE_FMA_HEAVY].free_at;
+    bool takes_light_half = port_free_cycle(&subcore->pipes[instr->light_gate]) <= now;
     subcore->result_ready = subcore->sources_read = 0;
     Dispatched dispatched = send(sm, subcore, &sm->shape, warp, words, now);
     if (instr->route <= ROUTE_SHARED_PIPE && !subcore->result_ready)
@@ -65,7 +70,7 @@ OUT_OF_LINE static void send_observed(Sm *sm, Subcore *subcore, Warp *warp, cons
     const Queue *queue = instr->gate == GATE_SHARED ? &subcore->shared_queue : &subcore->global_queue;
     Execution execution = {
         .step = step_view(words),
-        .gate = subcore->pipes[GATE_FMA_HEAVY].free_at == heavy_before ? instr->gate : GATE_FMA_HEAVY,
+        .gate = takes_light_half ? instr->gate : (GateId)instr->heavy_gate,
         .start = instr->route == ROUTE_LSU ? queue_newest(queue, sm->config->lsu_queue_entries) - 1
                                            : dispatched.start,
         .sources_read = subcore->sources_read,
@@ -86,7 +91,7 @@ void dispatch(Sm *sm, Subcore *subcore, const SmShape *shape, Warp *warp, Cycle 
     const uint64_t *words = warp_stream_take(warp->stream, now, room);
     InstrCounts *counts = sm_counts(sm, warp->instr);
     counts->executed++;
-    counts->thread_executed += bit_count(step_lanes(*words));
+    counts->thread_executed += (uint64_t)__builtin_popcountll(step_lanes(*words));
     if (shape->is_observed)
         send_observed(sm, subcore, warp, words, now);
     else

@@ -41,7 +41,7 @@ OUT_OF_LINE Cycle operands_read_through_hook(Sm *sm, Warp *warp, Cycle now)
         .source_count = list_sources(instr, sources),
         .destination_count =
             list_registers(instr->sass->results, instr->sass->result_count, destinations, SASS_RZ),
-        .reused = register_file_look_up_reuse(&subcore->registers, instr, warp->position),
+        .reused = register_file_look_up_reuse(&subcore->registers, instr, warp->reuse_owner),
         .is_new_warp = !warp->has_read_registers,
     };
     warp->has_read_registers = true;

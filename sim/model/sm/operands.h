@@ -15,7 +15,7 @@ static IN_LINE Cycle operands_read(Sm *sm, Subcore *subcore, const SmShape *shap
     RegisterFile *file = &subcore->registers;
     Cycle late = shape->has_register_hook
                      ? operands_read_through_hook(sm, warp, now)
-                     : register_file_read(file, shape->bank_pairs, warp->instr, warp->position, now);
+                     : register_file_read(file, shape->bank_pairs, warp->instr, warp->reuse_owner, now);
     Cycle held =
         shape->operand_collectors ? register_file_collect(file, shape->operand_collectors, late, now) : late;
     if (RARELY(held))

@@ -4,23 +4,24 @@
 
 #include "sim/model/sm/sm.h"
 
-/* FP32 prefers the light half of a split pipe, which leaves the heavy one to the instructions that need it.
- * An unsplit pipe counts as a heavy half with no light one, so that one path serves every pipe. */
+/* FP32 takes the light half of a split pipe if that is free, which leaves the heavy one to the instructions
+ * that need it. Any other pipe counts as a heavy half with no light one, so that one path serves them all. */
 static IN_LINE void pipes_enter_own(Subcore *subcore, const SmShape *shape, const TimedInstr *instr,
                                     Cycle now)
 {
-    uint32_t heavy_gate = instr->heavy_gate, preferred = instr->gate;
-    uint32_t is_free = -(uint32_t)(subcore->pipes[preferred].free_at < (now + 1) * TICKS_PER_CYCLE);
-    port_reserve(&subcore->pipes[heavy_gate ^ ((heavy_gate ^ preferred) & is_free)], now, instr->interval);
+    size_t heavy_gate = instr->heavy_gate, light_gate = instr->light_gate;
+    /* A mask, as the host would mispredict a branch. */
+    size_t takes_light = -(size_t)(subcore->pipes[light_gate].free_at < (now + 1) * TICKS_PER_CYCLE);
+    port_reserve(&subcore->pipes[heavy_gate ^ ((heavy_gate ^ light_gate) & takes_light)], now,
+                 instr->interval);
 
-    Cycle heavy_free = port_free_cycle(&subcore->pipes[heavy_gate]);
-    Cycle either_free = min_u64(heavy_free, port_free_cycle(&subcore->pipes[instr->light_gate]));
     /* A pipe that is free again by the next cycle can also take this cycle's second instruction. */
-    bool stays_open = heavy_free < now + shape->dispatch_units;
-    lineup_delay_gate(&subcore->lineup, shape->lineup_planes, (uint16_t)heavy_gate,
-                      stays_open ? now : heavy_free);
-    if (RARELY(either_free > now + 1))
-        subcore_close_gate(subcore, GATE_FMA, now, either_free);
+    Cycle opens = max_u64(now, port_free_cycle(&subcore->pipes[heavy_gate]));
+    lineup_delay_gate(&subcore->lineup, shape->lineup_planes, heavy_gate,
+                      shape->dispatch_units > 1 && opens == now + 1 ? now : opens);
+    Port either_half = {min_u64(subcore->pipes[GATE_FMA].free_at, subcore->pipes[GATE_FMA_HEAVY].free_at)};
+    if (RARELY(port_free_cycle(&either_half) > now + 1))
+        subcore_close_gate(subcore, GATE_FMA, now, port_free_cycle(&either_half));
 }
 
 /* Each sub-core can have one instruction waiting for a unit that they share. Returns when it starts there. */
@@ -30,16 +31,6 @@ static inline Cycle pipes_enter_shared(Sm *sm, Subcore *subcore, const TimedInst
     Cycle start = port_reserve(unit, now, instr->interval);
     subcore_close_gate(subcore, instr->gate, now, port_free_cycle(unit));
     return start;
-}
-
-/* Returns when the instruction starts to execute. */
-static IN_LINE Cycle pipes_enter(Sm *sm, Subcore *subcore, const SmShape *shape, const TimedInstr *instr,
-                                 Cycle now)
-{
-    if (RARELY(instr->route == ROUTE_SHARED_PIPE))
-        return pipes_enter_shared(sm, subcore, instr, now);
-    pipes_enter_own(subcore, shape, instr, now);
-    return now;
 }
 
 #endif

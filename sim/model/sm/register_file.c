@@ -16,9 +16,8 @@ void register_file_forget(RegisterFile *file, uint32_t pairs, uint32_t position)
         pair->reuse |= (ReuseEntries)(pair->reuse >> OPERAND_BITS == (uint16_t)position) & NOTHING_KEPT;
 }
 
-uint64_t register_file_look_up_reuse(RegisterFile *file, const TimedInstr *instr, uint32_t position)
+uint64_t register_file_look_up_reuse(RegisterFile *file, const TimedInstr *instr, uint16_t owner)
 {
-    uint16_t owner = (uint16_t)(position << OPERAND_BITS);
     uint64_t reused = 0;
     for (uint32_t i = 0; i < instr->read_count; i++) {
         const RegisterRead *read = &instr->reads[i];

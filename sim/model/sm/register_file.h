@@ -24,13 +24,19 @@ static inline uint32_t register_file_pairs(const GpuConfig *config)
     return divide_up(config->sm_register_banks, 2);
 }
 
+/* What marks the reuse entries of the warp in this position. */
+static inline uint16_t register_file_owner(uint32_t position)
+{
+    return (uint16_t)(position << OPERAND_BITS);
+}
+
 /* For a new warp in this position. */
 void register_file_forget(RegisterFile *file, uint32_t pairs, uint32_t position);
 
 /* Reading is these two steps, between which a register cache can act. The masks have a bit for each of the
  * first 64 of instr->reads that needs no bank. The second returns by how many cycles the operands are late.
  */
-uint64_t register_file_look_up_reuse(RegisterFile *file, const TimedInstr *instr, uint32_t position);
+uint64_t register_file_look_up_reuse(RegisterFile *file, const TimedInstr *instr, uint16_t owner);
 Cycle register_file_read_banks(RegisterFile *file, const TimedInstr *instr, uint64_t cached, Cycle now);
 
 /* Sums up an instruction's reads of one pair of banks, for register_file_read. */
@@ -40,10 +46,10 @@ BankReads register_file_bank_reads(const TimedInstr *instr, uint32_t pair);
 static IN_LINE Cycle bank_pair_book(BankPair *pair, const uint64_t times[2], const TimedInstr *instr,
                                     Cycle now)
 {
-    uint64_t deadline = (now + instr->read_cycles) * BANK_TIME_PER_CYCLE, late = 0;
+    uint64_t deadline = now * BANK_TIME_PER_CYCLE + instr->read_time, late = 0;
     for (int bank = 0; bank < 2; bank++)
         pair->free[bank] = max_u64(pair->free[bank], now * BANK_TIME_PER_CYCLE) + times[bank];
-    for (int bank = 0; RARELY(max_u64(pair->free[0], pair->free[1]) > deadline) && bank < 2; bank++) {
+    for (int bank = 0; RARELY(pair->free[0] > deadline || pair->free[1] > deadline) && bank < 2; bank++) {
         if (times[bank] && pair->free[bank] > deadline)
             late = max_u64(late, (pair->free[bank] - deadline) / BANK_TIME_PER_CYCLE);
     }
@@ -52,13 +58,13 @@ static IN_LINE Cycle bank_pair_book(BankPair *pair, const uint64_t times[2], con
 
 /* Both steps at once, for the reuse cache alone. */
 static IN_LINE Cycle register_file_read(RegisterFile *file, uint32_t pairs, const TimedInstr *instr,
-                                        uint32_t position, Cycle now)
+                                        uint16_t owner, Cycle now)
 {
     Cycle late = 0;
     for (uint32_t i = 0; i < pairs; i++) {
         uint64_t times[2];
         bank_reads_look_up(i ? &instr->more_bank_reads[i - 1] : &instr->bank_reads, &file->pairs[i].reuse,
-                           (uint16_t)(position << OPERAND_BITS), times);
+                           owner, times);
         late = max_u64(late, bank_pair_book(&file->pairs[i], times, instr, now));
     }
     return late;

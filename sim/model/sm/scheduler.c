@@ -13,7 +13,7 @@ void scheduler_remove_warp(Subcore *subcore, uint32_t position)
     subcore->suspended |= bit(position);
 }
 
-/* Oldest first. Returns how many there are. */
+/* Lists the warps that could issue now, oldest first, and returns their number. */
 static size_t list_eligible(const Subcore *subcore, Cycle now, SmsimWarp *warps)
 {
     const Lineup *lineup = &subcore->lineup;
@@ -45,7 +45,7 @@ static size_t ask_built_in(const Sm *sm, Subcore *subcore, const SmsimIssue *iss
     return warp_scheduler_hook(sm->config->sm_scheduler_policy)(&unit, issue);
 }
 
-uint32_t scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now)
+Warp *scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now)
 {
     const Lineup *lineup = &subcore->lineup;
     SmsimWarp warps[MAX_SUBCORE_WARPS];
@@ -60,14 +60,15 @@ uint32_t scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now)
                         .suspended_places = subcore->suspended,
                         .places_by_age = lineup_ranking(lineup),
                         .last_place = lineup_last_warp(lineup),
-                        .last_yielded = lineup->greedy == NO_WARP};
+                        .last_yielded = lineup->greedy >= NO_WARP};
     subcore->suspended = 0;
     bool is_plugged_in = policy_is_set(sm->config, HOOK_WARP_SCHEDULER);
     size_t choice =
         is_plugged_in ? policy_schedule_warp(sm->policies, &issue) : ask_built_in(sm, subcore, &issue);
     if (choice == SMSIM_ISSUE_NOTHING)
-        return NO_WARP;
+        return NULL;
+    Warp *selected = &subcore->warps[warps[choice].place];
     if (is_plugged_in)
-        policy_charge(sm->policies, sm_counters(sm, subcore->warps[warps[choice].place].block));
-    return warps[choice].place;
+        policy_charge(sm->policies, sm_counters(sm, selected->block));
+    return selected;
 }

@@ -15,14 +15,12 @@ static inline bool scheduler_is_greedy(const GpuConfig *config)
 
 void scheduler_add_warp(const Sm *sm, Subcore *subcore, uint32_t position);
 void scheduler_remove_warp(Subcore *subcore, uint32_t position);
-uint32_t scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now);
+Warp *scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now);
 
-/* For a cycle in which a warp could issue. Returns a position, or NO_WARP if the policy leaves the cycle
- * empty.
- */
-static IN_LINE uint32_t scheduler_select(Sm *sm, Subcore *subcore, const SmShape *shape, Cycle now)
+/* For a cycle in which a warp could issue. Returns NULL if the policy leaves the cycle empty. */
+static IN_LINE Warp *scheduler_select(Sm *sm, Subcore *subcore, const SmShape *shape, Cycle now)
 {
-    return shape->is_greedy ? lineup_next_warp(&subcore->lineup) % MAX_SUBCORE_WARPS
+    return shape->is_greedy ? &subcore->warps[subcore->lineup.next_warp]
                             : scheduler_ask_policy(sm, subcore, now);
 }
 

@@ -37,6 +37,11 @@ static inline Stall slot_stall(Slot slot)
     return (Stall)(slot_holder_of(slot) >> SLOT_STALL_SHIFT);
 }
 
+static inline bool slot_differs_only_in_pipe(Slot slot, Slot holder)
+{
+    return (slot_holder_of(slot) ^ holder) - 1 < low_bits(SLOT_STALL_SHIFT);
+}
+
 static inline bool slot_is_pending(Slot slot)
 {
     return slot >= SLOT_ONE_PENDING;

@@ -39,7 +39,9 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
     for (uint32_t i = 0; i < sm->subcore_count; i++) {
         Subcore *subcore = &sm->subcores[i];
         subcore->index = i;
-        sm->moments[i] = subcore->first_exit = NEVER;
+        subcore->turn = i + 1;
+        sm->by_turn[subcore->turn] = subcore;
+        subcore->next_moment = subcore->first_exit = subcore->pipes[NO_HALF].free_at = NEVER;
         subcore->warps = alloc_aligned(subcore_warps(config), sizeof(Warp));
         lineup_init(&subcore->lineup, subcore_warps(config));
     }
@@ -114,7 +116,10 @@ static Warp *claim_warp_place(Sm *sm)
     best->occupied |= bit(position);
     scheduler_add_warp(sm, best, position);
     register_file_forget(&best->registers, sm->shape.bank_pairs, position);
-    best->warps[position] = (Warp){.subcore = best, .position = position, .serial = ++sm->warps_started};
+    best->warps[position] = (Warp){.subcore = best,
+                                   .position = position,
+                                   .reuse_owner = register_file_owner(position),
+                                   .serial = ++sm->warps_started};
     return &best->warps[position];
 }
 
@@ -158,7 +163,7 @@ static void finish_block(Sm *sm, Block *block, Cycle now)
     sm->finished = block;
 }
 
-OUT_OF_LINE void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
+void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
 {
     Block *block = warp->block;
     sm_counters(sm, block)->warp_cycles += now - warp->start;

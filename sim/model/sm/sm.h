@@ -62,25 +62,7 @@ _Static_assert((int)GATE_COUNT <= LINEUP_GATES && (int)MAX_SUBCORE_WARPS == LINE
 
 /* Orders all that happens in an SM: by cycle, and within a cycle, arrivals and then each sub-core in turn. */
 typedef uint64_t Moment;
-enum { MAX_SUBCORES = 16, MOMENTS_PER_CYCLE = 32, LOOK_AGAIN = MOMENTS_PER_CYCLE - 1 };
-/* The next cycle of a sub-core that has nothing to do. */
-#define NO_ISSUE (NO_CHOICE >> RANK_BITS)
-
-static inline Moment moment_of(Cycle cycle, uint32_t subcore)
-{
-    return cycle * MOMENTS_PER_CYCLE + subcore + 1;
-}
-
-static inline Cycle moment_cycle(Moment moment)
-{
-    return moment / MOMENTS_PER_CYCLE;
-}
-
-/* MAX_SUBCORES or more if the moment is no sub-core's. */
-static inline uint32_t moment_subcore(Moment moment)
-{
-    return (uint32_t)(moment % MOMENTS_PER_CYCLE) - 1;
-}
+enum { MOMENTS_PER_CYCLE = 32, LOOK_AGAIN = MOMENTS_PER_CYCLE - 1 };
 
 /* The choices of design that decide which steps a sub-core's cycle has. */
 typedef struct {
@@ -96,19 +78,22 @@ typedef struct {
 } SmShape;
 
 struct Subcore {
-    _Alignas(CACHE_LINE_BYTES) Warp *warps;
+    _Alignas(CACHE_LINE_BYTES) Port pipes[GATE_COUNT + 1]; /* the last is NO_HALF's, and never free */
+    Moment next_moment;
+    Moment turn;      /* in each cycle */
     Cycle first_exit; /* when a warp next retires; NEVER if none is known to */
-    uint32_t index;
+    Cycle next_chore; /* before this, the sub-core runs only in cycles in which a warp can issue */
+    Warp *warps;
     Port memory_port;
     /* Of the instruction just issued, for an observer. */
     Cycle result_ready;
     Cycle sources_read;
-    uint64_t l0_stream_line; /* the next to prefetch */
-    uint64_t suspended; /* the warps that have parked or ended since the scheduler's policy was last asked */
 
-    Port pipes[GATE_COUNT + 1]; /* the last is NO_HALF's, and always free */
+    uint64_t l0_stream_line; /* the next to prefetch */
+    uint32_t index;
     uint64_t occupied;
-    uint64_t exiting; /* the warps that know when they retire */
+    uint64_t exiting;   /* the warps that know when they retire */
+    uint64_t suspended; /* those that have parked or ended since the scheduler's policy was last asked */
     TimedCache l0;
     TimedCache operand_constants;
     Lineup lineup;
@@ -122,22 +107,30 @@ struct Subcore {
     Cycle observed_until;
 };
 
+static inline Moment subcore_moment(const Subcore *subcore, Cycle cycle)
+{
+    return cycle * MOMENTS_PER_CYCLE + subcore->turn;
+}
+
 struct Sm {
     const GpuConfig *config;
     const Observer *observer; /* may be NULL */
     uint32_t index;
     uint32_t thread; /* that is running it */
     Cycle latest_cycle;
-    Cycle next_cycle;
-    Cycle next_arrival; /* of a reply, a block, or work for an asynchronous unit */
     Subcore *subcores;
     /* What is due after the running sub-core's turn. Whoever changes what is due sets it to LOOK_AGAIN. */
     Moment following;
+    Moment limit; /* of the sub-cores' turns: the next arrival or the window's end */
+    uint64_t steps;
+    Cycle window_end;
+    Cycle next_cycle;
+    Cycle next_arrival; /* of a reply, a block, or work for an asynchronous unit */
     SmShape shape;
     uint32_t subcore_count;
     uint32_t warps_started;
-    Moment moments[MAX_SUBCORES]; /* when each sub-core next runs */
-    PolicyUnit *policies;         /* NULL if no plug-in has a hook in an SM */
+    Subcore *by_turn[MOMENTS_PER_CYCLE]; /* NULL for a moment that is no sub-core's */
+    PolicyUnit *policies;                /* NULL if no plug-in has a hook in an SM */
 
     Block *arriving; /* in order of start */
     Block *last_arriving;
@@ -216,7 +209,7 @@ void sm_retire_warp(Sm *sm, Warp *warp, Cycle now);
 static inline void subcore_close_gate(Subcore *subcore, GateId gate, Cycle now, Cycle until)
 {
     Lineup *lineup = &subcore->lineup;
-    if (until > max_u64(now + 1, lineup->gate_opens[gate]))
+    if (until > now + 1 && until > lineup_gate_opens(lineup, gate))
         lineup_delay_gate(lineup, lineup->plane_count, gate, until);
 }
 

@@ -4,12 +4,12 @@
 
 #include "sim/model/sm/sm.h"
 
-/* Returns the next cycle in which the sub-core has anything to do, or NO_ISSUE. */
+/* Returns the next cycle in which the sub-core has anything to do, or NEVER. */
 Cycle subcore_run_cycle(Sm *sm, Subcore *subcore, const SmShape *shape, Cycle now);
 
 /* For a warp that has started or woken, and knows when its own waits end. */
 void subcore_add_ready(Sm *sm, const Warp *warp);
 /* After something outside the sub-core's own cycle has changed its lineup. */
-void subcore_reschedule(Sm *sm, const Subcore *subcore);
+void subcore_reschedule(Sm *sm, Subcore *subcore);
 
 #endif

@@ -10,12 +10,12 @@
 
 #include <string.h>
 
-enum { MAX_INSTRUCTION_SLOTS = 3 * (SASS_MAX_RESULTS + SASS_MAX_SOURCES) * SASS_RZ };
+enum { SLOT_LISTS = 4, MAX_INSTRUCTION_SLOTS = 3 * (SASS_MAX_RESULTS + SASS_MAX_SOURCES) * SASS_RZ };
 
 typedef struct {
     uint16_t slots[MAX_INSTRUCTION_SLOTS];
     uint32_t count;
-    uint32_t ends[4]; /* of needs, overwrites, writes and releases */
+    uint32_t ends[SLOT_LISTS]; /* of needs, overwrites, writes and releases */
 } SlotDraft;
 
 typedef enum { VALUE_SLOT, READER_SLOT } RegisterSlot;
@@ -149,7 +149,7 @@ static void bind_control_bits(TimedProgram *timed, TimedInstr *instr, const Reti
     instr->issue_gap_cycles = retimed ? retimed->gap_cycles
                                       : sass_control_issue_gap(control, config_sm_version(timed->config),
                                                                timed->config->latency_drain_cycles);
-    instr->yields = control.yield;
+    instr->yield = control.yield ? NO_WARP : 0;
     /* Whatever holds a counter has a variable latency. */
     if (instr->result_stall == STALL_WAIT && control.write_counter != SASS_NO_COUNTER)
         instr->result_stall = STALL_SHORT_SCOREBOARD;
@@ -170,8 +170,8 @@ static void bind_register_reads(const TimedProgram *timed, TimedInstr *instr, Re
     const SassInstr *sass = instr->sass;
     const GpuConfig *config = timed->config;
     /* An instruction that holds its pipe for longer also has longer to read. */
-    instr->read_cycles = (uint32_t)min_u64(
-        max_u64(config->sm_register_read_cycles, instr->interval / TICKS_PER_CYCLE), UINT32_MAX);
+    Cycle read_cycles = max_u64(config->sm_register_read_cycles, instr->interval / TICKS_PER_CYCLE);
+    instr->read_time = (uint32_t)min_u64(read_cycles * BANK_TIME_PER_CYCLE, UINT32_MAX);
     for (uint32_t i = 0; i < sass->source_count && instr->result_stall == STALL_WAIT; i++) {
         const SassOperand *source = &sass->sources[i];
         if (source->reg >= SASS_RZ || is_read_already(sass, source))
@@ -208,7 +208,7 @@ static void bind_unit(TimedInstr *instr, const GpuConfig *config)
     bool is_split = config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY);
     instr->gate = use.gate;
     instr->heavy_gate = is_split ? GATE_FMA_HEAVY : use.gate;
-    instr->light_gate = (uint8_t)(is_split ? GATE_FMA : NO_HALF);
+    instr->light_gate = (uint8_t)(is_split && use.gate == GATE_FMA ? GATE_FMA : NO_HALF);
     instr->pipe = use.unit.pipe & UINT8_MAX;
     instr->route = use.unit.route;
     instr->throttle = (uint8_t)use.unit.throttle;
@@ -229,11 +229,14 @@ static TimedInstr *keep(const TimedProgram *timed, const TimedInstr *instr, cons
                              instr->read_count * sizeof(RegisterRead) + draft->count * sizeof(uint16_t));
     *kept = *instr;
     BankReads *more_bank_reads = (BankReads *)(kept->counts + count_slots);
-    uint16_t *slots = memcpy(more_bank_reads + more_pairs, draft->slots, draft->count * sizeof(uint16_t));
-    SlotList *lists[] = {&kept->needs, &kept->overwrites, &kept->writes, &kept->releases};
-    for (uint32_t i = 0, start = 0; i < COUNT_OF(lists); start = draft->ends[i++])
-        *lists[i] = (SlotList){slots + start, draft->ends[i] - start};
-    kept->reads = memcpy(slots + draft->count, reads, instr->read_count * sizeof(RegisterRead));
+    uint16_t *slots = (uint16_t *)(more_bank_reads + more_pairs);
+    SlotList *lists[SLOT_LISTS] = {&kept->needs, &kept->overwrites, &kept->writes, &kept->releases};
+    for (uint32_t i = 0, from = 0; i < SLOT_LISTS; i++) {
+        *lists[i] = (SlotList){slots, draft->ends[i] - from};
+        while (from < draft->ends[i])
+            *slots++ = draft->slots[from++];
+    }
+    kept->reads = memcpy(slots, reads, instr->read_count * sizeof(RegisterRead));
     kept->bank_reads = register_file_bank_reads(kept, 0);
     for (uint32_t pair = 0; pair < more_pairs; pair++)
         more_bank_reads[pair] = register_file_bank_reads(kept, pair + 1);
@@ -250,6 +253,7 @@ static TimedInstr *bind(TimedProgram *timed, uint32_t index)
         .class = sass->class,
         .may_branch = sass->class == SASS_BRANCH || sass->syncs,
         .follower_index = NO_FOLLOWER,
+        .tracks_registers = !timed->uses_control_bits || retimed,
         .ring = joins_group(sass) ? (uint8_t)(COPY_RING + sass->group) : NO_RING,
         .waited_ring = NO_RING,
         .groups_left =

@@ -91,12 +91,14 @@ typedef struct TimedInstr {
     SlotList writes;     /* held until the result is ready */
     SlotList releases;   /* held until the sources are read */
     uint32_t latency_cycles;
+    uint32_t constant_address;
     Pipe pipe : 8;
     Stall result_stall : 8; /* as in UnitUse */
     uint8_t holder;         /* the result stall and the pipe, as a slot records them */
     uint8_t ring;           /* the ring whose open group this joins */
     uint8_t waited_ring;
-    uint8_t groups_left; /* how many of its latest groups may be unfinished */
+    uint8_t groups_left;   /* how many of its latest groups may be unfinished */
+    bool tracks_registers; /* otherwise its slots are all counters */
     uint16_t guard_slot;
 
     _Alignas(CACHE_LINE_BYTES) BankReads bank_reads;
@@ -106,17 +108,15 @@ typedef struct TimedInstr {
     uint32_t follower_index;     /* NO_FOLLOWER if that was not known when this was bound */
     WaitSet waits_before_follower;
     uint32_t issue_gap_cycles; /* 0: the next instruction may pair with this one */
-    uint32_t read_cycles;      /* in which its reads hold nothing up */
+    uint32_t read_time;        /* in which its reads hold nothing up, in BANK_TIME_PER_CYCLE */
     uint32_t pc;
-    uint32_t constant_address;
     EffectSet effects;
+    uint16_t heavy_gate; /* GATE_FMA_HEAVY for either half of a split pipe, and otherwise `gate` */
+    uint8_t light_gate;  /* GATE_FMA if it may take the light half, and otherwise NO_HALF */
     GateId gate;
-    /* Where FP32 is split, the gates of its heavy and its light half. Otherwise `gate` and NO_HALF. */
-    uint8_t heavy_gate;
-    uint8_t light_gate;
     uint8_t throttle; /* the Stall for a closed gate */
     IssueRoute route;
-    bool yields;           /* a greedy scheduler may not stay with its warp */
+    uint8_t yield;         /* as for lineup_end_issue */
     InstrCounts *counts[]; /* by thread */
 } TimedInstr;
 

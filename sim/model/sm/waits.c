@@ -1,11 +1,12 @@
 /* All that a warp can wait for before it is ready to issue, in the order in which the hardware meets it.
  *
- * A wait NAME is a row of WAITS and two functions:
+ * A wait NAME is a row of WAITS and two functions.
  *
- *     NAME_applies   Does this wait lie between these two instructions? It may be asked once and for all,
- * when the program is bound, so it sees nothing that changes. NAME_wait      When does it end, and what are
- * its cycles charged to? It is asked once for each instruction, and again after each wake if it parked the
- * warp.
+ * NAME_applies says whether the wait lies between two instructions. Its answer may be computed once, when
+ * the kernel is loaded, so it must depend only on those two and the configuration.
+ *
+ * NAME_wait says when the wait ends, and what its cycles are charged to. It is asked once for each
+ * instruction that it applies to, and again after each wake if it parked the warp.
  *
  * Every path through the issue stage, observed or not, takes exactly the waits that apply. */
 #include "sim/model/sm/waits.h"
@@ -107,7 +108,7 @@ static bool drain_applies(Pair pair)
     return !pair.next;
 }
 
-/* From here on, barriers no longer wait for the warp. */
+/* An exited warp leaves its block's barriers at once, without waiting for its memory operations. */
 static Wait drain_wait(WaitingWarp it)
 {
     barrier_leave(it.sm, it.warp, it.now);
@@ -141,6 +142,17 @@ static Wait scoreboard_wait(WaitingWarp it)
     return (Wait){slot_free_cycle(longest), slot_stall(longest), PARKED_ON_MEMORY};
 }
 
+/* An LDC looks its constant up after it has issued. */
+static bool constant_operand_applies(Pair pair)
+{
+    return pair.next && pair.next->sass->has_constant && pair.next->class != SASS_CONSTANT_LOAD;
+}
+
+static Wait constant_operand_wait(WaitingWarp it)
+{
+    return (Wait){constant_operand_ready(it.sm, it.warp, it.now), STALL_IMC_MISS, PARKED_ON_CODE};
+}
+
 static bool mbarrier_phase_applies(Pair pair)
 {
     return pair.next && pair.next->sass->async == ASYNC_TRY_WAIT;
@@ -152,25 +164,13 @@ static Wait mbarrier_phase_wait(WaitingWarp it)
                   PARKED_ON_MBARRIER};
 }
 
-/* An LDC looks its constant up after it has issued. */
-static bool constant_operand_applies(Pair pair)
-{
-    return pair.next && pair.next->sass->has_constant && pair.next->class != SASS_CONSTANT_LOAD &&
-           !mbarrier_phase_applies(pair);
-}
-
-static Wait constant_operand_wait(WaitingWarp it)
-{
-    return (Wait){constant_operand_ready(it.sm, it.warp, it.now), STALL_IMC_MISS, PARKED_ON_CODE};
-}
-
 /* All that follows is derived from the list. */
 
 #define NUMBER(name) WAIT_##name,
 enum { WAITS(NUMBER) WAIT_COUNT };
 _Static_assert(WAIT_COUNT <= 8 * sizeof(WaitSet), "a bit for each wait");
 
-OUT_OF_LINE WaitSet waits_between(const TimedInstr *issued, const TimedInstr *next, const GpuConfig *config)
+WaitSet waits_between(const TimedInstr *issued, const TimedInstr *next, const GpuConfig *config)
 {
     Pair pair = {issued, next, config};
     uint64_t waits = 0;
@@ -180,10 +180,10 @@ OUT_OF_LINE WaitSet waits_between(const TimedInstr *issued, const TimedInstr *ne
 }
 
 /* Returns false if the warp parks. `waits_left` includes this one. */
-static IN_LINE bool take(WaitingWarp it, Wait wait, uint64_t waits_left, bool is_observed)
+static IN_LINE bool take(WaitingWarp it, Wait wait, WaitSet waits_left, bool is_observed)
 {
     if (wait.woken_by && wait.until == NEVER) {
-        it.warp->waits_left = (WaitSet)waits_left;
+        it.warp->waits_left = waits_left;
         it.warp->parked_after = it.issued;
         warp_park(it.warp, wait.woken_by, wait.stall);
         return false;
@@ -195,7 +195,8 @@ static IN_LINE bool take(WaitingWarp it, Wait wait, uint64_t waits_left, bool is
 static IN_LINE bool take_each(WaitingWarp it, WaitSet waits, bool is_observed)
 {
 #define TAKE(name)                                                                                           \
-    if (waits & bit(WAIT_##name) && !take(it, name##_wait(it), waits & ~low_bits(WAIT_##name), is_observed)) \
+    if (waits & (WaitSet)bit(WAIT_##name) &&                                                                 \
+        !take(it, name##_wait(it), waits & (WaitSet)~low_bits(WAIT_##name), is_observed))                    \
         return false;
     WAITS(TAKE)
     return true;

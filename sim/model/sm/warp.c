@@ -72,6 +72,8 @@ bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed)
     const TimedInstr *issued = warp->instr;
     fetch_free_entry(warp, now);
     WaitSet waits = take_next_instruction(sm, warp);
+    warp->earliest = 0;
+    warp->charged_until = now + 1;
     return waits_take(sm, warp, issued, waits, now, is_observed);
 }
 

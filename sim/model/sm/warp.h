@@ -32,7 +32,7 @@ bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed);
 static inline void warp_park(Warp *warp, Parked reason, Stall stall)
 {
     warp->parked = reason;
-    warp->parked_stall = stall;
+    warp->parked_stall = (uint8_t)stall;
     warp->subcore->suspended |= bit(warp->position);
     if (RARELY(reason == PARKED_ON_CODE))
         warp->subcore->awaiting_code |= bit(warp->position);
