@@ -1,8 +1,9 @@
 /* Policies: the decisions of the modelled GPU that a plug-in can take over. A plug-in is one C file that
  * defines some of these hooks and ends with SMSIM_PLUGIN. It needs no library.
  *
- * Growth: every structure here grows only at its end and is passed by pointer, and a plug-in records the size
- * of the SmsimPlugin that it was compiled with. So a compiled plug-in works with later releases. */
+ * A compiled plug-in works with later releases. For that, a structure that is passed by pointer may gain
+ * fields only at its end, and SMSIM_POLICY_REVISION then rises. Those that come in arrays can never change:
+ * SmsimWarp, SmsimLine, SmsimParameter and SmsimCounter. Nor can the SMSIM_MAX_ sizes of arrays. */
 #ifndef SMSIM_POLICY_H
 #define SMSIM_POLICY_H
 
@@ -11,6 +12,8 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+#define SMSIM_POLICY_REVISION 1
 
 /* A PC, SM, warp or block that does not exist, such as the warp of a write-back. */
 #define SMSIM_NONE UINT32_MAX
@@ -256,7 +259,8 @@ typedef struct {
 
 /* Leave out what you do not need. The strings must outlive every result. */
 typedef struct {
-    size_t size; /* sizeof(SmsimPlugin) */
+    uint32_t size;     /* sizeof(SmsimPlugin) */
+    uint32_t revision; /* SMSIM_POLICY_REVISION, so that an earlier release refuses it; may be 0 */
     const char *name;
     SmsimParameter parameters[SMSIM_MAX_PARAMETERS];
     SmsimCounter counters[SMSIM_MAX_COUNTERS];
@@ -290,7 +294,8 @@ typedef struct {
 /* Ends a plug-in's file: SMSIM_PLUGIN(.name = "mine", .l1_prefetch = prefetch); */
 #define SMSIM_PLUGIN(...)                                                                                    \
     __attribute__((visibility("default"))) extern const SmsimPlugin smsim_plugin;                            \
-    const SmsimPlugin smsim_plugin = {.size = sizeof(SmsimPlugin), __VA_ARGS__}
+    const SmsimPlugin smsim_plugin = {                                                                       \
+        .size = sizeof(SmsimPlugin), .revision = SMSIM_POLICY_REVISION, __VA_ARGS__}
 
 /* For a program that links the library: adds a plug-in of its own, whose parameters smsim_config_set then
  * reaches. It takes the place of an earlier one of the same name. A refused plug-in changes nothing. */

@@ -64,7 +64,7 @@ static void ignore_block(SmsimUnit *gpu, const SmsimFinishedBlock *block)
     (void)gpu, (void)block;
 }
 
-Test(options, so_is_a_later_releases_hook)
+Test(options, a_later_releases_plugin_is_refused_too)
 {
     SmsimError error;
     SmsimConfig *config = keep(smsim_config_load("t4", &error));
@@ -73,15 +73,21 @@ Test(options, so_is_a_later_releases_hook)
         SmsimBlockDoneHook later;
     } plugin = {.known = {.size = sizeof plugin, .name = "a", .block_done = ignore_block}};
     cr_assert(smsim_config_use_plugin(config, &plugin.known, &error));
+    plugin.known.revision = SMSIM_POLICY_REVISION + 1;
+    cr_assert_not(smsim_config_use_plugin(config, &plugin.known, &error));
+    plugin.known.revision = 0;
     plugin.later = ignore_block;
     cr_assert_not(smsim_config_use_plugin(config, &plugin.known, &error));
 }
 
-/* Compiled policies depend on these. SmsimWarp and SmsimLine come in arrays, so they can never grow. */
+/* Compiled policies depend on these. Structures that come in arrays can never grow. */
 Test(options, what_policies_read_stays_where_it_was)
 {
     assert_equal(sizeof(SmsimWarp), 48);
     assert_equal(sizeof(SmsimLine), 16);
+    assert_equal(sizeof(SmsimParameter), 48);
+    assert_equal(sizeof(SmsimCounter), 16);
+    assert_equal(offsetof(SmsimPrefetches, count), 32 * 12);
     assert_equal(sizeof(SmsimReplacement), 32);
     assert_equal(offsetof(SmsimIssue, count), 24);
     assert_equal(offsetof(SmsimPlugin, state_bytes), 16 + 16 * 48 + 16 * 16);

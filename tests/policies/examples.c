@@ -46,6 +46,15 @@ Test(examples, the_stride_prefetcher_turns_misses_into_hits)
     cr_assert_lt(value_of(with, "long_scoreboard"), 0.6 * value_of(without, "long_scoreboard"));
 }
 
+/* Its loads have two lines each, and step by half a line or by many. */
+Test(examples, the_stride_prefetcher_follows_a_tiled_matrix_product)
+{
+    SmsimResult *result =
+        simulate(SOURCE_DIR "/traces/samples/sgemm.smt", (Run){.options.plugins = loaded(EXAMPLE("stride"))});
+    cr_assert_gt(value_of(result, "stride.l1_useful_prefetches"),
+                 0.3 * value_of(result, "stride.l1_prefetches"));
+}
+
 /* One load goes round 6 lines while another streams. They share one set of 8, so LRU keeps none of the 6. */
 Test(examples, bypassing_a_stream_keeps_the_other_loads_lines)
 {

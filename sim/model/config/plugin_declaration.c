@@ -35,12 +35,14 @@ static bool copy_known_part(SmsimPlugin *copy, const SmsimPlugin *declared, Plac
     enum { MAX_BYTES = 1 << 16 };
     if (declared->size < FIRST_RELEASE_BYTES || declared->size > MAX_BYTES)
         return bad_input(error, place, "Use SMSIM_PLUGIN, or set .size = sizeof(SmsimPlugin).",
-                         "its size is %zu, which no SmsimPlugin has", declared->size);
-    for (size_t i = sizeof *copy; i < declared->size; i++) {
-        if (((const char *)declared)[i])
-            return bad_input(error, place, "Use the smsim that it was built for.",
-                             "it uses a hook that smsim " SMSIM_VERSION " does not have");
-    }
+                         "its size is %u, which no SmsimPlugin has", declared->size);
+    bool is_later = declared->revision > SMSIM_POLICY_REVISION;
+    for (size_t i = sizeof *copy; i < declared->size; i++)
+        is_later |= ((const char *)declared)[i] != 0;
+    if (is_later)
+        return bad_input(error, place,
+                         "Build it again from its source, or use the smsim that it was built for.",
+                         "it was built for a later release than smsim " SMSIM_VERSION);
     memcpy(copy, declared, min_u64(declared->size, sizeof *copy));
     return true;
 }

@@ -20,8 +20,8 @@ typedef struct PolicyUnit PolicyUnit;
 PolicyUnit *policy_unit_new(const GpuConfig *config, SmsimUnitKind kind, uint32_t index);
 /* Accepts NULL. */
 void policy_unit_free(PolicyUnit *unit);
-/* After a hook that takes no counters, as the launch is known only from its answer. Counts that are not
- * charged wait for the unit's next call. */
+/* Moves the plug-ins' pending counts to `counters`, or drops them if that is NULL. Call it after a scheduling
+ * hook: only its answer says which launch to charge. */
 void policy_charge(PolicyUnit *unit, Counters *counters);
 
 /* Returns an index into issue->warps, or SMSIM_ISSUE_NOTHING. Call policy_charge next. */
@@ -36,8 +36,9 @@ typedef struct {
     uint32_t sectors; /* not 0 */
 } WantedLine;
 
-/* Returns how many there are. The caller skips those that the cache has or awaits, and counts each other one
- * in CachePolicyCounters as sent or dropped. Useful prefetches are counted here, from access->was_prefetched.
+/* Asks the prefetcher, and returns the number of lines in `wanted`. The caller skips those that the cache has
+ * or awaits, and counts each other one in CachePolicyCounters as sent or dropped. Useful prefetches are
+ * counted here, from access->was_prefetched.
  */
 uint32_t policy_prefetch(PolicyUnit *cache, const SmsimAccess *access,
                          WantedLine wanted[SMSIM_MAX_PREFETCHES], Counters *counters);

@@ -174,7 +174,7 @@ VECTORISED static uint32_t read_any_lines(L1 *l1, const L1Access *access, const 
             request_sectors(l1, access, wanted->line, missed, NO_POSITION);
         hits += sector_count(wanted->sectors & ~missed);
         if (l1->has_hooks)
-            l1_policies_prefetch(l1, access, wanted, missed, line);
+            l1_policies_prefetch(l1, access, lines, (uint32_t)(wanted - lines), missed, line);
     }
     return hits;
 }

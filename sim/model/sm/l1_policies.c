@@ -72,12 +72,13 @@ static void prefetch_line(L1 *l1, const L1Access *prefetch, WantedLine wanted)
     counters->prefetches++;
 }
 
-OUT_OF_LINE void l1_policies_prefetch(L1 *l1, const L1Access *access, const LineAccess *read, uint32_t missed,
-                                      L1Line *line)
+OUT_OF_LINE void l1_policies_prefetch(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t index,
+                                      uint32_t missed, L1Line *line)
 {
     if (!asks(l1, access, HOOK_L1_PREFETCHER))
         return;
-    SmsimAccess shown = shown_to_policy(l1, access, read->line, read->sectors);
+    SmsimAccess shown = shown_to_policy(l1, access, lines[index].line, lines[index].sectors);
+    shown.line_index = index;
     shown.missed = missed;
     shown.was_prefetched = line && line->valid & UNUSED_PREFETCH;
     if (line)

@@ -8,7 +8,7 @@
  * NO_POSITION. */
 TagLookup l1_policies_look_up(L1 *l1, const L1Access *access, uint64_t line, uint32_t sectors);
 /* For after a load has read a line. `missed` are the sectors that were neither there nor on their way. */
-void l1_policies_prefetch(L1 *l1, const L1Access *access, const LineAccess *read, uint32_t missed,
-                          L1Line *line);
+void l1_policies_prefetch(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t index,
+                          uint32_t missed, L1Line *line);
 
 #endif
