@@ -260,8 +260,8 @@ static SmsimInsertion bypass_odd_lines(SmsimUnit *unit, const SmsimAccess *acces
 
 Test(l2, a_load_that_a_plugin_makes_bypass_is_answered_and_leaves_no_line)
 {
-    Bench *bench =
-        bench_with_plugin("", &(SmsimPlugin){sizeof(SmsimPlugin), "odd", .l2_insert = bypass_odd_lines});
+    Bench *bench = bench_with_plugin(
+        "", &(SmsimPlugin){.size = sizeof(SmsimPlugin), .name = "odd", .l2_insert = bypass_odd_lines});
     load(bench, 1, 1, 10);
     load(bench, 2, 1, 20);
     fill(bench, 0, 100);
@@ -282,7 +282,8 @@ static void prefetch_after_misses(SmsimUnit *unit, const SmsimAccess *access, Sm
 Test(l2, a_plugins_prefetches_take_miss_entries)
 {
     Bench *bench = bench_with_plugin(
-        "", &(SmsimPlugin){sizeof(SmsimPlugin), "next", .l2_prefetch = prefetch_after_misses});
+        "",
+        &(SmsimPlugin){.size = sizeof(SmsimPlugin), .name = "next", .l2_prefetch = prefetch_after_misses});
     /* Line 1 is on its way, 1001 is not in DRAM, and 3 finds no entry. */
     load(bench, 1, 1, 10);
     cr_assert(bench->fetch_count == 2 && bench->fetches[1].line == 2);

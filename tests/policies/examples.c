@@ -46,13 +46,16 @@ Test(examples, the_stride_prefetcher_turns_misses_into_hits)
     cr_assert_lt(value_of(with, "long_scoreboard"), 0.6 * value_of(without, "long_scoreboard"));
 }
 
-/* Its loads have two lines each, and step by half a line or by many. */
-Test(examples, the_stride_prefetcher_follows_a_tiled_matrix_product)
+/* Each load covers two lines, and each line has its own entry. */
+Test(examples, the_stride_prefetcher_follows_a_load_of_several_lines)
 {
-    SmsimResult *result =
-        simulate(SOURCE_DIR "/traces/samples/sgemm.smt", (Run){.options.plugins = loaded(EXAMPLE("stride"))});
-    cr_assert_gt(value_of(result, "stride.l1_useful_prefetches"),
-                 0.3 * value_of(result, "stride.l1_prefetches"));
+    enum { LOADS = 20 };
+    Text lines = {0};
+    for (uint64_t i = 0; i < LOADS; i++)
+        text_append(&lines, "%s", replaced(chained_load(0x10, DATA + i * 5 * 128), " 4 0\n", " 8 0\n"));
+    SmsimResult *result = simulate_text(warp_with_pcs(keep(text_take(&lines))),
+                                        (Run){.options.plugins = loaded(EXAMPLE("stride"))});
+    assert_equal(value_of(result, "stride.l1_useful_prefetches"), 2 * (LOADS - 3));
 }
 
 /* One load goes round 6 lines while another streams. They share one set of 8, so LRU keeps none of the 6. */

@@ -42,8 +42,7 @@ static bool measure_or_load(Trials *trials, const Trial *trial, Bytes *key, Meas
                             SmsimError *error)
 {
     const GpuConfig *gpu = &trials->bench.config->values;
-    bool has_policy =
-        gpu->scheduler || gpu->replacements[SMSIM_L1].evict || gpu->replacements[SMSIM_L2].evict;
+    bool has_policy = gpu->plugins.hooks != 0;
     if (!trials->setting.size)
         describe_setting(trials);
     bytes_add(key, trials->setting.data, trials->setting.size);

@@ -39,10 +39,6 @@ typedef struct {
 #undef LIST
 #undef TEXT
     double retired[RETIRED_KEY_COUNT]; /* for retired_keys.c alone */
-    /* Policies that a user of the library brings. */
-    SmsimScheduler scheduler;
-    void *scheduler_context;
-    SmsimReplacement replacements[SMSIM_L2 + 1];
     PluginSet plugins;
 } GpuConfig;
 

@@ -50,14 +50,11 @@ static void use_callback(Config *config, Hook hook, const char *name, Plugin plu
 
 void smsim_config_use_scheduler(SmsimConfig *config, const char *name, SmsimScheduler pick, void *context)
 {
-    config->values.scheduler = pick;
-    config->values.scheduler_context = context;
     use_callback(config, HOOK_WARP_SCHEDULER, name, (Plugin){.declared.context = context, .scheduler = pick});
 }
 
 void smsim_config_use_replacement(SmsimConfig *config, SmsimCache cache, SmsimReplacement policy)
 {
-    config->values.replacements[cache] = policy;
     use_callback(config, (Hook)(HOOK_L1_REPLACEMENT + cache), policy.name, (Plugin){.replacement = policy});
 }
 
