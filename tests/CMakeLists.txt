@@ -17,6 +17,8 @@ target_compile_options(smsim_tests PRIVATE -Wno-missing-prototypes -Wno-shadow -
 # The tests themselves need no speed, and build sooner without it.
 target_compile_options(smsim_tests PRIVATE -fno-lto -O1)
 add_dependencies(smsim_tests smsim example_scheduler)
+# A test that runs a program through the library looks for the stand-ins beside itself.
+file(CREATE_LINK ../runtime "${CMAKE_CURRENT_BINARY_DIR}/runtime" SYMBOLIC)
 
 add_test(NAME smsim_tests COMMAND smsim_tests)
 

@@ -120,7 +120,7 @@ typedef struct {
     bool unknown_opcodes_as_alu;
     bool per_instruction; /* report every instruction, not only the most stalled */
     uint64_t max_cycles;  /* 0: no limit */
-    uint32_t threads; /* the most that a replay may use; 0 means 1. The result is the same for any number */
+    uint32_t threads; /* the most that a run may use; 0 means 1. The result is the same for any number */
     uint32_t listing_warps;    /* per block; 0 means 1 */
     uint32_t listing_blocks;   /* 0 means 1 */
     uint32_t listing_repeat;   /* 0 means 1 */

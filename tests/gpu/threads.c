@@ -1,4 +1,5 @@
 /* Any number of threads gives the result of one. */
+#include "sim/engine/host_load.h"
 #include "tests/support/random.h"
 #include "tests/support/random_runs.h"
 #include "tests/support/trace_text.h"
@@ -68,4 +69,21 @@ Test(threads, and_so_does_a_listing_that_fills_the_memory_system)
 {
     cr_assert(assert_same_for_any_threads(SOURCE_DIR "/traces/samples/dot-product.sass",
                                           (Run){.gpu = "h100", .warps = 8, .blocks = 1500, .repeat = 4}));
+}
+
+Test(threads, a_run_rests_from_them_ever_longer_while_they_get_one_core)
+{
+    enum { MILLISECOND_NS = 1000000 };
+    const uint64_t span_ns = 60ULL * MILLISECOND_NS;
+    HostLoad load = {0};
+    host_load_add(&load, span_ns, 2 * span_ns);
+    host_load_add(&load, MILLISECOND_NS, 0);
+    cr_assert(host_load_allows_threads(&load), "one short stall is no verdict");
+    host_load_add(&load, span_ns, span_ns);
+    cr_assert_not(host_load_allows_threads(&load));
+    uint64_t first_rest_ns = load.rest_ns;
+    host_load_add(&load, span_ns, span_ns);
+    assert_equal(load.rest_ns, 2 * first_rest_ns);
+    host_load_add(&load, span_ns, 2 * span_ns);
+    cr_assert(host_load_allows_threads(&load));
 }

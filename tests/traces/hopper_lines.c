@@ -181,6 +181,24 @@ Test(hopper_lines, blocks_of_a_cluster_wait_for_each_other)
     assert_equal(trips(PAIR(multicast, idle, replaced(consumer, INIT, INIT EXPECT_4096), idle)), 2);
 }
 
+Test(hopper_lines, many_clusters_give_one_result_on_any_number_of_threads)
+{
+    enum { BLOCKS = 160 };
+    const char *warps[2 * BLOCKS], *work = repeated("ffffffff 1 R6 FADD 2 R7 R7 0 0 0 NoVal\n", 150);
+    for (uint32_t block = 0; block < BLOCKS; block++) {
+        const char *copy =
+            block % 2 ? ""
+                      : bulk_copy("UTMALDG.2D.MULTICAST", "0x00000400 1 0x0003", 0x100000 * (block % 7 + 1));
+        warps[2 * block] = formatted(INIT EXPECT_4096 CLUSTER_SYNC "%s" FIRST_WAIT CLUSTER_SYNC END, copy);
+        warps[2 * block + 1] = formatted(CLUSTER_SYNC "%s" CLUSTER_SYNC END, work);
+    }
+    char *text = hopper_trace((Layout){{BLOCKS, 1}, {2, 1}}, warps);
+    Run run = {"h100", "gpu.sms=16 gpu.gpcs=4 sm.max_blocks=3"};
+    char *expected = outcome_text(simulate_text(text, run));
+    run.options.threads = 3;
+    cr_assert(strcmp(outcome_text(simulate_text(text, run)), expected) == 0);
+}
+
 Test(hopper_lines, a_generic_address_can_be_in_another_block)
 {
     const char *load =
