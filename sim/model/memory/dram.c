@@ -38,7 +38,7 @@ void dram_connect(Dram *dram, DramSink sink)
 /* The built-in mapping, which a user's SmsimDramMapHook starts from. Stripes are dealt to the channels, and a
  * channel's rows to its banks, each round from a hashed start. One bank group can fill only half of the bus,
  * so consecutive lines alternate between two rows, whose banks are neighbours and so in different groups. */
-static void map_usually(const Dram *dram, uint64_t line, SmsimDramPlace *place)
+static IN_LINE void map_usually(const Dram *dram, uint64_t line, SmsimDramPlace *place)
 {
     Dealt in_channel = interleave_stripes(line, dram->stripe_shift, dram->channel_count);
     uint64_t row = (in_channel.round >> dram->row_shift & ~(uint64_t)dram->paired_rows) |

@@ -33,7 +33,7 @@ struct DramChannel {
 };
 
 /* FR-FCFS's choice among some of the requests. It leaves the plan for it behind. */
-static size_t first_ready(const SmsimDramQueue *shown, uint64_t among)
+__attribute__((flatten)) static size_t first_ready(const SmsimDramQueue *shown, uint64_t among)
 {
     DramChannel *channel = (DramChannel *)shown;
     const DramQueue *queue = &channel->queues[channel->turn];
@@ -45,23 +45,24 @@ static size_t first_ready(const SmsimDramQueue *shown, uint64_t among)
         uint32_t index = take_lowest_bit(&among);
         const DramAccess *access = &dram_queue_at(queue, index)->access;
         bool is_hit = hits >> index & 1;
-        if (among || (hits && !is_hit)) {
-            /* Younger requests to this bank can start no sooner, unless they hit and this one does not. */
-            uint64_t in_bank = dram_queue_in_bank(queue, access->bank);
-            among &= ~(is_hit ? in_bank : in_bank & ~hits);
-            if (!is_hit && in_bank & hits)
-                continue;
+        uint64_t in_bank = !is_hit && hits ? dram_queue_in_bank(queue, access->bank) : 0;
+        if (in_bank & hits) {
+            among &= ~in_bank | hits;
+            continue;
         }
         DramPlan plan = dram_plan(&channel->banks, access, channel->now);
-        if (plan.first_burst >= soonest)
-            continue;
-        soonest = plan.first_burst;
-        channel->plan = plan;
-        channel->planned = index;
-        if (!among || soonest == dram_soonest_hit(&channel->banks, channel->turn, channel->now))
-            break;
-        if (soonest <= dram_soonest_miss(&channel->banks, channel->turn, channel->now))
-            among &= hits;
+        if (plan.first_burst < soonest) {
+            soonest = plan.first_burst;
+            channel->plan = plan;
+            channel->planned = index;
+            if (!among || soonest == channel->now ||
+                soonest == dram_soonest_hit(&channel->banks, channel->turn, channel->now))
+                break;
+            if (soonest <= dram_soonest_miss(&channel->banks, channel->turn, channel->now))
+                among &= hits;
+        }
+        /* Younger requests to this bank can start no sooner. */
+        among &= ~(in_bank ? in_bank : dram_queue_in_bank(queue, access->bank));
     }
     return channel->planned;
 }
@@ -71,7 +72,6 @@ DramChannel *dram_channel_new(const GpuConfig *config, const DramTiming *timing,
 {
     DramChannel *channel = alloc_uninitialised(1, sizeof *channel);
     *channel = (DramChannel){
-        .shown = {.first_ready = first_ready},
         .next_action = NEVER,
         .next_cycle = next_cycle,
         .planned = NO_REQUEST,
@@ -198,6 +198,8 @@ static size_t ask_scheduler(DramChannel *channel)
     SmsimDramQueue *shown = &channel->shown;
     shown->cycle = channel->now / TICKS_PER_CYCLE;
     shown->requests = (const SmsimDramRequest *const *)queue->requests;
+    /* Set here, so that the compiler sees it and builds the built-in schedulers into the channel. */
+    shown->first_ready = first_ready;
     if (RARELY(channel->policy))
         return policy_schedule_dram(channel->policy, shown);
     return channel->config->dram_scheduler == DRAM_FCFS ? dram_schedule_fcfs(NULL, shown)
