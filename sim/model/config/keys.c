@@ -23,6 +23,16 @@ const ConfigKey config_keys[CONFIG_KEY_COUNT] = {
 #include "sim/model/config/keys.def"
 };
 
+static bool has_unknown_section(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    for (size_t i = 0; dot && i < CONFIG_KEY_COUNT; i++) {
+        if (strncasecmp(config_keys[i].name, name, (size_t)(dot + 1 - name)) == 0)
+            return false;
+    }
+    return dot != NULL;
+}
+
 const ConfigKey *config_key_find(const char *name, Place place, SmsimError *error)
 {
     for (size_t i = 0; i < CONFIG_KEY_COUNT; i++) {
@@ -36,8 +46,9 @@ const ConfigKey *config_key_find(const char *name, Place place, SmsimError *erro
     NearestName nearest = {.typed = name};
     for (size_t i = 0; i < CONFIG_KEY_COUNT; i++)
         nearest_name_offer(&nearest, config_keys[i].name);
-    char remedy[160];
-    snprintf(remedy, sizeof remedy, "Did you mean %s? `smsim config --keys` lists them all.", nearest.best);
+    char remedy[200];
+    snprintf(remedy, sizeof remedy, "Did you mean %s? `smsim config --keys` lists them all.%s", nearest.best,
+             has_unknown_section(name) ? " A plug-in's keys need its --plugin." : "");
     error_set(error, SMSIM_BAD_INPUT, place, remedy, "unknown key '%.80s'", name);
     return NULL;
 }
