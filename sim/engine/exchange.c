@@ -59,8 +59,8 @@ static void make_room(Outbox *outbox, size_t more)
 static Message *post(const Window *window, Outbox *outbox, const Turn *turn, MessageKind kind, Cycle cycle)
 {
     make_room(outbox, 1);
-    outbox->envelopes[outbox->count] =
-        (Envelope){.offset = (uint16_t)(cycle - window->start), .sm = (uint16_t)turn->sm, .kind = kind};
+    outbox->envelopes[outbox->count] = (Envelope){
+        .offset = (uint16_t)(cycle - window->start), .sm = (uint16_t)turn->sm, .kind = (uint16_t)kind};
     return &outbox->messages[outbox->count++];
 }
 

@@ -175,8 +175,8 @@ static IN_LINE Cycle visit_home(L2 *l2, L2Visit *visit, Cycle now)
     return QUEUED;
 }
 
-/* Makes the visit ready to ask another partition's home slice for these sectors. */
-static void cross_to_home(L2 *l2, L2Visit *visit, uint32_t sectors, Cycle now)
+/* Asks another partition's home slice for these sectors. Returns when the answer is back, or QUEUED. */
+static IN_LINE Cycle visit_far_home(L2 *l2, L2Visit *visit, uint32_t sectors, Cycle now)
 {
     const Request *request = visit->request;
     visit->sectors = (uint8_t)sectors;
@@ -186,6 +186,8 @@ static void cross_to_home(L2 *l2, L2Visit *visit, uint32_t sectors, Cycle now)
         visit->not_before =
             max_u64(visit->not_before, port_reserve(&l2->links[visit->location.home], now, time));
     }
+    Cycle ready = visit_home(l2, visit, now);
+    return ready == QUEUED ? QUEUED : cross_back(l2, visit->partition, request->kind, sectors, ready, now);
 }
 
 /* The near partition's part of a load. */
@@ -217,15 +219,6 @@ static uint32_t look_in_copy(L2 *l2, const L2Visit *visit, CopyRead *read, Cycle
                               : 0;
 }
 
-static Cycle finish_copy_read(L2 *l2, const L2Visit *visit, CopyRead read)
-{
-    uint32_t absent = visit->request->access.sectors & ~(uint32_t)read.copy->valid;
-    if (!absent)
-        return read.ready;
-    miss_table_wait(&l2->misses, line_entry(read.copy), sender_of(visit), absent, read.ready);
-    return QUEUED;
-}
-
 /* The way of a request whose SM belongs to another partition than its line. */
 static IN_LINE Cycle visit_from_afar(L2 *l2, L2Visit *visit, Cycle now)
 {
@@ -240,19 +233,18 @@ static IN_LINE Cycle visit_from_afar(L2 *l2, L2Visit *visit, Cycle now)
         L2Line *copy = slice_claim_line(l2, slice_at(l2, visit->partition, visit->location), visit, now);
         copy->valid |= whole_sectors(request->access.bytes) & ALL_SECTORS;
     }
-    if (!asked)
-        return finish_copy_read(l2, visit, read);
-    cross_to_home(l2, visit, asked, now);
-    Cycle ready = visit_home(l2, visit, now);
-    if (ready != QUEUED)
-        ready = cross_back(l2, visit->partition, request->kind, asked, ready, now);
+    Cycle back = asked ? visit_far_home(l2, visit, asked, now) : QUEUED;
     if (!read.copy)
-        return ready;
-    if (ready != QUEUED) {
-        fill_copy(l2, read.copy, asked, ready, now);
-        read.ready = max_u64(read.ready, ready);
+        return back;
+    if (back != QUEUED) {
+        fill_copy(l2, read.copy, asked, back, now);
+        read.ready = max_u64(read.ready, back);
     }
-    return finish_copy_read(l2, visit, read);
+    uint32_t absent = request->access.sectors & ~(uint32_t)read.copy->valid;
+    if (!absent)
+        return read.ready;
+    miss_table_wait(&l2->misses, line_entry(read.copy), sender_of(visit), absent, read.ready);
+    return QUEUED;
 }
 
 /* The line lies in the other SMs' share of L2, and takes no room in this one. */
