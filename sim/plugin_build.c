@@ -30,9 +30,11 @@ static bool run_compiler(const Build *build, const char *flags, const char *last
 {
     char *line = text_format("%s %s", build->compiler, flags), *messages = NULL;
     const char **words = alloc_zeroed(strlen(line) + 2, sizeof *words);
-    size_t count = 0;
-    for (char *rest = NULL, *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
-        words[count++] = word;
+    char *rest = NULL;
+    size_t count = 1;
+    words[0] = strtok_r(line, " \t", &rest);
+    while ((words[count] = strtok_r(NULL, " \t", &rest)))
+        count++;
     words[count] = last;
     char *program = strchr(words[0], '/') ? realpath(words[0], NULL) : process_find_in_path(words[0], 0);
     bool built = program || bad_input(build->error, place_of(build->path),

@@ -27,8 +27,8 @@ Test(plugin_loading, a_file_that_is_no_plugin_says_why)
 
 static char *built(const char *name, const char *source)
 {
-    exits_with(0, COMMAND("cc", "-shared", "-fPIC", "-I" SOURCE_DIR "/sim/include", "-o", scratch_path(name),
-                          write_file("source.c", source)));
+    exits_with(0, COMMAND("cc", "-shared", "-fPIC", ("-I" SOURCE_DIR "/sim/include"), "-o",
+                          scratch_path(name), write_file("source.c", source)));
     return scratch_path(name);
 }
 

@@ -55,7 +55,8 @@ void smsim_config_use_scheduler(SmsimConfig *config, const char *name, SmsimSche
 
 void smsim_config_use_replacement(SmsimConfig *config, SmsimCache cache, SmsimReplacement policy)
 {
-    use_callback(config, (Hook)(HOOK_L1_REPLACEMENT + cache), policy.name, (Plugin){.replacement = policy});
+    use_callback(config, hook_of_cache(HOOK_L1_REPLACEMENT, cache), policy.name,
+                 (Plugin){.replacement = policy});
 }
 
 void smsim_config_free(SmsimConfig *config)

@@ -4,8 +4,8 @@
 
 #include "sim/include/smsim_policy.h"
 
-/* The decisions that a plug-in can take over; each belongs to at most one. L2's follow L1's, so that a
- * SmsimCache can be added to the first. */
+/* The decisions that a plug-in can take over; each belongs to at most one. Each of L2's follows
+ * L1's. */
 typedef enum {
     HOOK_WARP_SCHEDULER,
     HOOK_REGISTER_CACHE,
@@ -49,6 +49,11 @@ typedef struct SmsimPlugins {
     bool is_overfull; /* a call that cannot fail found no room */
     Plugin plugins[MAX_PLUGINS];
 } PluginSet;
+
+static inline Hook hook_of_cache(Hook l1_hook, SmsimCache cache)
+{
+    return (Hook)((int)l1_hook + (cache == SMSIM_L2));
+}
 
 static inline bool plugins_have(const PluginSet *set, Hook hook)
 {

@@ -6,7 +6,7 @@ enum { GLOBAL_ADDRESS_BITS = 49 };
 
 static Instance *cache_instance(PolicyUnit *cache, Hook l1_hook)
 {
-    return instance_for(cache, (Hook)(l1_hook + cache->cache));
+    return instance_for(cache, hook_of_cache(l1_hook, cache->cache));
 }
 
 #define CACHE_HOOK(unit, instance, name)                                                                     \
@@ -69,7 +69,7 @@ static void touch(void *context, SmsimLine *line, bool is_hit)
 const SmsimReplacement *policy_replacement(PolicyUnit *cache)
 {
     static const SmsimReplacement none;
-    if (!cache || !policy_is_set(cache->config, (Hook)(HOOK_L1_REPLACEMENT + cache->cache)))
+    if (!cache || !policy_is_set(cache->config, hook_of_cache(HOOK_L1_REPLACEMENT, cache->cache)))
         return &none;
     const Plugin *plugin = cache_instance(cache, HOOK_L1_REPLACEMENT)->plugin;
     if (plugin->replacement.evict)
