@@ -22,25 +22,42 @@ typedef struct {
     void *context;
 } FootprintSink;
 
+/* In order of use. A line may come again. Zeros make an empty list; free its `lines`. */
+typedef struct {
+    TouchedLine *lines;
+    size_t count;
+    size_t capacity;
+} TouchedLines;
+
 /* Set the sink, and zero the rest. */
 typedef struct {
     FootprintSink sink;
-    TouchedLine *lines; /* one that has moved on leaves an entry without sectors */
-    size_t count;
-    size_t capacity;
-    Map positions; /* by line, plus one */
+    TouchedLines held;   /* a line that has moved to the end leaves an entry without sectors */
+    uint32_t *positions; /* in `held`, by a line's low bits; another line may have taken the place */
+    TouchedLines latest; /* of one step */
 } Footprint;
 
-/* For a step with addresses or a transfer. */
+/* Whether the step is a request to global memory. */
+static inline bool step_is_global(const SassInstr *instr, const uint64_t *step)
+{
+    return step_form(*step) == ADDRESSES_TRANSFER ||
+           (step_form(*step) != ADDRESSES_NONE && step_view(step).space == SPACE_GLOBAL &&
+            step_lanes(*step) && instr->class != SASS_CONSTANT_LOAD);
+}
+
+/* These three are for such a step. Only neighbouring lanes are seen to share a sector. */
+uint64_t step_sectors(const uint64_t *step);
+void touched_lines_add(TouchedLines *list, const SassInstr *instr, const uint64_t *step, uint64_t block);
 void footprint_add_access(Footprint *footprint, const SassInstr *instr, const uint64_t *step, uint64_t block);
 
 static inline void footprint_add_step(Footprint *footprint, const SassProgram *program, const uint64_t *step,
                                       uint64_t block)
 {
-    if (step_form(*step) == ADDRESSES_TRANSFER ||
-        (step_form(*step) != ADDRESSES_NONE && step_view(step).space == SPACE_GLOBAL))
+    if (step_form(*step) != ADDRESSES_NONE && step_is_global(program->instrs[step_index(*step)], step))
         footprint_add_access(footprint, program->instrs[step_index(*step)], step, block);
 }
+
+void footprint_add_lines(Footprint *footprint, const TouchedLine *lines, size_t count);
 
 /* Hands all that it holds to the sink. It also does that by itself when it has grown large. */
 void footprint_drain(Footprint *footprint);

@@ -172,6 +172,8 @@ typedef enum {
     SCOPE_GRID,    /* they may poll global memory, launch kernels, or store the time or their SM's number */
 } Scope;
 
+struct UntimedBlocks;
+
 typedef struct KernelReader {
     /* Holds every instruction of the blocks read so far. */
     const SassProgram *program;
@@ -181,6 +183,15 @@ typedef struct KernelReader {
     /* Set if blocks have effects. It executes some more of one, and returns how many steps that took: 0 once
      * it has ended. */
     uint64_t (*run_untimed)(TraceBlock *block, uint64_t cycle);
+    /* These four are for a live kernel. The first executes blocks without timing (untimed_blocks.h). It
+     * returns NULL or, if their warps spin for ever, who waits for what, which the caller frees. */
+    char *(*run_blocks)(struct KernelReader *reader, const struct UntimedBlocks *blocks);
+    /* Gives a second reader of the launch, whose effects and faults stay in a copy of the device, or NULL. */
+    struct KernelReader *(*open_dry)(struct KernelReader *reader);
+    /* The next block is then this one, which is the first of its cluster. */
+    void (*seek)(struct KernelReader *reader, uint64_t block);
+    /* Two launches with one key make the same steps. It is 0 if a value in memory can change them. */
+    uint64_t (*steps_key)(const struct KernelReader *reader);
     /* Set by a caller that reads addresses only through warp_stream_take. Streams may then have a global
      * base. */
     bool allows_bases;

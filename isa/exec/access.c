@@ -17,7 +17,7 @@ uint8_t *access_stack(ExecWarp *warp, uint32_t lane)
 
 static uint8_t *scratch_place(const ExecWarp *warp, bool writes)
 {
-    return writes ? (uint8_t *)warp->launch->sink : memset(warp->launch->sink + 1, 0, sizeof(Lanes));
+    return writes ? (uint8_t *)warp->block->sink : memset(warp->block->sink + 1, 0, sizeof(Lanes));
 }
 
 static void describe_global(const DeviceMemory *memory, uint64_t address, char *out, size_t size)
@@ -50,7 +50,9 @@ static void out_of_bounds(ExecWarp *warp, const ExecInstr *in, uint32_t lane, Ac
 {
     ExecDevice *device = warp->launch->device;
     const char *verb = access.writes ? "store" : "load";
-    if (device->allow_out_of_bounds)
+    if (device->allow_out_of_bounds && warp->block->log && warp->block->log->is_dry)
+        return;
+    if (device->allow_out_of_bounds && !warp->block->log)
         warnings_add(device->warnings, exec_place(warp, in),
                      "an out-of-bounds %s %s in %.200s was let through", space, verb,
                      warp->launch->program->kernel->name);
@@ -65,7 +67,8 @@ static const char *const space_names[] = {
 uint8_t *access_locate_range(ExecWarp *warp, const ExecInstr *in, uint32_t lane, Access access)
 {
     const ExecLaunch *launch = warp->launch;
-    char where[200] = "";
+    char where[200];
+    where[0] = '\0';
     if (access.space == SPACE_SHARED) {
         const ExecBlock *block = access_block(warp, access);
         uint64_t offset = access.address & SHARED_OFFSET_MASK;
@@ -85,8 +88,13 @@ uint8_t *access_locate_range(ExecWarp *warp, const ExecInstr *in, uint32_t lane,
         snprintf(where, sizeof where, "outside the thread's stack of %u bytes%s", launch->stack_bytes,
                  access.address < bottom ? "; deep recursion needs a larger cudaLimitStackSize" : "");
     } else {
-        if (device_memory_find(&launch->device->memory, access.address, access.bytes))
-            return device_memory_at(&launch->device->memory, access.address);
+        const Allocation *found = device_memory_find(&launch->device->memory, access.address, access.bytes);
+        if (found) {
+            uint8_t *place = device_memory_at(&launch->device->memory, access.address);
+            if (access_note(warp, found, access.writes) && !access.writes)
+                memory_log_load(warp->block->log, place, access.bytes);
+            return place;
+        }
         if (!launch->device->allow_out_of_bounds && launch->device->fault.status == SMSIM_OK)
             describe_global(&launch->device->memory, access.address, where, sizeof where);
     }

@@ -3,6 +3,7 @@
 #define SMSIM_EXEC_ACCESS_H
 
 #include "isa/exec/cluster.h"
+#include "isa/exec/memory_log.h"
 
 typedef struct {
     MemorySpace space;
@@ -39,6 +40,26 @@ static inline ExecBlock *access_block(const ExecWarp *warp, Access access)
     return cluster_block(
         warp->block,
         (access.any_block ? access.address : own_shared_address(warp->block, access.address)) >> RANK_SHIFT);
+}
+
+/* Every access to global memory comes here. Returns whether it must go to the block's log. */
+static inline bool access_note(const ExecWarp *warp, const Allocation *allocation, bool writes)
+{
+    ExecBlock *block = warp->block;
+    uint64_t own_bit = device_memory_bit(&warp->launch->device->memory, allocation);
+    if (!writes)
+        return block->log && memory_log_takes_load(block->log, own_bit);
+    block->written |= own_bit;
+    if (block->log)
+        block->log->writes_pinned |= allocation->kind == MEMORY_PINNED;
+    return block->log;
+}
+
+/* For a place that one of the functions below gave for a write. They leave it to the caller to log that. */
+static inline bool access_is_logged(const ExecWarp *warp, const uint8_t *place)
+{
+    const DeviceMemory *memory = &warp->launch->device->memory;
+    return warp->block->log && (uintptr_t)place - (uintptr_t)memory->host < memory->span_bytes;
 }
 
 /* At any alignment. A bad one faults, and gives NULL. */

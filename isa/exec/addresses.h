@@ -1,4 +1,5 @@
-/* A warp's addresses: working them out, reporting them, and finding them in the host's memory. */
+/* A warp's addresses: working them out, reporting them, and finding them in the host's memory. This serves
+ * any addresses at all; ops/places.h is quicker for the usual ones. */
 #ifndef SMSIM_EXEC_ADDRESSES_H
 #define SMSIM_EXEC_ADDRESSES_H
 
@@ -101,8 +102,15 @@ typedef struct {
     uint64_t low;
     uint64_t high;
     uint8_t *host;
-    uint64_t lane_step; /* between the lanes' own copies */
+    uint64_t lane_step;           /* between the lanes' own copies */
+    const Allocation *allocation; /* if it is in global memory */
 } Region;
+
+ALWAYS_INLINE Region region_of_allocation(const DeviceMemory *memory, const Allocation *allocation)
+{
+    return (Region){allocation->address, allocation->address + allocation->bytes,
+                    device_memory_at(memory, allocation->address), 0, allocation};
+}
 
 ALWAYS_INLINE Region region_of(ExecWarp *warp, Access access, uint64_t address)
 {
@@ -114,16 +122,13 @@ ALWAYS_INLINE Region region_of(ExecWarp *warp, Access access, uint64_t address)
         const ExecBlock *block = access_block(warp, access);
         window = address - (access.address & SHARED_OFFSET_MASK);
         return (Region){window + launch->shared_start, window + launch->shared_end,
-                        block ? block->shared + launch->shared_start : NULL, 0};
+                        block ? block->shared + launch->shared_start : NULL, 0, NULL};
     }
     if (access.space == SPACE_LOCAL)
         return (Region){window + STACK_TOP - launch->stack_bytes, window + STACK_TOP, access_stack(warp, 0),
-                        launch->stack_bytes};
+                        launch->stack_bytes, NULL};
     const Allocation *found = device_memory_below(&launch->device->memory, address);
-    if (!found)
-        return (Region){0};
-    return (Region){found->address, found->address + found->bytes,
-                    device_memory_at(&launch->device->memory, found->address), 0};
+    return found ? region_of_allocation(&launch->device->memory, found) : (Region){0};
 }
 
 /* Whether every lane is aligned and inside the region. */
@@ -141,7 +146,8 @@ static inline void locate_lanes(ExecWarp *warp, const ExecInstr *in, const Addre
                                 Access access, uint32_t lanes, Pointers *restrict out)
 {
     Region region = region_of(warp, access, addresses->at[0]);
-    if (fits_region(addresses, region, access.bytes)) {
+    if (fits_region(addresses, region, access.bytes) &&
+        !(region.allocation && access_note(warp, region.allocation, access.writes))) {
         EACH_LANE (i)
             out->at[i] = region.host + (addresses->at[i] - region.low) + i * region.lane_step;
         return;
@@ -149,7 +155,7 @@ static inline void locate_lanes(ExecWarp *warp, const ExecInstr *in, const Addre
     EACH_LANE (i) {
         access.address = addresses->at[i];
         out->at[i] =
-            has_lane(lanes, i) ? access_locate(warp, in, (uint32_t)i, access) : (uint8_t *)warp->launch->sink;
+            has_lane(lanes, i) ? access_locate(warp, in, (uint32_t)i, access) : (uint8_t *)warp->block->sink;
     }
 }
 
@@ -161,37 +167,6 @@ static inline void locate(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, b
     Access access = {in->space, 0, in->bytes, writes, in->any_block};
     report_addresses(warp, &addresses, access, lanes);
     locate_lanes(warp, in, &addresses, access, lanes, out);
-}
-
-/* The same for a whole warp and 32-bit shared addresses. Does nothing and says so if a lane would fault. */
-ALWAYS_INLINE bool locate_in_shared(ExecWarp *warp, const ExecInstr *in, Lanes *restrict offsets)
-{
-    const Address *address = &in->address;
-    const Lanes *base = vector_of(warp, &address->base);
-    uint32_t scale = address->scale, offset = (uint32_t)address->offset +
-                                              vector_of(warp, &address->uniform)->u[0] -
-                                              (warp->block->rank << RANK_SHIFT);
-    uint32_t low = warp->launch->shared_start, last = warp->launch->shared_end - in->bytes;
-    uint32_t expected = (base->u[0] << scale) + offset, stride = (base->u[1] - base->u[0]) << scale;
-    uint32_t outside = 0, all_bits = 0, uneven = 0;
-    EACH_LANE (i) {
-        uint32_t at = offsets->u[i] = (base->u[i] << scale) + offset;
-        outside |= (at - low) | (last - at);
-        all_bits |= at;
-        uneven |= at ^ expected;
-        expected += stride;
-    }
-    if ((outside | all_bits) >> 31 || all_bits & (in->bytes - 1U))
-        return false;
-    ExecOutcome *outcome = &warp->outcome;
-    uint64_t *restrict values = outcome->values;
-    outcome->has_values = true;
-    outcome->space = SPACE_SHARED;
-    outcome->strided = !uneven;
-    EACH_LANE (i)
-        values[i] = offsets->u[i];
-    values[1] -= uneven ? 0 : values[0];
-    return true;
 }
 
 /* Sets in->space from the opcode, and says whether its addresses have 64 bits. */

@@ -1,64 +1,9 @@
-/* cp.async, and the groups in which a warp waits for it and for bulk stores. */
+/* The groups in which a warp waits for cp.async and for bulk stores. */
 #include "isa/exec/async_copy.h"
 
-#include "isa/exec/addresses.h"
 #include "isa/exec/deliveries.h"
-#include "isa/sass/address_marks.h"
 
-enum { FILLS_WITH_ZEROS = 1, ANY_COUNTER = (1 << SASS_COUNTERS) - 1 };
-
-/* With .ZFILL, the source address's low bits say how many bytes at the end are zeros. A false predicate makes
- * all of them zeros. */
-static void read_sources(ExecWarp *warp, const ExecInstr *in, Addresses *from, uint32_t reading,
-                         uint8_t *buffer)
-{
-    memset(buffer, 0, (size_t)WARP_LANES * in->bytes);
-    EACH_OF (i, reading) {
-        uint32_t zeros = in->flags & FILLS_WITH_ZEROS ? (uint32_t)(from->at[i] % in->bytes) : 0;
-        from->at[i] -= zeros;
-        uint32_t step = zeros ? 1 : in->bytes;
-        for (uint32_t done = 0; done < in->bytes - zeros; done += step) {
-            const uint8_t *place = access_locate(
-                warp, in, (uint32_t)i, (Access){SPACE_GLOBAL, from->at[i] + done, step, false, false});
-            global_read_done(warp, place, memcpy(buffer + i * in->bytes + done, place, step), step);
-        }
-    }
-}
-
-static void run_copy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    Addresses from, to;
-    Pointers out;
-    compute_addresses(warp, &in->address, lanes, &from);
-    compute_addresses(warp, &in->shared_address, lanes, &to);
-    locate_lanes(warp, in, &to, (Access){SPACE_SHARED, 0, in->bytes, true, false}, lanes, &out);
-    uint32_t reading = lanes & predicate(warp, in, 0);
-    Delivery *delivery = delivery_new(WARP_LANES, (size_t)WARP_LANES * in->bytes);
-    read_sources(warp, in, &from, reading, delivery->buffer);
-    EACH_OF (i, lanes)
-        delivery_add(delivery, out.at[i], delivery->buffer + i * in->bytes, in->bytes);
-    deliveries_join_group(warp, delivery, GROUP_OF_COPIES);
-    if (!reading) {
-        deliveries_set_due(warp, warp->cycle, warp->cycle + 1);
-        return;
-    }
-    EACH_LANE (i)
-        from.at[i] = (from.at[i] & low_bits(MARKED_ADDRESS_BITS)) | mark_of_shared_offset(to.at[i]);
-    warp->outcome.lanes = reading;
-    report_values(warp, &from, 0, SPACE_GLOBAL, reading);
-}
-
-static void decode_copy(Decoder *d)
-{
-    bool wide = take_space(d);
-    d->in->bytes = (uint8_t)(4 << take_choice(d, "32|64|128", 0));
-    d->in->flags = take_modifier(d, "ZFILL") ? FILLS_WITH_ZEROS : 0;
-    d->in->shared_address = take_address(d, false);
-    d->in->address = take_address(d, wide);
-    if (next_is_predicate(d))
-        take_predicate(d);
-    d->in->run = run_copy;
-}
+enum { ANY_COUNTER = (1 << SASS_COUNTERS) - 1 };
 
 static void run_commit(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
@@ -139,4 +84,4 @@ void async_copy_add_waits(ExecProgram *program)
 }
 
 const OpcodeRow async_copy_opcodes[] = {
-    {"LDGSTS", decode_copy}, {"LDGDEPBAR|UTMACMDFLUSH", decode_commit}, {"DEPBAR", decode_wait}, {0}};
+    {"LDGDEPBAR|UTMACMDFLUSH", decode_commit}, {"DEPBAR", decode_wait}, {0}};

@@ -17,14 +17,15 @@ static void release_if_complete(ExecBlock *block, ExecBarrier *barrier)
         warp->barrier_result = result;
     }
     *barrier = (ExecBarrier){0};
+    block->open_barriers &= ~(1U << (barrier - block->barriers));
 }
 
 void barrier_leave_block(ExecWarp *warp)
 {
     ExecBlock *block = warp->block;
     block->running &= ~(1U << warp->number);
-    for (ExecBarrier *barrier = block->barriers; barrier < block->barriers + SASS_BARRIERS; barrier++)
-        release_if_complete(block, barrier);
+    EACH_OF (id, block->open_barriers)
+        release_if_complete(block, &block->barriers[id]);
     if (block->cluster)
         cluster_count_arrivals(block);
 }
@@ -58,6 +59,7 @@ static void run_bar(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         flow_release(warp, SPLIT_AFTER_BARRIER);
     if (in->flags & HAS_REGISTERS)
         report_operands(warp, id, threads);
+    warp->block->open_barriers |= 1U << id;
     barrier->arrived |= 1U << warp->number;
     barrier->arrivals++;
     barrier->expected = divide_up(threads, WARP_LANES);

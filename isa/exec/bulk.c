@@ -37,8 +37,7 @@ static Delivery *delivery_of(const ExecInstr *in, uint8_t *to, const uint8_t *fr
                              bool copies_source)
 {
     Delivery *delivery = delivery_new(1, copies_source ? bytes : 0);
-    delivery->how = (Update){in->value, in->other_value, false};
-    delivery->element_bytes = in->bytes;
+    delivery->how = (Update){in->value, in->other_value, false, in->bytes};
     if (to && from)
         delivery_add(delivery, to, copies_source ? memcpy(delivery->buffer, from, bytes) : from, bytes);
     return delivery;

@@ -8,7 +8,6 @@
  * first if `secondary` is set. */
 #include "isa/exec/cache_policy.h"
 
-#include "isa/exec/state.h"
 #include "isa/sass/address_marks.h"
 
 enum { LINE_SHIFT = 7, LEAST_GRANULE_SHIFT = 12, GRANULE_MASK = 127 };
@@ -23,14 +22,10 @@ static Eviction eviction_of(uint32_t policy, uint64_t address)
 }
 
 /* The first lane's address decides for the warp. */
-static void run_with_policy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+void cache_policy_mark(ExecWarp *warp, uint32_t policy)
 {
-    const ExecProgram *program = warp->launch->program;
-    const Wrapped *wrapped = &program->with_policy[in - program->code];
-    uint32_t policy = warp->files[FILE_UNIFORM][wrapped->policy_register].u[0];
-    wrapped->run(warp, in, lanes);
     ExecOutcome *outcome = &warp->outcome;
-    if (!policy || !(outcome->is_transfer || (outcome->has_values && outcome->space == SPACE_GLOBAL)))
+    if (!(outcome->is_transfer || (outcome->has_values && outcome->space == SPACE_GLOBAL)))
         return;
     Eviction eviction = eviction_of(policy, address_without_marks(outcome->values[0]));
     uint32_t count = outcome->is_transfer || outcome->strided ? 1 : bit_count(outcome->lanes);
@@ -38,17 +33,14 @@ static void run_with_policy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         outcome->values[i] |= mark_of_eviction(eviction);
 }
 
-void cache_policy_add_marks(ExecProgram *program)
+void cache_policy_find_registers(ExecProgram *program)
 {
-    program->with_policy = alloc_zeroed(program->sass.count, sizeof(Wrapped));
     for (uint32_t i = 0; i < program->sass.count; i++) {
         const char *operand = strstr(program->sass.instrs[i]->text, " desc[");
         uint16_t reg = 0;
         if (!operand || !sass_parse_register(operand + strlen(" desc["), &reg) || reg < SASS_UR0 ||
             reg + 1U - SASS_UR0 >= program->file_sizes[FILE_UNIFORM])
             continue;
-        program->with_policy[i] =
-            (Wrapped){.run = program->code[i].run, .policy_register = (uint8_t)(reg + 1 - SASS_UR0)};
-        program->code[i].run = run_with_policy;
+        program->code[i].policy_register = (uint8_t)(reg + 1 - SASS_UR0);
     }
 }

@@ -1,11 +1,12 @@
-/* L2 cache policies, which createpolicy makes and an access names with desc[UR]. */
+/* L2 cache policies. They change no value, so they only mark the addresses that the timing model is given. */
 #ifndef SMSIM_EXEC_CACHE_POLICY_H
 #define SMSIM_EXEC_CACHE_POLICY_H
 
-#include "isa/exec/program.h"
+#include "isa/exec/state.h"
 
-/* For a decoded program: has each such access mark its addresses with the priority that its policy gives it.
- */
-void cache_policy_add_marks(ExecProgram *program);
+/* Sets each instruction's policy_register. */
+void cache_policy_find_registers(ExecProgram *program);
+/* Marks the addresses in warp->outcome. */
+void cache_policy_mark(ExecWarp *warp, uint32_t policy);
 
 #endif

@@ -2,13 +2,13 @@
 
 #include "isa/exec/lanes.h"
 
-void cluster_join(ExecLaunch *launch, ExecBlock *block)
+void cluster_join(const ExecLaunch *launch, ExecCluster **open, ExecBlock *block)
 {
     if (block->rank == 0) {
-        launch->open_cluster = alloc_zeroed(1, sizeof(ExecCluster));
-        launch->open_cluster->running = (uint32_t)low_bits(launch->cluster_blocks);
+        *open = alloc_zeroed(1, sizeof(ExecCluster));
+        (*open)->running = (uint32_t)low_bits(launch->cluster_blocks);
     }
-    block->cluster = launch->open_cluster;
+    block->cluster = *open;
     block->cluster->blocks[block->rank] = block;
 }
 

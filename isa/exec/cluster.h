@@ -21,8 +21,8 @@ static inline ExecBlock *cluster_block(ExecBlock *own, uint64_t rank)
                : NULL;
 }
 
-/* A cluster's blocks join in order of rank, before any of them runs. */
-void cluster_join(ExecLaunch *launch, ExecBlock *block);
+/* A cluster's blocks join in order of rank, before any of them runs. The first sets *open. */
+void cluster_join(const ExecLaunch *launch, ExecCluster **open, ExecBlock *block);
 void cluster_leave(ExecBlock *block);
 /* Call this when one of the block's warps has ended. */
 void cluster_count_arrivals(ExecBlock *block);

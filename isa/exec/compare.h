@@ -30,6 +30,18 @@ ALWAYS_INLINE uint32_t lanes_that_meet(uint32_t condition, Relations is)
            (~(is.less | is.equal | is.greater) & all_if(condition & IF_UNORDERED));
 }
 
+/* An unordered condition is the opposite of an ordered one, so three comparisons serve all. */
+#define VECTOR_MEETS(condition, a, b)                                                                        \
+    (((Words)((a) < (b)) & ordered_part(condition, IF_LESS)) |                                               \
+     ((Words)((a) == (b)) & ordered_part(condition, IF_EQUAL)) |                                             \
+     ((Words)((a) > (b)) & ordered_part(condition, IF_GREATER))) ^                                           \
+        all_if((condition)&IF_UNORDERED)
+
+ALWAYS_INLINE uint32_t ordered_part(uint32_t condition, uint32_t relation)
+{
+    return all_if(!(condition & relation) != !(condition & IF_UNORDERED));
+}
+
 /* in->kind is the condition, and in->value says how it joins the first source predicate. */
 static inline void take_condition(Decoder *d)
 {
@@ -46,6 +58,10 @@ ALWAYS_INLINE uint32_t joined(const ExecWarp *warp, const ExecInstr *in, uint32_
 ALWAYS_INLINE void put_both_predicates(ExecWarp *warp, const ExecInstr *in, uint32_t first, uint32_t second,
                                        uint32_t lanes)
 {
+    if (__builtin_expect(!wants_predicate(in, 1), 1)) {
+        put_predicate(warp, in, 0, joined(warp, in, first), lanes);
+        return;
+    }
     first = joined(warp, in, first);
     second = joined(warp, in, second);
     put_predicate(warp, in, 0, first, lanes);

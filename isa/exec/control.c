@@ -33,6 +33,10 @@ static void run_bra(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     lanes = passing(warp, in, lanes);
     if (!lanes)
         return;
+    if (lanes == warp->active && !warp->split_count) {
+        warp->index = in->value;
+        return;
+    }
     bool backward = in->value < warp->index;
     flow_branch(warp, lanes, in->value);
     if (backward && warp->split_count && ++warp->backward_branches % TIME_SLICE_BRANCHES == 0)

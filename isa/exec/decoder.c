@@ -5,23 +5,38 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define TABLES(X)                                                                                            \
+#define TABLES(OLDER, NEWER)                                                                                 \
     {                                                                                                        \
-        OLDER_OPCODE_FAMILIES(X)                                                                             \
-        stack_opcodes, OPCODE_FAMILIES(X) SCALAR_FAMILIES(SCALAR) NULL                                       \
+        OLDER_OPCODE_FAMILIES(OLDER)                                                                         \
+        stack_opcodes, OPCODE_FAMILIES(NEWER) SCALAR_FAMILIES(SCALAR) NULL                                   \
     }
 #define SCALAR(family) family##_opcodes,
 #define PORTABLE(family) family##_portable,
 #define AVX2(family) family##_avx2,
+#define AVX512(family) family##_avx512,
+
+HostVectors decoder_widest_vectors(void)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+        return VECTORS_AVX512;
+    /* Every processor with these has F16C too. */
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
+        return VECTORS_AVX2;
+#endif
+    return VECTORS_PORTABLE;
+}
 
 static const OpcodeRow *const *tables_for_this_host(void)
 {
-    static const OpcodeRow *const portable_tables[] = TABLES(PORTABLE);
+    static const OpcodeRow *const portable_tables[] = TABLES(PORTABLE, PORTABLE);
 #ifdef __x86_64__
-    static const OpcodeRow *const avx2_tables[] = TABLES(AVX2);
-    if (!getenv("SMSIM_PORTABLE") && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-        __builtin_cpu_supports("bmi2"))
-        return avx2_tables;
+    static const OpcodeRow *const avx2_tables[] = TABLES(AVX2, AVX2);
+    static const OpcodeRow *const avx512_tables[] = TABLES(AVX2, AVX512);
+    HostVectors widest = getenv("SMSIM_PORTABLE") ? VECTORS_PORTABLE : decoder_widest_vectors();
+    if (widest != VECTORS_PORTABLE)
+        return widest == VECTORS_AVX512 && !getenv("SMSIM_NO_AVX512") ? avx512_tables : avx2_tables;
 #endif
     return portable_tables;
 }
@@ -185,13 +200,18 @@ static void decode_instruction(Decoder *d, const OpcodeRow *const *tables)
         decode_problem(d, "the operand %s of %s", next_operand(d), d->opcode);
     if (in->problem)
         *in = (ExecInstr){.run = report_problem, .guard = in->guard, .problem = in->problem};
+    for (size_t slot = 0; slot <= RESULT_SLOT; slot++) {
+        const Operand *operand = slot == RESULT_SLOT ? &in->result : &in->sources[slot];
+        in->files[slot] = operand->file;
+        in->offsets[slot] = operand->index * (uint32_t)sizeof(Lanes);
+    }
     free(text);
 }
 
 void decode_program(ExecProgram *program)
 {
     const OpcodeRow *const *tables = tables_for(program->module->cubin.sm_version);
-    program->code = alloc_zeroed(program->sass.count, sizeof(ExecInstr));
+    program->code = alloc_in_own_lines(program->sass.count + 1, sizeof(ExecInstr));
     /* The pool starts with the zeros that RZ reads. */
     program->pool = alloc_zeroed(WIDEST_OPERAND, sizeof(PoolEntry));
     program->pool_count = program->pool_capacity = WIDEST_OPERAND;

@@ -102,22 +102,29 @@ Address take_address(Decoder *d, bool wide);
 /* c[bank][register + offset] */
 Address take_constant_address(Decoder *d, uint32_t *bank);
 
-/* Each family of opcodes is built once for every kind of host; see lanes.h. A table ends with an empty
+typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512 } HostVectors;
+/* That this host can run. */
+HostVectors decoder_widest_vectors(void);
+
+/* Each family of opcodes is built once for every kind of host; see vectors.h. A table ends with an empty
  * row. */
 #define OPCODE_FAMILIES(X)                                                                                   \
     X(integer)                                                                                               \
     X(logic)                                                                                                 \
-    X(packed) X(fp32) X(fp64) X(half) X(convert) X(transfer) X(atomic) X(collective) X(matrix) X(warpgroup)
-/* These come first for code from before Volta. */
+    X(packed)                                                                                                \
+    X(fp32)                                                                                                  \
+    X(special_functions)                                                                                     \
+    X(fp64)                                                                                                  \
+    X(half) X(convert) X(transfer) X(copy) X(atomic) X(collective) X(matrix) X(warpgroup) X(texture)
+/* These come first for code from before Volta. They are not built for AVX-512. */
 #define OLDER_OPCODE_FAMILIES(X) X(carry) X(fields) X(locks) X(video)
-#define X(family) extern const OpcodeRow family##_portable[], family##_avx2[];
+#define X(family) extern const OpcodeRow family##_portable[], family##_avx2[], family##_avx512[];
 OPCODE_FAMILIES(X)
 OLDER_OPCODE_FAMILIES(X)
 #undef X
 /* These have nothing to gain from vectors, and are built once. */
 #define SCALAR_FAMILIES(X)                                                                                   \
-    X(control)                                                                                               \
-    X(barrier) X(special) X(mbarrier) X(cluster) X(async_copy) X(bulk) X(tensor_copy) X(texture) X(surface)
+    X(control) X(barrier) X(special) X(mbarrier) X(cluster) X(async_copy) X(bulk) X(tensor_copy) X(surface)
 #define X(family) extern const OpcodeRow family##_opcodes[];
 SCALAR_FAMILIES(X)
 X(stack)

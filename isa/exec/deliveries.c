@@ -1,5 +1,7 @@
 #include "isa/exec/deliveries.h"
 
+#include "isa/exec/memory_log.h"
+
 Delivery *delivery_new(size_t most_moves, size_t buffer_bytes)
 {
     Delivery *delivery = alloc_uninitialised(1, sizeof *delivery + most_moves * sizeof(Move) + buffer_bytes);
@@ -8,37 +10,38 @@ Delivery *delivery_new(size_t most_moves, size_t buffer_bytes)
     return delivery;
 }
 
-static void reduce(const Delivery *delivery, const Move *move, WriteBuffer *writes)
+static void hold_back(WriteBuffer *writes, const Move *move, Update how)
 {
-    Update how = delivery->how;
-    Reduction reduction = {0, (uint8_t)delivery->element_bytes, (uint8_t)how.operation, (uint8_t)how.type,
-                           how.flushes};
-    for (uint32_t at = 0; at < move->bytes; at += delivery->element_bytes) {
-        memcpy(&reduction.operand, move->from + at, delivery->element_bytes);
-        if (writes)
-            write_buffer_reduce(writes, move->to + at, reduction);
-        else
-            reduction_apply(reduction, move->to + at);
+    if (how.operation == EXCH) {
+        write_buffer_store(writes, move->to, move->from, move->bytes);
+        return;
+    }
+    Reduction reduction = {0, how.element_bytes, (uint8_t)how.operation, (uint8_t)how.type, how.flushes};
+    for (uint32_t at = 0; at < move->bytes; at += how.element_bytes) {
+        memcpy(&reduction.operand, move->from + at, how.element_bytes);
+        write_buffer_reduce(writes, move->to + at, reduction);
     }
 }
 
-static void complete_through(Delivery *delivery, WriteBuffer *writes)
+void delivery_complete(Delivery *delivery, const ExecWarp *warp)
 {
-    for (uint32_t i = 0; delivery && i < delivery->count; i++) {
-        const Move *move = &delivery->moves[i];
-        if (delivery->how.operation != EXCH)
-            reduce(delivery, move, writes);
-        else if (writes)
-            write_buffer_store(writes, move->to, move->from, move->bytes);
-        else
+    if (!delivery)
+        return;
+    bool is_global = warp && delivery->kind == GROUP_OF_BULK_STORES;
+    if (delivery->scattered.lanes)
+        packed_scatter(&delivery->scattered, delivery->buffer);
+    for (const Move *move = delivery->moves; move < delivery->moves + delivery->count; move++) {
+        if (is_global && warp->launch->writes)
+            hold_back(warp->launch->writes, move, delivery->how);
+        else if (is_global && warp->block->log)
+            memcpy(memory_log_write(warp->block->log, move->to, move->bytes, delivery->how), move->from,
+                   move->bytes);
+        else if (delivery->how.operation == EXCH)
             memmove(move->to, move->from, move->bytes);
+        else
+            range_update(move->to, move->bytes, delivery->how, move->from, NULL);
     }
     free(delivery);
-}
-
-void delivery_complete(Delivery *delivery)
-{
-    complete_through(delivery, NULL);
 }
 
 void deliveries_join_group(ExecWarp *warp, Delivery *delivery, SassGroup kind)
@@ -81,7 +84,7 @@ static uint64_t complete(ExecWarp *warp, Landed landed)
             (delivery->kind == landed.kind &&
              (delivery->group < landed.group || delivery->serial < landed.serial))) {
             *link = delivery->next;
-            complete_through(delivery, delivery->kind == GROUP_OF_BULK_STORES ? warp->launch->writes : NULL);
+            delivery_complete(delivery, warp);
         } else {
             first_due = min_u64(first_due, delivery->due);
             warp->copies.last = delivery;
@@ -111,8 +114,10 @@ void deliveries_complete_groups(ExecWarp *warp, SassGroup kind, uint32_t groups_
 
 void deliveries_finish(ExecBlock *block)
 {
-    for (uint32_t i = 0; i < block->warp_count; i++)
-        complete(&block->warps[i], (Landed){.cycle = UINT64_MAX});
+    for (uint32_t i = 0; i < block->warp_count; i++) {
+        if (block->warps[i].copies.first)
+            complete(&block->warps[i], (Landed){.cycle = UINT64_MAX});
+    }
     for (size_t i = 0; i < block->update_count; i++)
         free(block->updates[i].data);
 }

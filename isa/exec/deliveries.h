@@ -4,7 +4,6 @@
 #ifndef SMSIM_EXEC_DELIVERIES_H
 #define SMSIM_EXEC_DELIVERIES_H
 
-#include "isa/exec/state.h"
 #include "isa/exec/update.h"
 #include "isa/exec/write_buffer.h"
 
@@ -22,7 +21,7 @@ struct Delivery {
     uint32_t group;
     SassGroup kind;
     Update how;
-    uint32_t element_bytes;
+    LanePlaces scattered; /* if it has lanes, where the packed data in `buffer` goes */
     uint32_t count;
     uint8_t *buffer; /* for what it has read already */
     Move moves[];
@@ -43,8 +42,8 @@ static inline void delivery_add(Delivery *delivery, uint8_t *to, const uint8_t *
     last->bytes += bytes;
 }
 
-/* Writes the data and frees the delivery, which may be NULL. */
-void delivery_complete(Delivery *delivery);
+/* Writes the data and frees the delivery, which may be NULL. Only one to global memory needs its `warp`. */
+void delivery_complete(Delivery *delivery, const ExecWarp *warp);
 
 /* Adds it to the warp's open group of that kind. */
 void deliveries_join_group(ExecWarp *warp, Delivery *delivery, SassGroup kind);

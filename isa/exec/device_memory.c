@@ -44,6 +44,26 @@ bool device_memory_open(DeviceMemory *memory, MemoryMapping mapping, SmsimError 
                        "cannot reserve it: %s", strerror(errno));
 }
 
+bool device_memory_fork(const DeviceMemory *memory, DeviceMemory *copy)
+{
+    void *host = memory->mapping == MAPPED_PRIVATELY || memory->alias_count
+                     ? MAP_FAILED
+                     : mmap(NULL, memory->span_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE,
+                            memory->descriptor, 0);
+    if (host == MAP_FAILED)
+        return false;
+    *copy = *memory;
+    copy->mapping = MAPPED_PRIVATELY;
+    copy->descriptor = -1;
+    copy->host = host;
+    copy->capacity = memory->count;
+    copy->allocations = memcpy(alloc_uninitialised(memory->count, sizeof(Allocation)), memory->allocations,
+                               memory->count * sizeof(Allocation));
+    copy->aliases = NULL;
+    copy->alias_capacity = 0;
+    return true;
+}
+
 void device_memory_close(DeviceMemory *memory)
 {
     if (memory->host)

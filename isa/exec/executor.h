@@ -3,6 +3,7 @@
 #ifndef SMSIM_EXEC_EXECUTOR_H
 #define SMSIM_EXEC_EXECUTOR_H
 
+#include "isa/exec/cache_policy.h"
 #include "isa/exec/flow.h"
 
 typedef struct {
@@ -25,6 +26,11 @@ void exec_launch_free(ExecLaunch *launch);
 /* Blocks are numbered cluster by cluster. The caller sets each warp's outcome.values. */
 ExecBlock *exec_block_new(ExecLaunch *launch, uint64_t number);
 void exec_block_free(ExecBlock *block);
+/* Makes the blocks of a cluster, or a block on its own, without timing. Those in `blocks` that are not NULL
+ * have been ended, and are used again. Several threads may call this at once. */
+void exec_blocks_start_untimed(ExecLaunch *launch, uint64_t first, ExecBlock **blocks);
+/* Lands the copies that it has under way, and leaves its cluster. Freeing it does that too. */
+void exec_block_end(ExecBlock *block);
 
 /* Runs the instruction at warp->index and fills in warp->outcome. The warp is alive and not at a barrier. */
 static inline void exec_step(ExecWarp *warp)
@@ -35,6 +41,8 @@ static inline void exec_step(ExecWarp *warp)
     warp->outcome.has_values = warp->outcome.is_transfer = false;
     if (lanes || in->steers)
         in->run(warp, in, lanes);
+    if (in->policy_register && warp->files[FILE_UNIFORM][in->policy_register].u[0])
+        cache_policy_mark(warp, warp->files[FILE_UNIFORM][in->policy_register].u[0]);
     if (warp->split_count)
         flow_gather_for_barrier(warp);
 }

@@ -2,6 +2,7 @@
 
 #include "isa/exec/decoder.h"
 #include "isa/exec/device_runtime.h"
+#include "isa/exec/memory_log.h"
 
 enum { LONGEST_STRING = 1 << 20, WIDEST_FIELD = 4096 };
 
@@ -172,8 +173,13 @@ bool external_call(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint64_t
     const Cubin *cubin = &warp->launch->program->module->cubin;
     if (address - EXTERNAL_START >= cubin->symbol_count)
         return false;
-    warp->launch->device->external_calls++;
     const char *name = cubin->symbols[address - EXTERNAL_START].name;
+    MemoryLog *log = warp->block->log;
+    if (log) {
+        log->is_spoiled |= !log->is_dry || strcmp(name, "vprintf") != 0;
+        return true;
+    }
+    warp->launch->device->external_calls++;
     int which = position_among(name, "vprintf|__assertfail|malloc|free|cudaGraphSetConditional");
     ExternalFunction function = which < 0 ? device_runtime_find(name) : functions[which];
     /* Only a stray jump gets from such a kernel to more than printf and assert. */

@@ -1,4 +1,4 @@
-#include "isa/exec/state.h"
+#include "isa/exec/memory_log.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,6 +14,10 @@ Place exec_place(const ExecWarp *warp, const ExecInstr *in)
 void exec_fault(ExecWarp *warp, const ExecInstr *in, uint32_t lane, const char *remedy, const char *cause,
                 ...)
 {
+    if (warp->block->log) {
+        warp->block->log->is_spoiled = true;
+        return;
+    }
     SmsimError *fault = &warp->launch->device->fault;
     if (fault->status != SMSIM_OK)
         return;

@@ -69,28 +69,48 @@ typedef struct ExecInstr ExecInstr;
 /* `lanes` are active and pass the guard. It is never 0, except for an instruction that steers. */
 typedef void (*Operation)(ExecWarp *warp, const ExecInstr *in, uint32_t lanes);
 
+/* For untimed execution; see roles.h. */
+enum {
+    ROLE_READS_SHARED = 1, /* or, of a plain instruction, a later one in its run does */
+    ROLE_WRITES_SHARED = 2,
+    ROLE_NEEDS_ORDER = 4,     /* it cannot run before the blocks that come first have (memory_log.h) */
+    ROLE_WAITS_IN_BLOCK = 8,  /* a branch back into a loop that may be waiting for another warp */
+    ROLE_WAITS_FOR_GRID = 16, /* and that warp may be in another block */
+    ROLE_TESTS_AND_SETS = 32  /* an atomic whose result is used */
+};
+
+enum { RESULT_SLOT = 3 };
+
+/* The common opcodes read only the first line of the host's cache. */
 struct ExecInstr {
-    Operation run;
+    alignas(64) Operation run;
+    uint32_t offsets[RESULT_SLOT + 1]; /* in bytes. These and `files` repeat where sources and result are */
+    uint8_t files[RESULT_SLOT + 1];
+    uint32_t flags; /* these three and other_value mean what the opcode says */
+    uint32_t kind;
+    uint32_t value;
     Predicate guard;
+    Predicate predicate_results[2];
+    Predicate predicates[3];
+    uint16_t plain_run; /* how many instructions from this one on need nothing but their `run` */
+    uint16_t roles;
+    uint8_t class; /* a SassClass */
+    uint8_t space;
+    uint8_t bytes;
+    uint8_t policy_register; /* the uniform one with the upper word of an L2 cache policy, or 0 */
+    bool any_block;          /* its shared addresses can be in other blocks of the cluster */
     bool is_barrier;
     bool steers;
+
+    Operand sources[3];
+    Operand result;
+    Address address;
+    uint32_t other_value;
     bool sets_flags; /* its result has .CC */
     bool flags_follow_result;
     bool extends_zero; /* its result counts as zero only if the lower word was */
     bool syncs;
-    uint32_t flags; /* these four mean what the opcode says */
-    uint32_t kind;
-    uint32_t value;
-    uint32_t other_value;
-    Operand result;
-    Operand sources[3];
-    Operand extra; /* a sparse matrix's positions, or a texture's last two channels */
-    Predicate predicate_results[2];
-    Predicate predicates[3];
-    uint8_t space;
-    bool any_block; /* its shared addresses can be in other blocks of the cluster */
-    uint8_t bytes;
-    Address address;
+    Operand extra;          /* a sparse matrix's positions, or a texture's last two channels */
     Address shared_address; /* of LDGSTS */
     Operation rounded;      /* what `run` calls once it has set the rounding mode */
     Operation plain;        /* and what it calls before it sets flags or syncs */

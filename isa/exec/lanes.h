@@ -1,17 +1,20 @@
-/* Operand access for the opcodes. An operation computes all 32 lanes in plain loops, which the compiler
- * vectorises, and stores the active ones. This folder is built twice on x86-64, with and without AVX2. */
+/* Operand access for the opcodes. An operation computes all 32 lanes, and stores the active ones. The common
+ * ones are written in the host's vectors, and the rest as plain loops, which the compiler vectorises. */
 #ifndef SMSIM_EXEC_LANES_H
 #define SMSIM_EXEC_LANES_H
 
 #include "isa/exec/decoder.h"
 #include "isa/exec/flow.h"
-#include "isa/exec/narrow_float.h"
+#include "isa/exec/vectors.h"
 
-#ifdef SMSIM_FOR_AVX2
-#define OPCODE_TABLE(family) const OpcodeRow family##_avx2[]
-#else
-#define OPCODE_TABLE(family) const OpcodeRow family##_portable[]
-#endif
+#define OPCODE_TABLE(family) const OpcodeRow FOR_HOST(family)[]
+
+/* Defines an Operation that is `body` with its last arguments fixed, so that the compiler drops the rest. */
+#define OPERATION(name, body, ...)                                                                           \
+    static void name(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)                                    \
+    {                                                                                                        \
+        body(warp, in, lanes, __VA_ARGS__);                                                                  \
+    }
 
 #define EACH_LANE(i) for (size_t i = 0; i < WARP_LANES; i++)
 #define EACH_OF(i, lanes) for (uint64_t left = (lanes), i = 0; left && (i = take_lowest_bit(&left), true);)
@@ -46,9 +49,41 @@ ALWAYS_INLINE Lanes *vector_of(const ExecWarp *warp, const Operand *operand)
     return warp->files[operand->file] + operand->index;
 }
 
+ALWAYS_INLINE Lanes *slot_of(const ExecWarp *warp, const ExecInstr *in, size_t slot)
+{
+    return (Lanes *)((char *)warp->files[in->files[slot]] + in->offsets[slot]);
+}
+
 ALWAYS_INLINE const Lanes *source(const ExecWarp *warp, const ExecInstr *in, size_t position)
 {
-    return vector_of(warp, &in->sources[position]);
+    return slot_of(warp, in, position);
+}
+
+/* The same as vectors. Those of a wide operand's next register follow. */
+ALWAYS_INLINE const Words *source_words(const ExecWarp *warp, const ExecInstr *in, size_t position)
+{
+    return (const Words *)slot_of(warp, in, position);
+}
+
+/* For decoders that choose a quicker `run`. */
+static inline bool has_sign(const Operand *operand)
+{
+    return operand->clear || operand->flip;
+}
+
+static inline bool has_signs(const ExecInstr *in)
+{
+    return has_sign(&in->sources[0]) || has_sign(&in->sources[1]) || has_sign(&in->sources[2]);
+}
+
+static inline bool is_zero(const Operand *operand)
+{
+    return operand->file == FILE_POOL && !operand->index && !operand->flip;
+}
+
+static inline bool is_same_in_all_lanes(const Operand *operand)
+{
+    return operand->file != FILE_REGISTERS;
 }
 
 /* A source with its signs, for use in a loop. */
@@ -62,12 +97,22 @@ typedef struct {
 ALWAYS_INLINE Signed signed_source(const ExecWarp *warp, const ExecInstr *in, size_t position)
 {
     const Operand *operand = &in->sources[position];
-    return (Signed){vector_of(warp, operand), ~operand->clear, operand->flip, operand->plus_one};
+    return (Signed){source(warp, in, position), ~operand->clear, operand->flip, operand->plus_one};
 }
 
 ALWAYS_INLINE uint32_t bits_lane(Signed operand, size_t lane)
 {
     return (operand.lanes->u[lane] & operand.keep) ^ operand.flip;
+}
+
+ALWAYS_INLINE Words bits_vector(Signed operand, size_t vector)
+{
+    return (((const Words *)operand.lanes)[vector] & operand.keep) ^ operand.flip;
+}
+
+ALWAYS_INLINE Words flipped_vector(Signed operand, size_t vector)
+{
+    return ((const Words *)operand.lanes)[vector] ^ operand.flip;
 }
 
 ALWAYS_INLINE uint32_t integer_lane(Signed operand, size_t lane)
@@ -100,52 +145,74 @@ ALWAYS_INLINE uint32_t predicate(const ExecWarp *warp, const ExecInstr *in, size
 ALWAYS_INLINE uint32_t lanes_equal_to(const Lanes *values, uint32_t value)
 {
     uint32_t lanes = 0;
-    EACH_LANE (i)
-        lanes |= lane_bit(i) & all_if(values->u[i] == value);
+    EACH_VECTOR (v)
+        lanes |= lanes_of(((const Words *)values)[v] == value, v);
     return lanes;
 }
 
 /* A uniform register is written whole, so its result must be the same in every lane. */
-ALWAYS_INLINE void put_wide(ExecWarp *warp, const ExecInstr *in, const Lanes *restrict result,
-                            size_t registers, uint32_t lanes)
+ALWAYS_INLINE void put_register(Lanes *place, uint32_t file, const Words result[VECTORS], uint32_t lanes)
 {
-    Lanes *restrict out = vector_of(warp, &in->result);
-    for (size_t r = 0; r < registers; r++) {
-        if (lanes == UINT32_MAX || in->result.file != FILE_REGISTERS) {
-            EACH_LANE (i)
-                out[r].u[i] = result[r].u[i];
-        } else {
-            EACH_LANE (i)
-                out[r].u[i] = choose(has_lane(lanes, i), result[r].u[i], out[r].u[i]);
-        }
+    Words *out = (Words *)place;
+    if (__builtin_expect(lanes == UINT32_MAX, 1) || file != FILE_REGISTERS) {
+        EACH_VECTOR (v)
+            out[v] = result[v];
+    } else {
+        EACH_VECTOR (v)
+            out[v] = blend(mask_of(lanes, v), result[v], out[v]);
     }
+}
+
+ALWAYS_INLINE void put_words(ExecWarp *warp, const ExecInstr *in, const Words result[VECTORS], uint32_t lanes)
+{
+    put_register(slot_of(warp, in, RESULT_SLOT), in->files[RESULT_SLOT], result, lanes);
+}
+
+ALWAYS_INLINE void put_pair(ExecWarp *warp, const ExecInstr *in, const Words low[VECTORS],
+                            const Words high[VECTORS], uint32_t lanes)
+{
+    Lanes *out = slot_of(warp, in, RESULT_SLOT);
+    uint32_t file = in->files[RESULT_SLOT];
+    put_register(out, file, low, lanes);
+    put_register(out + 1, file, high, lanes);
+}
+
+ALWAYS_INLINE void put_wide(ExecWarp *warp, const ExecInstr *in, const Lanes *result, size_t registers,
+                            uint32_t lanes)
+{
+    Lanes *out = slot_of(warp, in, RESULT_SLOT);
+    uint32_t file = in->files[RESULT_SLOT];
+    for (size_t r = 0; r < registers; r++)
+        put_register(out + r, file, (const Words *)&result[r], lanes);
 }
 
 ALWAYS_INLINE void put(ExecWarp *warp, const ExecInstr *in, const Lanes *result, uint32_t lanes)
 {
-    put_wide(warp, in, result, 1, lanes);
+    put_words(warp, in, (const Words *)result, lanes);
 }
 
 ALWAYS_INLINE void put_same(ExecWarp *warp, const ExecInstr *in, uint32_t value, uint32_t lanes)
 {
-    Lanes result;
-    EACH_LANE (i)
-        result.u[i] = value;
-    put(warp, in, &result, lanes);
+    Words result[VECTORS];
+    EACH_VECTOR (v)
+        result[v] = splat(value);
+    put_words(warp, in, result, lanes);
 }
 
 ALWAYS_INLINE void put_same_wide(ExecWarp *warp, const ExecInstr *in, uint64_t value, uint32_t lanes)
 {
-    Lanes result[2];
-    EACH_LANE (i)
-        set_wide_lane(result, i, value);
-    put_wide(warp, in, result, 2, lanes);
+    Words low[VECTORS], high[VECTORS];
+    EACH_VECTOR (v) {
+        low[v] = splat((uint32_t)value);
+        high[v] = splat((uint32_t)(value >> 32));
+    }
+    put_pair(warp, in, low, high, lanes);
 }
 
 /* For lanes that may differ: a uniform register gets the first active one. */
 ALWAYS_INLINE void put_from_lanes(ExecWarp *warp, const ExecInstr *in, const Lanes *result, uint32_t lanes)
 {
-    if (in->result.file == FILE_UNIFORM)
+    if (in->files[RESULT_SLOT] == FILE_UNIFORM)
         put_same(warp, in, result->u[lowest_bit(lanes)], lanes);
     else
         put(warp, in, result, lanes);

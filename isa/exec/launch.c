@@ -1,5 +1,3 @@
-#include "isa/exec/cluster.h"
-#include "isa/exec/deliveries.h"
 #include "isa/exec/device_runtime.h"
 #include "isa/exec/driver_constants.h"
 #include "isa/exec/executor.h"
@@ -12,10 +10,6 @@ enum {
     RESERVED_SCRATCH_OFFSET = 288,
     LINE_ALIGNMENT = 64
 };
-
-/* Kernels for sm_87 clear the convergence barriers unless UR2 is set, and then set it. The test makes sense
- * only if UR2 outlives the warp, so every warp here finds it set. */
-enum { PROLOGUE_REGISTER = 2 };
 
 static bool reserved_comes_first(const Cubin *cubin)
 {
@@ -122,6 +116,17 @@ static void *aligned_part(void *storage)
     return (char *)storage + (0 - (uintptr_t)storage) % LINE_ALIGNMENT;
 }
 
+static void number_threads(Lanes *ids, size_t warps, const uint32_t sizes[3])
+{
+    uint32_t id[3] = {0};
+    for (size_t thread = 0; thread < warps * WARP_LANES; thread++) {
+        for (size_t axis = 0; axis < 3; axis++)
+            ids[thread / WARP_LANES * 3 + axis].u[thread % WARP_LANES] = id[axis];
+        for (size_t axis = 0; axis < 3 && ++id[axis] == sizes[axis]; axis++)
+            id[axis] = 0;
+    }
+}
+
 ExecLaunch *exec_launch_new(ExecDevice *device, const LaunchRequest *request)
 {
     const ExecProgram *program = request->program;
@@ -137,11 +142,13 @@ ExecLaunch *exec_launch_new(ExecDevice *device, const LaunchRequest *request)
                   "device memory has run out");
         return NULL;
     }
-    ExecLaunch *launch = alloc_zeroed(1, sizeof *launch + LINE_ALIGNMENT +
-                                             (WIDEST_OPERAND + program->pool_count) * sizeof(Lanes));
+    size_t warps = divide_up(request->block[0] * request->block[1] * request->block[2], WARP_LANES);
+    ExecLaunch *launch =
+        alloc_zeroed(1, sizeof *launch + LINE_ALIGNMENT + (program->pool_count + 3 * warps) * sizeof(Lanes));
     *launch = (ExecLaunch){
-        .device = device, .program = program, .own_memory = own_memory, .sink = aligned_part(launch + 1)};
-    launch->pool = launch->sink + WIDEST_OPERAND;
+        .device = device, .program = program, .own_memory = own_memory, .pool = aligned_part(launch + 1)};
+    launch->thread_ids = launch->pool + program->pool_count;
+    number_threads(launch->thread_ids, warps, request->block);
     /* The limit is for calls whose depth the compiler cannot know. */
     launch->stack_bytes = round_up(
         (uint32_t)min_u64(max_u32(kernel->stack_bytes, kernel->frame_bytes) + device->stack_limit_bytes,
@@ -169,81 +176,4 @@ void exec_launch_free(ExecLaunch *launch)
     device_runtime_free(launch);
     device_memory_release(memory, device_memory_below(memory, launch->own_memory));
     free(launch);
-}
-
-static void split_number(uint64_t number, const uint32_t sizes[3], uint32_t id[3])
-{
-    for (int i = 0; i < 3; i++) {
-        id[i] = (uint32_t)(number % sizes[i]);
-        number /= sizes[i];
-    }
-}
-
-static void place_in_grid(ExecLaunch *launch, ExecBlock *block, uint64_t number)
-{
-    uint32_t members = max_u32(launch->cluster_blocks, 1), clusters[3], within[3];
-    for (int axis = 0; axis < 3; axis++)
-        clusters[axis] = launch->grid[axis] / launch->cluster[axis];
-    block->rank = (uint32_t)(number % members);
-    split_number(number / members, clusters, block->id);
-    split_number(block->rank, launch->cluster, within);
-    for (int axis = 0; axis < 3; axis++)
-        block->id[axis] = block->id[axis] * launch->cluster[axis] + within[axis];
-    if (launch->cluster_blocks)
-        cluster_join(launch, block);
-}
-
-ExecBlock *exec_block_new(ExecLaunch *launch, uint64_t number)
-{
-    const uint32_t *file_sizes = launch->program->file_sizes;
-    uint32_t threads = launch->block[0] * launch->block[1] * launch->block[2];
-    uint32_t warps = divide_up(threads, WARP_LANES);
-    /* The driver's functions take their arguments in R4 to R15. */
-    size_t registers = max_u32(file_sizes[FILE_REGISTERS], 16);
-    size_t warp_vectors = registers + file_sizes[FILE_UNIFORM];
-    ExecBlock *block = alloc_zeroed(1, sizeof *block + warps * sizeof(ExecWarp));
-    block->storage =
-        alloc_zeroed(1, LINE_ALIGNMENT + warps * warp_vectors * sizeof(Lanes) + launch->shared_total);
-    Lanes *vectors = aligned_part(block->storage);
-    block->shared = (uint8_t *)(vectors + warps * warp_vectors);
-    block->warp_count = warps;
-    block->first_due = UINT64_MAX;
-    block->running = (uint32_t)low_bits(warps);
-    place_in_grid(launch, block, number);
-    for (uint32_t i = 0; i < warps; i++, vectors += warp_vectors) {
-        ExecWarp *warp = &block->warps[i];
-        warp->active = warp->alive = (uint32_t)low_bits(min_u32(threads - i * WARP_LANES, WARP_LANES));
-        warp->code = launch->program->code;
-        warp->files[FILE_REGISTERS] = vectors;
-        warp->files[FILE_UNIFORM] = vectors + registers;
-        warp->files[FILE_POOL] = launch->pool;
-        warp->files[FILE_SINK] = launch->sink;
-        warp->predicates[PREDICATE_TRUE] = warp->predicates[PREDICATE_UNIFORM_TRUE] = UINT32_MAX;
-        for (int lane = 0; file_sizes[FILE_UNIFORM] > PROLOGUE_REGISTER && lane < WARP_LANES; lane++)
-            warp->files[FILE_UNIFORM][PROLOGUE_REGISTER].u[lane] = 1;
-        warp->launch = launch;
-        warp->block = block;
-        warp->number = warp->place = i;
-    }
-    return block;
-}
-
-void exec_block_free(ExecBlock *block)
-{
-    deliveries_finish(block);
-    for (uint32_t i = 0; i < block->warp_count; i++) {
-        free(block->warps[i].stacks);
-        free(block->warps[i].stack);
-        free(block->warps[i].products);
-    }
-    if (block->cluster)
-        cluster_leave(block);
-    free(block->updates);
-    free(block->storage);
-    free(block);
-}
-
-void exec_thread_id(const ExecWarp *warp, uint32_t lane, uint32_t id[3])
-{
-    split_number(warp->number * WARP_LANES + lane, warp->launch->block, id);
 }

@@ -57,7 +57,7 @@ static uint64_t word_at(const uint8_t *place)
 
 static void apply(uint8_t *place, MbarrierUpdate update)
 {
-    delivery_complete(update.data);
+    delivery_complete(update.data, NULL);
     if (update.copier)
         deliveries_complete_before(update.copier, GROUP_OF_COPIES, update.copies);
     uint64_t word = updated(word_at(place), update);
@@ -71,7 +71,7 @@ void mbarrier_send(ExecWarp *warp, const ExecInstr *in, uint32_t lane, MbarrierU
     ExecBlock *block = cluster_block(warp->block, update.offset >> RANK_SHIFT);
     update.offset &= SHARED_OFFSET_MASK;
     /* Without timing, data lands when the program looks for it. */
-    if (!(warp->launch->is_timed || update.data) || !block || place != block->shared + update.offset) {
+    if (!(warp->block->is_timed || update.data) || !block || place != block->shared + update.offset) {
         apply(place, update);
         return;
     }
@@ -109,7 +109,7 @@ static uint32_t lanes_past_their_phase(ExecWarp *warp, const ExecInstr *in, uint
     locate(warp, in, lanes, false, &places);
     uint32_t past = 0;
     EACH_OF (i, lanes) {
-        while (!warp->launch->is_timed &&
+        while (!warp->block->is_timed &&
                mbarrier_deliver(warp->block,
                                 (uint32_t)((uintptr_t)places.at[i] - (uintptr_t)warp->block->shared)))
             continue;

@@ -4,6 +4,7 @@
 #include "isa/exec/cache_policy.h"
 #include "isa/exec/decoder.h"
 #include "isa/exec/pacing.h"
+#include "isa/exec/roles.h"
 #include "isa/exec/steering.h"
 #include "isa/exec/write_buffer.h"
 
@@ -212,8 +213,9 @@ const ExecProgram *exec_module_program(ExecModule *module, const CubinKernel *ke
         find_scope(program);
     pacing_analyse(program);
     write_buffer_add_hooks(program);
-    cache_policy_add_marks(program);
+    cache_policy_find_registers(program);
     async_copy_add_waits(program);
+    roles_assign(program);
     return program;
 }
 
@@ -230,7 +232,6 @@ void exec_program_free(ExecProgram *program)
     free(program->paces);
     free(program->unbuffered);
     free(program->after_waiting);
-    free(program->with_policy);
     free(program->functions);
     free(program->code);
     free(program->pool);

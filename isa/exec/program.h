@@ -67,13 +67,13 @@ enum {
     TRAIT_READS_CLOCK = 2,
     TRAIT_REACHES_BRANCH = 4, /* its result can */
     TRAIT_REACHES_OUTPUT = 8, /* its result can be stored to global memory */
+    TRAIT_STEERS = 16,        /* as the first, for the result of any instruction */
 };
 
 /* What an instruction does, where its `run` has more to do first or afterwards. */
 typedef struct {
     Operation run;
     bool steers;
-    uint8_t policy_register; /* the uniform one with the upper word */
 } Wrapped;
 
 struct ExecProgram {
@@ -92,9 +92,8 @@ struct ExecProgram {
     ConstantBank banks[CONSTANT_BANKS];
     bool uses_reserved_shared;
     uint32_t group_counters[GROUP_KINDS]; /* masks of the counters that stand for each kind of group */
-    Wrapped *after_waiting;               /* these two by instruction; see async_copy.h and cache_policy.h */
-    Wrapped *with_policy;
-    Operation *unbuffered; /* likewise; see write_buffer.h */
+    Wrapped *after_waiting;               /* by instruction; see async_copy.h */
+    Operation *unbuffered;                /* likewise; see write_buffer.h */
     /* It reads a clock or may wait for another warp through memory, so timing can change its path. */
     bool depends_on_timing;
     bool *in_waiting_loop; /* by instruction: inside a loop that yields or sleeps */

@@ -5,18 +5,15 @@
 
 #include <string.h>
 
-enum { WEIGHT_STEPS = 256, OUTSIDE = -1, SECTOR_ROW_BYTES = 16, ALPHA = 3 };
+enum { OUTSIDE = -1, ALPHA = 3 };
 
 uint64_t sampler_tiled_address(const Texture *texture, const TextureLevel *level, uint64_t byte, uint64_t row,
                                uint64_t layer)
 {
     uint64_t start = level->address + layer * level->layer_bytes;
-    if (!texture->object.is_array || level->sizes[1] == 1)
+    if (!sampler_is_tiled(texture, level))
         return start + row * level->pitch + byte;
-    uint64_t tile =
-        row / TILE_ROWS * TILE_ROWS * level->pitch + byte / TILE_ROW_BYTES * TILE_ROW_BYTES * TILE_ROWS;
-    return start + tile + byte % 64 / 32 * 256 + row % 8 / 2 * 64 + byte % 32 / 16 * 32 + row % 2 * 16 +
-           byte % SECTOR_ROW_BYTES;
+    return start + row / TILE_ROWS * TILE_ROWS * level->pitch + offset_in_row_of_tiles(byte, row);
 }
 
 static float linear_from_srgb(float value)

@@ -5,6 +5,8 @@
 #include "isa/exec/device_memory.h"
 #include "isa/exec/texture_object.h"
 
+enum { WEIGHT_STEPS = 256 };
+
 /* Every one has a detail here, whose levels say where the texels are. */
 typedef struct {
     const DeviceMemory *memory;
@@ -29,6 +31,17 @@ typedef struct {
 static inline uint32_t texel_bytes(const Texture *texture)
 {
     return texture->object.channels * texture->object.channel_bytes;
+}
+
+static inline bool sampler_is_tiled(const Texture *texture, const TextureLevel *level)
+{
+    return texture->object.is_array && level->sizes[1] != 1;
+}
+
+static inline uint64_t offset_in_row_of_tiles(uint64_t byte, uint64_t row)
+{
+    return byte / TILE_ROW_BYTES * TILE_ROW_BYTES * TILE_ROWS + byte % 64 / 32 * 256 + row % 8 / 2 * 64 +
+           byte % 32 / 16 * 32 + row % 2 * 16 + byte % 16;
 }
 
 /* Where hardware's tiles would put that byte of a level. The timing model sees these addresses. */

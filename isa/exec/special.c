@@ -70,27 +70,18 @@ static void run_warp_value(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 
 static void run_thread_id(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    const uint32_t *sizes = warp->launch->block;
-    uint32_t id[3];
-    exec_thread_id(warp, 0, id);
-    Lanes result;
-    EACH_LANE (i) {
-        result.u[i] = id[in->kind];
-        for (int axis = 0; axis < 3 && ++id[axis] == sizes[axis]; axis++)
-            id[axis] = 0;
-    }
-    put_from_lanes(warp, in, &result, lanes);
+    put_from_lanes(warp, in, &warp->launch->thread_ids[3 * warp->number + in->kind], lanes);
 }
 
 static void run_lane_value(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
+    /* Each mask is the lane's own bit times a factor, plus a term. */
+    static const uint32_t masks[][2] = {
+        {1, 0}, {1, UINT32_MAX}, {2, UINT32_MAX}, {0U - 2, 0}, {UINT32_MAX, 0}};
+    const uint32_t *mask = masks[in->kind == LANE_ID ? 0 : in->kind - EQ_MASK];
     Lanes result;
-    EACH_LANE (i) {
-        uint32_t own = lane_bit(i);
-        const uint32_t values[] = {(uint32_t)i,        own,       own - 1, own | (own - 1),
-                                   ~(own | (own - 1)), ~(own - 1)};
-        result.u[i] = values[in->kind - LANE_ID];
-    }
+    EACH_LANE (i)
+        result.u[i] = in->kind == LANE_ID ? (uint32_t)i : lane_bit(i) * mask[0] + mask[1];
     put_from_lanes(warp, in, &result, lanes);
 }
 

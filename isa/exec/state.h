@@ -18,7 +18,8 @@ enum {
     STACK_TOP = WINDOW_BYTES - 1024,
     CONVERGENCE_BARRIERS = 16,
     MAX_EXEC_WARPS = 32,
-    SHARED_LOCKS = 1024
+    SHARED_LOCKS = 1024,
+    ALLOCATION_HINTS = 32
 };
 
 typedef struct DeviceServices DeviceServices;
@@ -36,6 +37,7 @@ typedef struct {
     uint64_t heap_limit_bytes;
     uint64_t printf_limit_bytes;
     bool allow_out_of_bounds;
+    bool is_dry; /* a copy whose results nobody will read */
     bool has_skipped_products;
     bool may_skip_products;     /* for --timing-only */
     uint64_t products_computed; /* multiply-adds of wgmma, while that is set */
@@ -72,7 +74,7 @@ typedef struct {
     uint32_t cluster[3];
     uint32_t cluster_blocks; /* 0 in a launch without clusters */
     ExecCluster *open_cluster;
-    bool is_timed;
+    bool is_timed;         /* its blocks are, unless they are started as untimed */
     uint32_t shared_start; /* what a block may touch */
     uint32_t shared_end;
     uint32_t shared_total;
@@ -80,7 +82,7 @@ typedef struct {
     ConstantBank banks[CONSTANT_BANKS];
     uint64_t own_memory; /* bank 0 and a cooperative launch's workspace, in device memory */
     Lanes *pool;
-    Lanes *sink;
+    Lanes *thread_ids;      /* by warp, and then by axis */
     WriteBuffer *writes;    /* if set, writes to global memory wait there */
     DeviceRuntime *runtime; /* made when the grid first calls it */
     const void *owner;      /* the caller's, for its services */
@@ -133,6 +135,7 @@ typedef struct {
 
 typedef struct ExecBlock ExecBlock;
 typedef struct Delivery Delivery;
+typedef struct MemoryLog MemoryLog;
 
 /* A warp's asynchronous copies that have not landed, oldest first. */
 typedef struct {
@@ -151,6 +154,7 @@ struct ExecWarp {
     Lanes *files[FILE_COUNT];
     ExecOutcome outcome;
     uint32_t predicates[PREDICATE_COUNT];
+    bool is_quiet; /* the caller wants the addresses of global accesses only */
 
     ExecLaunch *launch;
     ExecBlock *block;
@@ -177,7 +181,7 @@ struct ExecWarp {
     WarpCopies copies;
     uint32_t convergence[CONVERGENCE_BARRIERS];
     uint32_t after_collective[WARP_LANES];
-    Split splits[WARP_LANES];
+    Split splits[WARP_LANES]; /* last, as a new warp need not clear them */
 };
 
 typedef struct {
@@ -209,6 +213,13 @@ struct ExecBlock {
     uint8_t *shared;
     uint64_t first_due; /* no copy of its warps lands before this cycle */
     void *storage;
+    Lanes *sink; /* for results that nothing reads */
+    bool is_timed;
+    MemoryLog *log;   /* set while it runs ahead of its turn */
+    uint64_t written; /* the allocations that it has written, as a mask of device_memory_bit */
+    uint32_t allocation_hints[ALLOCATION_HINTS]; /* where an instruction last found its addresses */
+    uint64_t tiles_multiplied; /* each takes the host about as long as 30 other instructions */
+    uint32_t open_barriers;    /* a mask of those at which some warp has arrived */
     ExecBarrier barriers[SASS_BARRIERS];
     ExecCluster *cluster;
     uint32_t rank;

@@ -96,7 +96,7 @@ static bool is_goal(Goal goal, const SassInstr *sass)
 static uint8_t trait_of_reaching(Goal goal, const SassInstr *sass)
 {
     if (goal == GOAL_BRANCH_OR_ADDRESS)
-        return sass->class == SASS_LOAD ? TRAIT_STEERING_LOAD : 0;
+        return sass->class == SASS_LOAD ? TRAIT_STEERS | TRAIT_STEERING_LOAD : TRAIT_STEERS;
     return goal == GOAL_BRANCH ? TRAIT_REACHES_BRANCH : TRAIT_REACHES_OUTPUT;
 }
 

@@ -123,7 +123,8 @@ static void store_lane(const ExecInstr *in, const TextureObject *object, uint8_t
 static void reduce_lane(const ExecInstr *in, const TextureObject *object, uint8_t *place, uint32_t data[4])
 {
     bool becomes_signed = in->flags & TAKES_SIGN_FROM_FORMAT && object->kind == CHANNEL_SIGNED;
-    Update how = {in->value, becomes_signed ? in->other_value + (S32 - U32) : in->other_value, false};
+    Update how = {in->value, becomes_signed ? in->other_value + (S32 - U32) : in->other_value, false,
+                  in->bytes};
     uint64_t value = 0;
     memcpy(&value, place, in->bytes);
     value = update_value(how, value, (uint64_t)data[1] << 32 | data[0], 0);
@@ -150,7 +151,8 @@ static void access_lanes(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, La
             uint32_t data[4] = {0};
             for (size_t i = 0; i < registers && in->flags & WRITES; i++)
                 data[i] = source(warp, in, 1)[i].u[lane];
-            access(in, &surface.object, place_of_spot(&surface, &spot), data);
+            if (!warp->block->log || !(in->flags & WRITES)) /* only a dry run has a log here */
+                access(in, &surface.object, place_of_spot(&surface, &spot), data);
             for (size_t i = 0; i < registers; i++)
                 results[i].u[lane] = data[i];
             inside |= lane_bit(lane);

@@ -94,10 +94,14 @@ static BulkTransfer transfer_of(const Box *box)
 static uint8_t *locate_row(ExecWarp *warp, const ExecInstr *in, const Box *box, uint32_t row, uint32_t bytes)
 {
     uint64_t address = box->origin + box->axes[0].first * box->axes[0].stride;
-    for (const Axis *axis = box->axes + 1; axis < box->axes + TENSOR_AXES; row /= axis++->count) {
-        if (!bytes || row % axis->count < axis->first || row % axis->count >= axis->end)
+    if (!bytes)
+        return NULL;
+    for (const Axis *axis = box->axes + 1; axis < box->axes + in->other_value; axis++) {
+        uint32_t index = row < axis->count ? row : row % axis->count;
+        if (index < axis->first || index >= axis->end)
             return NULL;
-        address += row % axis->count * axis->stride;
+        address += index * axis->stride;
+        row = row < axis->count ? 0 : row / axis->count;
     }
     return bulk_locate(warp, in, (Access){SPACE_GLOBAL, address, bytes, in->kind != ASYNC_BULK_LOAD, false},
                        BULK_ALIGNMENT);
@@ -122,29 +126,50 @@ static void prepare_loaded_row(const ExecWarp *warp, const Box *box, uint16_t *r
     }
 }
 
-/* A load reads the tensor now. A store reads shared memory only as it completes. */
-static Delivery *deliver_rows(ExecWarp *warp, const ExecInstr *in, const Box *box,
-                              const BulkTransfer *transfer, Access packed)
+/* A load reads the tensor now, into an image of what shared memory will hold. */
+static Delivery *deliver_to_shared(ExecWarp *warp, const ExecInstr *in, const Box *box,
+                                   const BulkTransfer *transfer, Access packed)
+{
+    uint32_t start = packed.address & SHARED_OFFSET_MASK, row_bytes = box->axes[0].count * box->element_bytes;
+    uint32_t swizzle_bytes = 16U << box->map.swizzle;
+    uint8_t *place = bulk_locate(warp, in, packed, SHARED_ALIGNMENT);
+    uint32_t bytes = place ? packed.bytes : 0;
+    Delivery *delivery = delivery_new(1, bytes);
+    uint8_t *image = delivery->buffer;
+    for (uint32_t done = 0, number = 0; done < bytes; done += row_bytes, number++) {
+        uint16_t prepared[LONGEST_ROW_BYTES / 2];
+        const uint8_t *row = locate_row(warp, in, box, number, (uint32_t)transfer->row_bytes);
+        if (!row || transfer->row_bytes != row_bytes || box->map.rounds_to_tf32 ||
+            may_have_held_writes(warp, row, row_bytes)) {
+            prepare_loaded_row(warp, box, prepared, row, (uint32_t)transfer->row_bytes);
+            row = (const uint8_t *)prepared;
+        }
+        /* A swizzled row lies within 128 bytes, so all its pieces move alike. */
+        uint32_t moved = swizzled(start + done, swizzle_bytes, 0) ^ (start + done);
+        for (uint32_t at = 0; at < row_bytes; at += BULK_ALIGNMENT)
+            memcpy(image + done + (at ^ moved), row + at, BULK_ALIGNMENT);
+    }
+    if (place)
+        delivery_add(delivery, place, image, bytes);
+    return delivery;
+}
+
+/* A store reads shared memory only as it completes. */
+static Delivery *deliver_from_shared(ExecWarp *warp, const ExecInstr *in, const Box *box,
+                                     const BulkTransfer *transfer, Access packed)
 {
     uint32_t start = packed.address & SHARED_OFFSET_MASK, row_bytes = box->axes[0].count * box->element_bytes;
     uint32_t inside_start = (uint32_t)(box->axes[0].first * box->axes[0].stride),
              inside_end = inside_start + (uint32_t)transfer->row_bytes;
     uint8_t *place = bulk_locate(warp, in, packed, SHARED_ALIGNMENT);
     uint32_t bytes = place ? packed.bytes : 0;
-    Delivery *delivery = delivery_new(bytes / BULK_ALIGNMENT, packed.writes ? bytes : 0);
+    Delivery *delivery = delivery_new(bytes / BULK_ALIGNMENT, 0);
     for (uint32_t done = 0; done < bytes; done += row_bytes) {
-        uint16_t row[LONGEST_ROW_BYTES / 2];
         uint8_t *inside = locate_row(warp, in, box, done / row_bytes, (uint32_t)transfer->row_bytes);
-        if (packed.writes)
-            prepare_loaded_row(warp, box, row, inside, (uint32_t)transfer->row_bytes);
-        for (uint32_t at = 0; at < row_bytes; at += BULK_ALIGNMENT) {
+        for (uint32_t at = 0; inside && at < row_bytes; at += BULK_ALIGNMENT) {
             uint8_t *piece = place + (swizzled(start + done + at, 16U << box->map.swizzle, 0) - start);
             uint32_t first = max_u32(at, inside_start), end = min_u32(at + BULK_ALIGNMENT, inside_end);
-            if (packed.writes)
-                delivery_add(delivery, piece,
-                             memcpy(delivery->buffer + done + at, (uint8_t *)row + at, BULK_ALIGNMENT),
-                             BULK_ALIGNMENT);
-            else if (inside && first < end)
+            if (first < end)
                 delivery_add(delivery, inside + (first - inside_start), piece + (first - at), end - first);
         }
     }
@@ -156,9 +181,9 @@ static void store_rows(ExecWarp *warp, const ExecInstr *in, const Box *box, cons
 {
     static const uint8_t update_types[TENSOR_TYPES] = {U32,       U32, U32, S32, U64,      S64,
                                                        FP16_PAIR, F32, F32, F64, BF16_PAIR};
-    Delivery *delivery = deliver_rows(warp, in, box, transfer, packed);
-    delivery->how = (Update){in->value, update_types[box->map.type], box->map.type == TENSOR_F32_FTZ};
-    delivery->element_bytes = box->element_bytes;
+    Delivery *delivery = deliver_from_shared(warp, in, box, transfer, packed);
+    delivery->how = (Update){in->value, update_types[box->map.type], box->map.type == TENSOR_F32_FTZ,
+                             (uint8_t)box->element_bytes};
     deliveries_join_group(warp, delivery, GROUP_OF_BULK_STORES);
 }
 
@@ -184,7 +209,7 @@ static void run_tensor_copy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         uint32_t rank = take_lowest_bit(&ranks);
         Access to = {SPACE_SHARED, (uint64_t)rank << RANK_SHIFT | (packed.address & SHARED_OFFSET_MASK),
                      packed.bytes, true, true};
-        bulk_send(warp, in, &transfer, rank, deliver_rows(warp, in, &box, &transfer, to));
+        bulk_send(warp, in, &transfer, rank, deliver_to_shared(warp, in, &box, &transfer, to));
     }
     if (in->kind == ASYNC_BULK_STORE || in->kind == ASYNC_BULK_REDUCE)
         store_rows(warp, in, &box, &transfer, packed);

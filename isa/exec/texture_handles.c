@@ -1,5 +1,7 @@
 #include "isa/exec/texture_handles.h"
 
+#include "isa/exec/memory_log.h"
+
 static bool read_device(const DeviceMemory *memory, uint64_t address, void *out, size_t bytes)
 {
     if (!device_memory_find(memory, address, bytes))
@@ -56,6 +58,18 @@ bool texture_look_up(const DeviceMemory *memory, uint32_t handle, HandleKind kin
     return read_object(memory, handle, kind, texture) && !level_outside_memory(texture);
 }
 
+/* Texels are not logged one by one. Any use of a surface counts as a write. */
+static void note_use(const ExecWarp *warp, const Texture *texture)
+{
+    ExecBlock *block = warp->block;
+    bool is_surface = texture->object.magic == SURFACE_MAGIC;
+    for (uint32_t i = 0; i < texture->detail.level_count && (is_surface || block->log); i++) {
+        const Allocation *found = device_memory_below(texture->memory, texture->detail.levels[i].address);
+        *(is_surface ? &block->written : &block->log->unlogged_loads) |=
+            device_memory_bit(texture->memory, found);
+    }
+}
+
 bool texture_find(ExecWarp *warp, const ExecInstr *in, uint32_t lane, uint32_t handle, HandleKind kind,
                   Texture *texture)
 {
@@ -74,6 +88,8 @@ bool texture_find(ExecWarp *warp, const ExecInstr *in, uint32_t lane, uint32_t h
                    "Check the sizes in its cudaResourceDesc, and free its memory only after the kernel.",
                    "the %s's %.0f bytes at %#llx are not in one allocation", name, bytes_of(texture, outside),
                    (unsigned long long)outside->address);
+    if (!outside)
+        note_use(warp, texture);
     return !outside;
 }
 

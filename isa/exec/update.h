@@ -4,19 +4,16 @@
 
 #include "isa/exec/compare.h"
 #include "isa/exec/mbarrier.h"
+#include "isa/exec/packed_lanes.h"
 
 #define UPDATE_OPERATIONS "ADD|MIN|MAX|INC|DEC|AND|OR|XOR|EXCH|CAS|CAST|ARRIVE"
 enum { ADD, MIN, MAX, INC, DEC, AND, OR, XOR, EXCH, CAS, CAS_TEST, ARRIVE };
 #define UPDATE_TYPES "32|S32|64|S64|F32|F64|F16x2|BF16x2"
 enum { U32, S32, U64, S64, F32, F64, FP16_PAIR, BF16_PAIR };
 
-typedef struct {
-    uint32_t operation;
-    uint32_t type;
-    bool flushes;
-} Update;
+#define PLAIN_STORE ((Update){.operation = EXCH})
 
-static inline uint64_t update_pair(Update how, uint32_t old, uint32_t operand)
+static __attribute__((noinline, unused)) uint64_t update_pair(Update how, uint32_t old, uint32_t operand)
 {
     const NarrowFormat *format = how.type == FP16_PAIR ? &fp16_format : &bf16_format;
     uint32_t result = 0;
@@ -31,7 +28,7 @@ static inline uint64_t update_pair(Update how, uint32_t old, uint32_t operand)
     return result;
 }
 
-static inline uint64_t update_float(Update how, uint64_t old, uint64_t operand)
+ALWAYS_INLINE uint64_t update_float(Update how, uint64_t old, uint64_t operand)
 {
     if (how.type == F64)
         return bits_of_double(double_of_bits(old) + double_of_bits(operand));
@@ -43,7 +40,7 @@ static inline uint64_t update_float(Update how, uint64_t old, uint64_t operand)
                                           float_of_bits(flush_subnormal((uint32_t)operand))));
 }
 
-static inline uint64_t update_value(Update how, uint64_t old, uint64_t operand, uint64_t replacement)
+ALWAYS_INLINE uint64_t update_value(Update how, uint64_t old, uint64_t operand, uint64_t replacement)
 {
     if (how.type >= F32)
         return update_float(how, old, operand);

@@ -124,7 +124,7 @@ void write_buffer_store(WriteBuffer *buffer, uint8_t *place, const void *data, s
 
 void reduction_apply(Reduction reduction, uint8_t *place)
 {
-    Update how = {reduction.operation, reduction.type, reduction.flushes};
+    Update how = {reduction.operation, reduction.type, reduction.flushes, reduction.bytes};
     if (reduction.bytes == sizeof(uint32_t)) {
         uint32_t word = 0;
         memcpy(&word, place, sizeof word);

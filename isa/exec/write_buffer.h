@@ -45,12 +45,17 @@ void write_buffer_free(WriteBuffer *buffer);
 
 void reduction_apply(Reduction reduction, uint8_t *place);
 
+static inline bool may_have_held_writes(const ExecWarp *warp, const uint8_t *place, size_t bytes)
+{
+    const WriteBuffer *buffer = warp->launch->writes;
+    return buffer && (uintptr_t)place < buffer->high && (uintptr_t)place + bytes > buffer->low;
+}
+
 /* Call this after copying from what may be global memory, so that the warp sees its own writes. */
 static inline void global_read_done(const ExecWarp *warp, const uint8_t *place, void *copy, size_t bytes)
 {
-    const WriteBuffer *buffer = warp->launch->writes;
-    if (buffer && (uintptr_t)place < buffer->high && (uintptr_t)place + bytes > buffer->low)
-        write_buffer_overlay(buffer, place, copy, bytes);
+    if (may_have_held_writes(warp, place, bytes))
+        write_buffer_overlay(warp->launch->writes, place, copy, bytes);
 }
 
 /* Makes the program's loads, stores and reductions use launch->writes where that is set. Call it before any

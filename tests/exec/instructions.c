@@ -1,4 +1,5 @@
 /* The programs in tests/programs check each instruction's result against the host, on every generation. */
+#include "isa/exec/decoder.h"
 #include "tests/support/cuda.h"
 #include "tests/support/simulate.h"
 
@@ -38,10 +39,21 @@ ON_GPU(instructions, sm_87, "orin-nano-4gb", check_generation)
 SLOWLY_ON_GPU(sm_89, "rtx4090", check_generation)
 ON_GPU(instructions, sm_90, "h100", check_generation)
 
+/* The other tests use the widest vectors that the host has. These hold the narrower builds to the same bits. */
 Test(instructions, without_the_hosts_vector_extensions)
 {
     setenv("SMSIM_PORTABLE", "1", 1);
     check_generation("orin-nano-4gb");
+    check_generation("h100");
+}
+
+Test(instructions, without_avx512)
+{
+    if (decoder_widest_vectors() < VECTORS_AVX512)
+        cr_skip_test("this host has no AVX-512");
+    setenv("SMSIM_NO_AVX512", "1", 1);
+    check_generation("orin-nano-4gb");
+    check_generation("h100");
 }
 
 static void check_libraries(const char *gpu)

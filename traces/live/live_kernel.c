@@ -1,7 +1,9 @@
 #include "isa/exec/deliveries.h"
 #include "isa/exec/mbarrier.h"
+#include "traces/live/dry_reader.h"
 #include "traces/live/live_step.h"
 #include "traces/live/run_ahead.h"
+#include "traces/live/untimed.h"
 #include "traces/live/untimed_turns.h"
 
 __attribute__((noinline, cold)) void live_stop_at_end_of_code(ExecWarp *exec)
@@ -19,7 +21,7 @@ static void set_spin_watch(TraceBlock *base, bool is_on)
         return;
     spin_watch_free(block->spin);
     block->spin = is_on ? spin_watch_new(block->exec) : NULL;
-    bool is_watched = is_on || block->reader->watched || block->reader->footprint;
+    bool is_watched = is_on || block->reader->watched;
     for (uint32_t i = 0; i < block->exec->warp_count; i++)
         block->warps[i].watched_block = is_watched ? block : NULL;
 }
@@ -45,8 +47,6 @@ __attribute__((noinline)) void live_watched_step(LiveWarp *warp, LiveBlock *bloc
     live_plain_step(warp);
     if (reader->watched)
         recorder_after(reader->watched, &block->watched, warp->exec, warp->words);
-    if (reader->footprint)
-        footprint_add_step(reader->footprint, reader->reader.program, warp->words, block->watched.number);
     if (block->spin && !spin_watch_after(block->spin, warp->exec, warp->words))
         set_spin_watch(&block->block, false);
 }
@@ -220,6 +220,10 @@ KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
         .next_block = next_block,
         .close = close_reader,
         .run_untimed = live_run_alone,
+        .run_blocks = untimed_run_blocks,
+        .open_dry = live_open_dry,
+        .seek = live_seek,
+        .steps_key = live_steps_key,
         .scope = source->request.program->spans_grid ? SCOPE_GRID : kernel_least_scope(kernel)};
     reader->kernel = kernel;
     reader->source = source;

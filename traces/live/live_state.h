@@ -25,7 +25,6 @@ typedef struct {
     KernelWriter *writer;
     KernelWaits waits;
     WatchedLaunch *watched;
-    Footprint *footprint;
     uint64_t *global_sectors; /* if set, turns count them here */
 } LiveReader;
 

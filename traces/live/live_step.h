@@ -6,7 +6,7 @@
 
 /* Faults. Only code from a damaged file gets there. */
 void live_stop_at_end_of_code(ExecWarp *exec);
-/* A step that the recorder, a footprint or the spin watch looks at. */
+/* A step that the recorder or the spin watch looks at. */
 void live_watched_step(LiveWarp *warp, LiveBlock *block);
 
 /* Returns the step's header. Its other words go to exec->outcome.values. */

@@ -11,6 +11,8 @@
 /* A loop too tangled for closed_loop.h, as in code built with -G, is still closed if the warp's whole state
  * recurs. */
 enum { MOST_EDGES = 96, FIRST_COMPARED_TURN = 4, LAST_COMPARED_TURN = 48, MOST_GROUPS_SHOWN = 3 };
+/* Watching is slow, so it ends as soon as a warp is seen to be in a loop that it can leave. */
+enum { STEPS_BEFORE_FIRST_VERDICT = 1 << 12 };
 
 typedef struct {
     Edge edges[MOST_EDGES];
@@ -20,11 +22,13 @@ typedef struct {
     uint32_t looped_once;
     uint32_t looped_twice;
     uint32_t turns;
+    uint32_t steps;
     uint32_t head;
     uint64_t state;        /* a hash, from an earlier turn */
     uint32_t looped_since; /* that turn */
     bool state_recurs;
     bool has_run;
+    bool was_judged;
     bool reads_clock;
     bool changes_stack;
     uint32_t poll; /* its latest read of memory that others can write, plus one */
@@ -49,9 +53,9 @@ SpinWatch *spin_watch_new(ExecBlock *block)
     SpinWatch *watch = alloc_zeroed(1, sizeof *watch + block->warp_count * sizeof(WarpSpin));
     watch->block = block;
     /* With timing, copies land whether or not a warp waits. */
-    watch->has_moved = block->warps->launch->is_timed && block->update_count;
+    watch->has_moved = block->is_timed && block->update_count;
     for (uint32_t i = 0; i < block->warp_count; i++)
-        watch->has_moved |= block->warps[i].launch->is_timed && block->warps[i].copies.first;
+        watch->has_moved |= block->is_timed && block->warps[i].copies.first;
     return watch;
 }
 
@@ -161,6 +165,21 @@ static void note_poll(SpinWatch *watch, WarpSpin *spin, const DeviceMemory *memo
     }
 }
 
+static bool all_loops_are_closed(const WarpSpin *spin, const ExecProgram *program)
+{
+    for (const Edge *edge = spin->edges; edge < spin->edges + spin->edge_count; edge++) {
+        if (edge->to <= edge->from && !closed_loop_at(program, edge->to, spin->edges, spin->edge_count))
+            return false;
+    }
+    return true;
+}
+
+static bool cannot_leave_loop(const WarpSpin *spin, const ExecProgram *program)
+{
+    return (spin->state_recurs && !spin->reads_clock) ||
+           (spin->poll && !spin->changes_stack && all_loops_are_closed(spin, program));
+}
+
 bool spin_watch_after(SpinWatch *watch, const ExecWarp *warp, const uint64_t *step)
 {
     const ExecDevice *device = warp->launch->device;
@@ -180,16 +199,12 @@ bool spin_watch_after(SpinWatch *watch, const ExecWarp *warp, const uint64_t *st
                          (sass->class == SASS_ASYNC_COPY || (sass->class == SASS_HOPPER_ASYNC && !polls)));
     if (polls && step_form(*step) != ADDRESSES_NONE && step_view(step).space != SPACE_LOCAL)
         note_poll(watch, spin, &device->memory, step);
-    return !watch->has_moved;
-}
-
-static bool all_loops_are_closed(const WarpSpin *spin, const ExecProgram *program)
-{
-    for (const Edge *edge = spin->edges; edge < spin->edges + spin->edge_count; edge++) {
-        if (edge->to <= edge->from && !closed_loop_at(program, edge->to, spin->edges, spin->edge_count))
-            return false;
+    if (++spin->steps >= STEPS_BEFORE_FIRST_VERDICT && spin->turns >= LAST_COMPARED_TURN &&
+        !spin->was_judged) {
+        spin->was_judged = true;
+        watch->has_moved = watch->has_moved || !cannot_leave_loop(spin, warp->launch->program);
     }
-    return true;
+    return !watch->has_moved;
 }
 
 static Headway judge_warp(const WarpSpin *spin, const ExecWarp *warp, bool is_held)
@@ -198,8 +213,7 @@ static Headway judge_warp(const WarpSpin *spin, const ExecWarp *warp, bool is_he
         return warp->at_barrier || is_held ? HEADWAY_NONE : HEADWAY_UNKNOWN;
     if ((warp->active | lanes_set_aside(warp)) & ~spin->looped_twice)
         return (warp->at_barrier && !spin->turns) || is_held ? HEADWAY_MADE : HEADWAY_UNKNOWN;
-    if ((spin->state_recurs && !spin->reads_clock) ||
-        (spin->poll && !spin->changes_stack && all_loops_are_closed(spin, warp->launch->program)))
+    if (cannot_leave_loop(spin, warp->launch->program))
         return HEADWAY_NONE;
     return spin->turns < LAST_COMPARED_TURN && !warp->at_barrier ? HEADWAY_UNKNOWN : HEADWAY_MADE;
 }

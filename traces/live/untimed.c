@@ -1,111 +1,273 @@
+/* One group at a time is quickest, so the next starts only when one has ended or may be waiting for it. The
+ * groups that the GPU would hold at once then take turns. */
 #include "traces/live/untimed.h"
 
-#include "traces/live/untimed_turns.h"
+#include "traces/live/untimed_ahead.h"
 #include "traces/standstill.h"
 
 /* A scheduler issues at most this many of one warp's instructions in a cycle. */
 enum { MOST_DISPATCH_UNITS = 2 };
+enum { EFFORT_BETWEEN_CALLS = 1 << 16, MOST_PENDING_LINES = 1 << 16, LONGEST_DRY_GROUP = 1 << 28 };
+/* Watching is slow, so the time that standstill.h is told passes slowly, except while warps poll. */
+enum { STEPS_A_TICK = 32, TICKS_A_POLL = 16 };
 
 typedef struct {
-    LiveReader *reader;
-    size_t members; /* of a cluster, or 1 */
-    size_t places;
-    TraceBlock **resident;
-    uint64_t blocks_done;
-    uint64_t longest_warp_steps;
+    const UntimedBlocks *request;
+    GroupPlan plan;
+    GroupQueue *queue;
+    UntimedGroup **resident; /* oldest first */
+    size_t resident_count;
+    size_t resident_capacity;
+    size_t most_resident;
+    UntimedProgress progress;
+    uint64_t effort_since_call;
+    uint64_t polls;
+    TouchedLines pending; /* for the footprint, which takes them while other threads run ahead */
+    Standstill standstill;
+    char *waits;
+    bool is_abandoned;
 } Execution;
 
-/* Gives a turn to the blocks of one cluster, or to a block on its own; new ones start when all have ended.
- * Returns how many steps that took. */
-static uint64_t run_place(Execution *execution, size_t place, uint32_t turn_steps, uint64_t cycle)
+static bool goes_on(const Execution *execution)
 {
-    LiveReader *reader = execution->reader;
-    TraceBlock **blocks = execution->resident + place;
-    bool is_empty = true;
-    for (size_t i = 0; i < execution->members; i++)
-        is_empty &= !blocks[i];
-    for (size_t i = 0; i < execution->members && is_empty; i++)
-        reader->reader.next_block(&reader->reader, &blocks[i]);
-    uint64_t steps = 0;
-    const LiveBlock *unfinished = NULL;
-    for (size_t i = 0; i < execution->members; i++) {
-        LiveBlock *block = (LiveBlock *)blocks[i];
-        if (!block)
-            continue;
-        steps +=
-            live_run_turn(block, turn_steps, cycle + steps, (uint32_t)((place + i) % reader->device->sms));
-        for (uint32_t warp = 0; warp < block->exec->warp_count; warp++)
-            execution->longest_warp_steps =
-                max_u64(execution->longest_warp_steps, block->warps[warp].untimed_steps);
-        if (block->exec->running) {
-            unfinished = block;
-        } else {
-            blocks[i]->release(blocks[i]);
-            blocks[i] = NULL;
-            execution->blocks_done++;
-        }
-    }
-    if (unfinished && !steps)
-        live_report_barrier_deadlock(unfinished);
-    return steps;
+    return !execution->is_abandoned && !execution->waits &&
+           (execution->plan.is_dry || execution->plan.launch->device->fault.status == SMSIM_OK);
 }
 
-static char *look_for_standstill(const Execution *execution, Standstill *standstill, uint64_t steps)
+static void flush_lines(void *context)
 {
-    ResidentBlock *blocks = alloc_zeroed(execution->places, sizeof *blocks);
+    Execution *execution = context;
+    if (execution->pending.count)
+        footprint_add_lines(execution->request->footprint, execution->pending.lines,
+                            execution->pending.count);
+    execution->pending.count = 0;
+}
+
+static void take_lines(Execution *execution, UntimedGroup *group)
+{
+    TouchedLines *pending = &execution->pending;
+    size_t count = group->lines.count;
+    if (!execution->request->footprint || !count)
+        return;
+    pending->lines =
+        alloc_reserve(pending->lines, &pending->capacity, pending->count + count, sizeof(TouchedLine));
+    memcpy(pending->lines + pending->count, group->lines.lines, count * sizeof(TouchedLine));
+    pending->count += count;
+    group->lines.count = 0;
+    if (pending->count >= MOST_PENDING_LINES)
+        flush_lines(execution);
+}
+
+static void call_back(Execution *execution)
+{
+    UntimedProgress *progress = &execution->progress;
+    for (size_t i = 0; i < execution->resident_count; i++)
+        progress->longest_warp_instructions =
+            max_u64(progress->longest_warp_instructions, group_longest_warp(execution->resident[i]));
+    execution->effort_since_call = 0;
+    if (execution->request->keep_going &&
+        !execution->request->keep_going(execution->request->context, progress))
+        execution->is_abandoned = true;
+}
+
+static void look_for_standstill(Execution *execution)
+{
+    uint64_t now = execution->progress.instructions / STEPS_A_TICK + execution->polls * TICKS_A_POLL;
+    if (now < execution->standstill.next_check || execution->plan.is_dry || !goes_on(execution))
+        return;
+    ResidentBlock *blocks = alloc_zeroed(execution->resident_count * execution->plan.size, sizeof *blocks);
     size_t count = 0;
-    for (size_t place = 0; place < execution->places; place++) {
-        if (execution->resident[place])
-            blocks[count++].block = execution->resident[place];
+    for (size_t place = 0; place < execution->resident_count; place++) {
+        for (uint32_t i = 0; i < execution->plan.size; i++) {
+            GroupMember *member = &execution->resident[place]->members[i];
+            if (member->exec->running)
+                blocks[count++].block = &member->watched;
+        }
     }
-    char *waits = standstill_check(standstill, steps, blocks, count, execution->blocks_done);
+    execution->waits =
+        standstill_check(&execution->standstill, now, blocks, count, execution->progress.blocks_done);
     free(blocks);
+}
+
+static void retire(Execution *execution, size_t place)
+{
+    UntimedGroup *group = execution->resident[place];
+    UntimedProgress *progress = &execution->progress;
+    memmove(execution->resident + place, execution->resident + place + 1,
+            (--execution->resident_count - place) * sizeof(UntimedGroup *));
+    group_queue_release(execution->queue, group);
+    progress->blocks_done += execution->plan.size;
+    progress->longest_warp_instructions =
+        max_u64(progress->longest_warp_instructions, group->work.longest_warp_instructions);
+    group->work.lines = group->lines.lines;
+    group->work.line_count = execution->request->reports_lines ? group->lines.count : 0;
+    if (execution->request->report)
+        execution->request->report(execution->request->context, &group->work);
+    take_lines(execution, group);
+    group_queue_recycle(execution->queue, group);
+}
+
+static bool has_room(const Execution *execution)
+{
+    return execution->resident_count < execution->most_resident && !group_queue_is_empty(execution->queue);
+}
+
+/* Until it ends or gives way. */
+static void run_group(Execution *execution, UntimedGroup *group)
+{
+    while (group->state == GROUP_RUNNING && goes_on(execution)) {
+        uint64_t instructions = group->work.instructions, effort = group->effort, polls = group->polls;
+        group_queue_run(execution->queue, group, EFFORT_BETWEEN_CALLS,
+                        execution->request->start_cycle + execution->progress.instructions - instructions);
+        execution->progress.instructions += group->work.instructions - instructions;
+        execution->effort_since_call += group->effort - effort;
+        execution->polls += group->polls - polls;
+        if (group->state != GROUP_RUNNING)
+            break;
+        if (!execution->request->reports_lines)
+            take_lines(execution, group);
+        if (execution->most_resident == 1)
+            look_for_standstill(execution);
+        call_back(execution);
+    }
+}
+
+/* Returns false if the run has been abandoned instead. */
+static bool admit(Execution *execution)
+{
+    UntimedGroup *group = NULL;
+    while (goes_on(execution) && !(group = group_queue_take(execution->queue)))
+        call_back(execution);
+    if (!group)
+        return false;
+    execution->resident = alloc_reserve(execution->resident, &execution->resident_capacity,
+                                        execution->resident_count + 1, sizeof(UntimedGroup *));
+    execution->resident[execution->resident_count++] = group;
+    execution->progress.instructions += group->work.instructions;
+    execution->polls += group->polls;
+    return true;
+}
+
+/* Gives each resident group a turn, and then admits more for as long as those give way too. */
+static void sweep(Execution *execution)
+{
+    for (size_t place = 0; goes_on(execution);) {
+        bool is_new = place == execution->resident_count;
+        if (is_new && !has_room(execution)) {
+            look_for_standstill(execution);
+            return;
+        }
+        if (is_new && !admit(execution))
+            return;
+        UntimedGroup *group = execution->resident[place];
+        if (!is_new)
+            group->state = GROUP_RUNNING;
+        run_group(execution, group);
+        if (group->state == GROUP_STUCK)
+            group_report_barriers(group);
+        bool has_ended = group->state == GROUP_ENDED;
+        if (has_ended)
+            retire(execution, place);
+        else if (!execution->request->reports_lines)
+            take_lines(execution, group);
+        if (execution->effort_since_call >= EFFORT_BETWEEN_CALLS && goes_on(execution))
+            call_back(execution);
+        if (has_ended && is_new)
+            return;
+        place += !has_ended;
+    }
+}
+
+static char *run_blocks(LiveReader *reader, const UntimedBlocks *request, bool counts_mix)
+{
+    if (!reader->launch)
+        return NULL;
+    uint32_t size = max_u32(kernel_cluster_blocks(reader->kernel), 1);
+    uint64_t blocks = kernel_grid_blocks(reader->kernel);
+    uint64_t first =
+        min_u64(request->is_dry_run ? request->first_block : reader->next_block, blocks) / size * size;
+    uint64_t end = first + (min_u64(request->count, blocks - first) + size - 1) / size * size;
+    bool is_recorded = reader->writer && !request->is_dry_run;
+    Execution execution = {
+        .request = request,
+        .plan = {.reader = reader,
+                 .launch = reader->launch,
+                 .size = size,
+                 .counts_mix = counts_mix,
+                 .keeps_lines = request->footprint || request->reports_lines,
+                 .is_dry = request->is_dry_run,
+                 .most_instructions =
+                     request->most_instructions ? request->most_instructions : LONGEST_DRY_GROUP},
+        .most_resident =
+            reader->launch->program->spans_grid ? max_u64(reader->source->resident_blocks / size, 1) : 1};
+    execution.queue = group_queue_new(&execution.plan, first, end, is_recorded ? 1 : request->threads,
+                                      flush_lines, &execution);
+    while (goes_on(&execution) && (execution.resident_count || !group_queue_is_empty(execution.queue)))
+        sweep(&execution);
+    if (!execution.is_abandoned)
+        call_back(&execution);
+    flush_lines(&execution);
+    for (size_t i = 0; i < execution.resident_count; i++) {
+        group_queue_release(execution.queue, execution.resident[i]);
+        group_queue_recycle(execution.queue, execution.resident[i]);
+    }
+    group_queue_free(execution.queue);
+    free(execution.resident);
+    free(execution.pending.lines);
+    if (!request->is_dry_run)
+        reader->next_block = end;
+    return execution.waits;
+}
+
+char *untimed_run_blocks(KernelReader *reader, const UntimedBlocks *request)
+{
+    char *waits = run_blocks((LiveReader *)reader, request, request->report);
+    const LiveLaunch *source = ((LiveReader *)reader)->source;
+    if (!request->is_dry_run && source->block_ended)
+        source->block_ended(source);
     return waits;
 }
 
-/* One block at a time is quickest, but blocks that may wait for each other must take turns. */
+typedef struct {
+    UntimedRun run;
+    UntimedProgress progress;
+    uint64_t global_sectors;
+} WholeLaunch;
+
+static void add_sectors(void *context, const BlockWork *work)
+{
+    ((WholeLaunch *)context)->global_sectors += work->global_sectors;
+}
+
+static bool launch_goes_on(void *context, const UntimedProgress *progress)
+{
+    WholeLaunch *launch = context;
+    launch->progress = *progress;
+    return launch->run.keep_going(launch->run.context, progress->blocks_done,
+                                  max_u64(progress->longest_warp_instructions / MOST_DISPATCH_UNITS,
+                                          progress->instructions / launch->run.issue_slots));
+}
+
 char *untimed_run(const Kernel *kernel, UntimedRun run)
 {
     const LiveLaunch *source = kernel->source;
-    bool may_wait = source->request.program->depends_on_timing;
-    size_t members = max_u32(kernel_cluster_blocks(kernel), 1);
-    Execution execution = {.reader = (LiveReader *)live_open(kernel, source),
-                           .members = members,
-                           .places =
-                               may_wait ? max_u64(source->resident_blocks / members, 1) * members : members};
-    LiveReader *reader = execution.reader;
-    execution.resident = alloc_zeroed(execution.places, sizeof(TraceBlock *));
-    reader->footprint = run.footprint;
-    reader->global_sectors = run.work ? &run.work->global_sectors : NULL;
-    if (reader->launch)
-        reader->launch->is_timed = false;
-    Standstill standstill = {0};
-    char *waits = NULL;
-    uint64_t steps = 0, next_call = 0;
-    for (bool busy = true; busy && !waits && reader->device->fault.status == SMSIM_OK;) {
-        uint64_t before = steps;
-        for (size_t place = 0; place < execution.places; place += members)
-            steps +=
-                run_place(&execution, place, may_wait || standstill.window ? SHORT_TURN_STEPS : TURN_STEPS,
-                          run.start_cycle + steps);
-        busy = steps != before;
-        if (busy && steps >= standstill.next_check)
-            waits = look_for_standstill(&execution, &standstill, steps);
-        if (steps >= next_call || !busy) {
-            next_call = steps + TURN_STEPS;
-            busy &= run.keep_going(
-                run.context, execution.blocks_done,
-                max_u64(execution.longest_warp_steps / MOST_DISPATCH_UNITS, steps / run.issue_slots));
-        }
-    }
-    for (size_t place = 0; place < execution.places; place++) {
-        if (execution.resident[place])
-            execution.resident[place]->release(execution.resident[place]);
-    }
-    free(execution.resident);
+    LiveReader *reader = (LiveReader *)live_open(kernel, source);
+    WholeLaunch launch = {.run = run};
+    char *waits = run_blocks(reader,
+                             &(UntimedBlocks){.count = UINT64_MAX,
+                                              .start_cycle = run.start_cycle,
+                                              .threads = run.threads,
+                                              .footprint = run.footprint,
+                                              .report = add_sectors,
+                                              .keep_going = launch_goes_on,
+                                              .context = &launch},
+                             false);
+    if (source->block_ended)
+        source->block_ended(source);
     if (run.work) {
-        run.work->warp_instructions += steps;
-        run.work->longest_warp_instructions += execution.longest_warp_steps;
+        run.work->warp_instructions += launch.progress.instructions;
+        run.work->longest_warp_instructions += launch.progress.longest_warp_instructions;
+        run.work->global_sectors += launch.global_sectors;
     }
     reader->reader.close(&reader->reader);
     return waits;

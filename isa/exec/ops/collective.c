@@ -5,35 +5,39 @@ enum { FROM_INDEX, FROM_BELOW, FROM_ABOVE, FROM_PARTNER };
 
 /* The third source holds a mask of the lane bits that name a segment, above the segment's last lane. Reading
  * an inactive lane is undefined; it gives 0, which NVIDIA's own reduction sample relies on. */
-static void run_shfl(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+ALWAYS_INLINE void shuffle(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint32_t mode)
 {
-    const Lanes *data = source(warp, in, 0), *which = source(warp, in, 1), *limits = source(warp, in, 2);
+    const Ints *which = (const Ints *)source(warp, in, 1), *limits = (const Ints *)source(warp, in, 2);
     uint32_t in_range = 0;
-    Lanes from, result;
-    for (int32_t i = 0; i < WARP_LANES; i++) {
-        int32_t operand = which->s[i] & 31, segment = limits->s[i] >> 8 & 31;
-        int32_t bound = (i & segment) | (limits->s[i] & 31 & ~segment);
-        int32_t lane = in->kind == FROM_INDEX   ? (i & segment) | (operand & ~segment)
-                       : in->kind == FROM_BELOW ? i - operand
-                       : in->kind == FROM_ABOVE ? i + operand
-                                                : i ^ operand;
-        bool valid = in->kind == FROM_BELOW ? lane >= bound : lane <= bound;
-        in_range |= lane_bit((size_t)i) & all_if(valid);
-        from.s[i] = valid ? lane : i;
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        Ints own = (Ints)lane_numbers(v), operand = which[v] & 31, segment = limits[v] >> 8 & 31;
+        Ints bound = (own & segment) | (limits[v] & 31 & ~segment);
+        Ints lane = mode == FROM_INDEX   ? (own & segment) | (operand & ~segment)
+                    : mode == FROM_BELOW ? own - operand
+                    : mode == FROM_ABOVE ? own + operand
+                                         : own ^ operand;
+        Ints is_outside = mode == FROM_BELOW ? bound > lane : lane > bound;
+        Words from = blend(is_outside, (Words)own, (Words)lane);
+        in_range |= lanes_of(~is_outside, v);
+        result[v] = permute_warp(source(warp, in, 0), from) & (0 - (splat(lanes) >> from & 1));
     }
-    EACH_LANE (i)
-        result.u[i] = data->u[from.u[i]] & all_if(lanes >> from.u[i] & 1);
-    put(warp, in, &result, lanes);
+    put_words(warp, in, result, lanes);
     put_predicate(warp, in, 0, in_range, lanes);
 }
 
+OPERATION(run_shfl_idx, shuffle, FROM_INDEX)
+OPERATION(run_shfl_up, shuffle, FROM_BELOW)
+OPERATION(run_shfl_down, shuffle, FROM_ABOVE)
+OPERATION(run_shfl_bfly, shuffle, FROM_PARTNER)
+
 static void decode_shfl(Decoder *d)
 {
-    d->in->kind = (uint32_t)take_choice(d, "IDX|UP|DOWN|BFLY", -1);
+    static const Operation operations[] = {run_shfl_idx, run_shfl_up, run_shfl_down, run_shfl_bfly};
+    d->in->run = operations[take_choice(d, "IDX|UP|DOWN|BFLY", -1)];
     take_predicate_results(d, 1);
     take_result(d, 1);
     take_sources(d, AS_BITS, 3);
-    d->in->run = run_shfl;
 }
 
 enum { ALL, ANY, EQUAL };

@@ -109,32 +109,113 @@ static void run_any(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put_wide(warp, in, result, is_wide(in->kind) ? 2 : 1, lanes);
 }
 
-/* The commonest ones, as vectors. */
-static void run_word_to_float(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+/* The commonest ones, as vectors. The integers have at most 32 bits. */
+ALWAYS_INLINE void read_integers(const ExecWarp *warp, const ExecInstr *in, Words out[VECTORS])
 {
-    const Lanes *a = source(warp, in, 0);
+    uint32_t unused = 32 - integer_bits(in->value), part = in->sources[0].part;
+    EACH_VECTOR (v) {
+        Words top = source_words(warp, in, 0)[v] >> part << unused;
+        out[v] = in->value % 2 ? (Words)((Ints)top >> unused) : top >> unused;
+    }
+}
+
+static void run_integer_to_float(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Words result[VECTORS];
+    read_integers(warp, in, result);
+    EACH_VECTOR (v) {
+        Words whole = result[v];
+        result[v] = (Words)floats_of((Ints)whole);
+        if (in->value == U32)
+            result[v] = (Words)(floats_of((Ints)(whole >> 16)) * 0x1p16F + floats_of((Ints)(whole & 0xffff)));
+    }
+    put_words(warp, in, result, lanes);
+}
+
+static void run_integer_to_double(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
     uint32_t bias = in->value == U32 ? 0x80000000 : 0;
-    Lanes result;
+    Lanes values, result[2];
+    read_integers(warp, in, (Words *)&values);
     EACH_LANE (i)
-        result.f[i] = (float)copysign((int32_t)(a->u[i] ^ bias) + (double)bias, bias ? 1 : a->s[i]);
+        set_wide_lane(result, i, bits_of_double((int32_t)(values.u[i] ^ bias) + (double)bias));
+    put_wide(warp, in, result, 2, lanes);
+}
+
+#define ROUND_LANES(values, suffix, rounding)                                                                \
+    do {                                                                                                     \
+        if ((rounding) == FE_TOWARDZERO)                                                                     \
+            EACH_LANE (i)                                                                                    \
+                (values)[i] = trunc##suffix((values)[i]);                                                    \
+        else if ((rounding) == FE_DOWNWARD)                                                                  \
+            EACH_LANE (i)                                                                                    \
+                (values)[i] = floor##suffix((values)[i]);                                                    \
+        else if ((rounding) == FE_UPWARD)                                                                    \
+            EACH_LANE (i)                                                                                    \
+                (values)[i] = ceil##suffix((values)[i]);                                                     \
+        else                                                                                                 \
+            EACH_LANE (i)                                                                                    \
+                (values)[i] = nearbyint##suffix((values)[i]);                                                \
+    } while (0)
+
+ALWAYS_INLINE void read_whole_floats(const ExecWarp *warp, const ExecInstr *in, Lanes *out)
+{
+    Signed a = signed_source(warp, in, 0);
+    EACH_VECTOR (v)
+        ((Words *)out)[v] = in->flags & FLUSHES ? flush_subnormals(bits_vector(a, v)) : bits_vector(a, v);
+    ROUND_LANES(out->f, f, in->rounding);
+}
+
+static void run_round_float(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Lanes result;
+    read_whole_floats(warp, in, &result);
+    make_nans_canonical((Words *)&result);
     put(warp, in, &result, lanes);
 }
 
-static void run_float_to_word(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+static void run_float_to_integer(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Lanes whole;
+    read_whole_floats(warp, in, &whole);
+    uint32_t most = (uint32_t)low_bits(integer_bits(in->kind) - in->kind % 2);
+    float beyond = (float)((uint64_t)most + 1), least = in->kind % 2 ? -beyond : 0;
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        Floats value = ((const Floats *)&whole)[v];
+        Ints is_above = value >= beyond;
+        value = (Floats)(blend(value < least, splat(bits_of_float(least)), (Words)value) &
+                         ~(Words)(is_above | unordered(value, value)));
+        /* The host converts only what fits a signed word. */
+        Words is_large = (Words)(value >= 0x1p31F);
+        Words bits = (Words)ints_of(value - (Floats)(is_large & bits_of_float(0x1p31F))) | is_large << 31;
+        result[v] = blend(is_above, splat(most), bits);
+    }
+    put_words(warp, in, result, lanes);
+}
+
+/* To a whole double, or to a word. */
+static void run_round_double(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0);
     uint32_t bias = in->kind == U32 ? 0x80000000 : 0;
-    bool flushes = in->flags & FLUSHES;
-    Lanes result;
-    EACH_LANE (i) {
-        float value = float_of_bits(flushes ? flush_subnormal(bits_lane(a, i)) : bits_lane(a, i));
-        double whole = (double)nearbyintf(isnan(value) ? 0 : value) - bias;
-        result.u[i] = (uint32_t)(int32_t)(whole < INT32_MIN   ? INT32_MIN
-                                          : whole > INT32_MAX ? INT32_MAX
-                                                              : whole) ^
-                      bias;
+    double values[WARP_LANES];
+    Lanes result[2];
+    EACH_LANE (i)
+        values[i] = double_lane(a, i);
+    ROUND_LANES(values, , in->rounding);
+    if (in->kind == F64) {
+        EACH_LANE (i)
+            set_wide_lane(result, i, bits_of_double(values[i]));
+        put_wide(warp, in, result, 2, lanes);
+        return;
     }
-    put(warp, in, &result, lanes);
+    EACH_LANE (i) {
+        double whole = (isnan(values[i]) ? (double)INT32_MIN + 2. * bias : values[i]) - bias;
+        whole = whole > INT32_MIN ? whole : INT32_MIN;
+        result->u[i] = (uint32_t)(int32_t)(whole < INT32_MAX ? whole : INT32_MAX) ^ bias;
+    }
+    put(warp, in, result, lanes);
 }
 
 static void run_float_to_double(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
@@ -155,17 +236,51 @@ static void run_double_to_float(ExecWarp *warp, const ExecInstr *in, uint32_t la
     put(warp, in, &result, lanes);
 }
 
-static Operation quickest_for(const ExecInstr *in)
+ALWAYS_INLINE Words nearest_narrow(const ExecInstr *in, Signed operand, size_t vector)
 {
-    if (in->sources[0].absolute || in->sources[0].plus_one)
-        return run_any;
-    if (in->kind == F32 && (in->value == U32 || in->value == S32))
-        return run_word_to_float;
-    if (in->value == F32 && (in->kind == U32 || in->kind == S32))
-        return run_float_to_word;
-    if (!in->flags && in->kind == F64 && in->value == F32)
-        return run_float_to_double;
-    return !in->flags && in->kind == F32 && in->value == F64 ? run_double_to_float : run_any;
+    Floats values = (Floats)bits_vector(operand, vector);
+    return in->kind == F16 ? nearest_fp16(values) : nearest_bf16(values);
+}
+
+static void run_float_to_narrow(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Signed a = signed_source(warp, in, 0);
+    Words result[VECTORS];
+    EACH_VECTOR (v)
+        result[v] = nearest_narrow(in, a, v);
+    put_words(warp, in, result, lanes);
+}
+
+/* One that needs no rounding mode of the host's, or NULL. */
+static Operation modeless_operation(const ExecInstr *in)
+{
+    bool is_word = in->kind == U32 || in->kind == S32, keeps_range = !(in->flags & CLAMPS);
+    if (in->value == F32 && in->kind <= S32)
+        return run_float_to_integer;
+    if (in->value == F32 && in->kind == F32 && in->flags & TO_WHOLE && keeps_range)
+        return run_round_float;
+    if (in->value == F64 && (is_word || in->kind == F64) && in->flags & TO_WHOLE && keeps_range)
+        return run_round_double;
+    if (in->flags)
+        return NULL;
+    if (in->kind == F64)
+        return in->value <= S32 ? run_integer_to_double : in->value == F32 ? run_float_to_double : NULL;
+    return in->value == F32 && (in->kind == F16 || in->kind == BF16) && in->rounding == FE_TONEAREST
+               ? run_float_to_narrow
+               : NULL;
+}
+
+static void choose_operation(ExecInstr *in)
+{
+    bool is_plain = !in->sources[0].absolute && !in->sources[0].plus_one;
+    if (is_plain && modeless_operation(in))
+        in->run = modeless_operation(in);
+    else if (is_plain && in->kind == F32 && in->value <= S32 && !(in->flags & CLAMPS))
+        set_rounded(in, run_integer_to_float, run_rounded_in_vectors);
+    else if (!in->flags && in->kind == F32 && in->value == F64)
+        set_rounded(in, run_double_to_float, run_rounded_in_vectors);
+    else
+        set_rounded(in, run_any, run_rounded);
 }
 
 static uint32_t take_type(Decoder *d, char side)
@@ -201,7 +316,8 @@ static void decode_conversion(Decoder *d)
     skip_modifiers(d, in->kind < F16 ? "NTZ" : in->kind == in->value ? "PASS" : "");
     take_result(d, is_wide(in->kind) ? 2 : 1);
     take_source(d, operand_types[in->value]);
-    take_rounding(d, quickest_for(in));
+    take_rounding_mode(d);
+    choose_operation(in);
 }
 
 /* What results are shifted into: a register, or with .H1 its upper half. */
@@ -232,6 +348,15 @@ static void run_f2fp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         }
     }
     put(warp, in, &result, lanes);
+}
+
+static void run_plain_f2fp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
+    Words result[VECTORS];
+    EACH_VECTOR (v)
+        result[v] = nearest_narrow(in, a, v) << 16 | nearest_narrow(in, b, v);
+    put_words(warp, in, result, lanes);
 }
 
 /* in->other_value says whether the FP8 type is E5M2. */
@@ -300,7 +425,9 @@ static void decode_f2fp(Decoder *d)
     take_sources(d, AS_FP32, d->in->other_value);
     if (merges)
         take_source(d, AS_PART);
-    take_rounding(d, run_f2fp);
+    take_vector_rounding(d, run_f2fp);
+    if (d->in->other_value == 2 && !d->in->flags && d->in->rounding == FE_TONEAREST)
+        d->in->run = run_plain_f2fp;
 }
 
 /* Saturates A and B, and shifts them into the low end of C. */

@@ -4,51 +4,76 @@
 enum { ADD, MULTIPLY, FUSED };
 enum { PICKS_LEAST = 16, PICKS_GREATEST };
 
-ALWAYS_INLINE void arithmetic(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, int operation)
+/* One vector of lanes is two of doubles: the first two lanes of each quad, and the others. */
+ALWAYS_INLINE void read_doubles(Signed operand, size_t vector, bool has_signs, Doubles out[2])
+{
+    Words low = ((const Words *)operand.lanes)[vector], high = ((const Words *)&operand.lanes[1])[vector];
+    if (has_signs)
+        high = (high & operand.keep) ^ operand.flip;
+    out[0] = (Doubles)zip_low(low, high);
+    out[1] = (Doubles)zip_high(low, high);
+}
+
+ALWAYS_INLINE void arithmetic(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, int operation,
+                              bool has_signs)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
-    Lanes result[2];
-    EACH_LANE (i) {
-        double x = double_lane(a, i), y = double_lane(b, i);
-        double value = operation == ADD        ? x + y
-                       : operation == MULTIPLY ? x * y
-                                               : fma(x, y, double_lane(c, i));
-        set_wide_lane(result, i, canonical_double_bits(value));
+    Words low[VECTORS], high[VECTORS], largest = {0};
+    EACH_VECTOR (v) {
+        Doubles x[2], y[2], z[2];
+        read_doubles(a, v, has_signs, x);
+        read_doubles(b, v, has_signs, y);
+        read_doubles(c, v, has_signs, z);
+#pragma GCC unroll 2
+        for (size_t i = 0; i < 2; i++) {
+            if (operation == FUSED)
+                x[i] = fused_doubles(x[i], y[i], z[i]);
+            else
+                x[i] = operation == ADD ? x[i] + y[i] : x[i] * y[i];
+        }
+        low[v] = unzip_even((Words)x[0], (Words)x[1]);
+        high[v] = unzip_odd((Words)x[0], (Words)x[1]);
+        largest = max_words(largest, high[v] & INT32_MAX);
     }
-    put_wide(warp, in, result, 2, lanes);
+    /* A NaN that the host makes is quiet, so its high word tells. */
+    if (__builtin_expect(lanes_of((Ints)largest > 0x7ff00000, 0), 0)) {
+        EACH_VECTOR (v) {
+            Ints is_nan = (Ints)(high[v] & INT32_MAX) > 0x7ff00000;
+            low[v] &= ~(Words)is_nan;
+            high[v] = blend(is_nan, splat((uint32_t)(canonical_double_bits(NAN) >> 32)), high[v]);
+        }
+    }
+    put_pair(warp, in, low, high, lanes);
 }
 
-static void run_dadd(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    arithmetic(warp, in, lanes, ADD);
-}
-
-static void run_dmul(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    arithmetic(warp, in, lanes, MULTIPLY);
-}
-
-static void run_dfma(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    arithmetic(warp, in, lanes, FUSED);
-}
+OPERATION(run_dadd, arithmetic, ADD, false)
+OPERATION(run_dmul, arithmetic, MULTIPLY, false)
+OPERATION(run_dfma, arithmetic, FUSED, false)
+OPERATION(run_signed_dadd, arithmetic, ADD, true)
+OPERATION(run_signed_dmul, arithmetic, MULTIPLY, true)
+OPERATION(run_signed_dfma, arithmetic, FUSED, true)
 
 static void decode_arithmetic(Decoder *d)
 {
-    static const Operation operations[] = {run_dadd, run_dmul, run_dfma};
+    static const Operation operations[][2] = {
+        {run_dadd, run_signed_dadd}, {run_dmul, run_signed_dmul}, {run_dfma, run_signed_dfma}};
     int operation = position_among(d->opcode, "DADD|DMUL|DFMA");
     take_result(d, 2);
     take_sources(d, AS_FP64, operation == FUSED ? 3 : 2);
-    take_rounding(d, operations[operation]);
+    take_vector_rounding(d, operations[operation][has_signs(d->in)]);
 }
 
 static void run_dsetp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
-    Relations is = {0};
-    EACH_LANE (i)
-        NOTE_RELATION(is, i, double_lane(a, i), double_lane(b, i));
-    uint32_t holds = lanes_that_meet(in->kind, is);
+    uint32_t holds = 0;
+    EACH_VECTOR (v) {
+        Doubles x[2], y[2];
+        read_doubles(a, v, true, x);
+        read_doubles(b, v, true, y);
+        holds |= lanes_of(
+            (Ints)unzip_odd(VECTOR_MEETS(in->kind, x[0], y[0]), VECTOR_MEETS(in->kind, x[1], y[1])), v);
+    }
     if (in->other_value)
         put_truth(warp, in, joined(warp, in, holds), in->flags, lanes);
     else

@@ -3,9 +3,10 @@
 #ifndef SMSIM_EXEC_OPS_FRAGMENTS_H
 #define SMSIM_EXEC_OPS_FRAGMENTS_H
 
-#include "isa/exec/ops/dot_product.h"
+#include "isa/exec/memory_log.h"
+#include "isa/exec/ops/tiles.h"
 
-enum { MOST_ROWS = 16, MOST_DEPTH = 256, MOST_FLOATS = 512, QUAD = 4 };
+enum { MOST_ROWS = 16, MOST_DEPTH = 256, MOST_FLOATS = 512 };
 enum { SATURATES = 1, DIFFERS = 2, IS_SPARSE = 4, FIRST_OWN_FLAG = 8 };
 
 /* in->kind holds the three types, a byte each, and then a sparse A's selector. in->other_value is the depth.
@@ -44,12 +45,11 @@ typedef struct {
 
 typedef uint32_t Sums[MOST_ROWS][COLUMNS];
 
-ALWAYS_INLINE void decode_floats(Matrix *matrix, size_t count, Element type, bool negates)
+ALWAYS_INLINE void decode_floats(Matrix *matrix, size_t count, Element type)
 {
     for (size_t first = 0; first < count; first += WARP_LANES) {
         EACH_LANE (i) {
-            Term term =
-                term_of(type, matrix->bits[first + i] ^ (uint32_t)negates << (element_bits[type] - 1));
+            Term term = term_of(type, matrix->bits[first + i]);
             matrix->significands[first + i] = term.significand;
             matrix->exponents[first + i] = term.exponent;
         }
@@ -66,14 +66,14 @@ static inline void decode_integers(Matrix *matrix, size_t count, Element type)
     }
 }
 
-static inline void decode_elements(Matrix *matrix, size_t count, Element type, bool negates)
+static inline void decode_elements(Matrix *matrix, size_t count, Element type)
 {
     switch (type) {
-    case FP16: decode_floats(matrix, count, FP16, negates); break;
-    case BF16: decode_floats(matrix, count, BF16, negates); break;
-    case TF32: decode_floats(matrix, count, TF32, negates); break;
-    case E4M3: decode_floats(matrix, count, E4M3, negates); break;
-    case E5M2: decode_floats(matrix, count, E5M2, negates); break;
+    case FP16: decode_floats(matrix, count, FP16); break;
+    case BF16: decode_floats(matrix, count, BF16); break;
+    case TF32: decode_floats(matrix, count, TF32); break;
+    case E4M3: decode_floats(matrix, count, E4M3); break;
+    case E5M2: decode_floats(matrix, count, E5M2); break;
     default: decode_integers(matrix, count, type);
     }
 }
@@ -100,10 +100,9 @@ ALWAYS_INLINE void spread_register(const Lanes *words, Element type, uint32_t *o
     }
 }
 
-static inline void read_a_fragment(const ExecWarp *warp, const ExecInstr *in, MatrixA *a)
+static inline void read_a_fragment(const ExecInstr *in, const Lanes *next, MatrixA *a)
 {
     size_t depth = stored_depth(in), run = 128U / element_bits[type_of(in, 0)];
-    const Lanes *next = source(warp, in, 0);
     for (size_t k = 0; k < depth; k += run) {
         for (size_t row = 0; row < a->rows; row += 8)
             spread_register(next++, type_of(in, 0), &a->elements.bits[row * depth + k], depth, 1);
@@ -155,6 +154,12 @@ ALWAYS_INLINE void multiply_floats(const ExecWarp *warp, const ExecInstr *in, co
     }
 }
 
+ALWAYS_INLINE uint32_t integer_sum(const ExecInstr *in, uint32_t before, uint32_t products)
+{
+    uint32_t sum = before + products, overflows = ((sum ^ before) & (sum ^ products)) >> 31;
+    return choose(overflows & ((in->flags & SATURATES) != 0), INT32_MAX + (before >> 31), sum);
+}
+
 static inline void multiply_integers(const ExecInstr *in, const MatrixA *a, const Matrix *b, Sums sums)
 {
     bool differs = in->flags & DIFFERS;
@@ -166,17 +171,13 @@ static inline void multiply_integers(const ExecInstr *in, const MatrixA *a, cons
             EACH_COLUMN (j)
                 products[j] += differs ? value ^ factors[j] : value * factors[j];
         }
-        EACH_COLUMN (j) {
-            uint32_t before = sums[row][j], sum = before + (uint32_t)products[j];
-            uint32_t overflows = ((sum ^ before) & (sum ^ (uint32_t)products[j])) >> 31;
-            sums[row][j] = choose(overflows && in->flags & SATURATES, INT32_MAX + (before >> 31), sum);
-        }
+        EACH_COLUMN (j)
+            sums[row][j] = integer_sum(in, sums[row][j], (uint32_t)products[j]);
     }
 }
 
-/* Adds A times B to the sums in `before`. Lane 4g + t holds those of columns 2t and 2t + 1. */
-static inline void multiply_add(const ExecWarp *warp, const ExecInstr *in, const MatrixA *a, const Matrix *b,
-                                const Lanes *before, Lanes *after)
+static inline void multiply_any_elements(const ExecWarp *warp, const ExecInstr *in, const MatrixA *a,
+                                         const Matrix *b, const Lanes *before, Lanes *after)
 {
     union {
         alignas(32) Sums of_rows;
@@ -207,6 +208,111 @@ static inline void multiply_add(const ExecWarp *warp, const ExecInstr *in, const
             }
         }
     }
+}
+
+/* An A that is to be multiplied by one B or by several. Each way decodes it when it first needs it. */
+typedef struct {
+    const Lanes *registers; /* along the depth, and within that by set of eight rows */
+    size_t rows;
+    bool has_tile;
+    bool has_elements;
+    Tile tile;
+    MatrixA elements;
+} LeftFactor;
+
+/* A dry run wants only paths and addresses, so it leaves out the products that cannot change those. */
+static inline bool skips_products(const ExecWarp *warp, const ExecInstr *in)
+{
+    return (warp->launch->device->is_dry || (warp->block->log && warp->block->log->is_dry)) &&
+           !(warp->launch->program->traits[in - warp->code] & TRAIT_STEERS);
+}
+
+static inline size_t registers_in_depth(const ExecInstr *in)
+{
+    return stored_depth(in) * element_bits[type_of(in, 0)] / 128U;
+}
+
+static inline void take_left_factor(const ExecWarp *warp, const ExecInstr *in, const Lanes *registers,
+                                    size_t rows, LeftFactor *a)
+{
+    Element type = type_of(in, 0);
+    a->registers = registers;
+    a->rows = rows;
+    a->has_elements = false;
+    a->has_tile = !(in->flags & IS_SPARSE) && type_of(in, 2) != INT32 && rows == MOST_ROWS;
+    if (!a->has_tile)
+        return;
+    Tile *tile = &a->tile;
+    size_t expansion = element_bits[type] == 8 ? 2 : 1;
+    tile->adder = adder_of(warp->launch->device->sm_version, type, type_of(in, 2), in->other_value);
+    tile->halves = type == TF32 ? 1 : 2;
+    tile->count = registers_in_depth(in) * expansion;
+    tile->in_block = tile->adder.block / QUAD >> (tile->halves - 1);
+    a->has_tile = tile->in_block;
+    for (size_t r = 0; r < registers_in_depth(in) * ROW_SETS; r++)
+        a->has_tile &=
+            decode_register(&registers[r], type, FP32_BIAS, &tile->a[r % ROW_SETS][r / ROW_SETS * expansion]);
+}
+
+static inline bool multiply_quickly(const ExecInstr *in, Tile *tile, const Lanes *b, const Lanes *before,
+                                    Lanes *after)
+{
+    bool is_fit = true;
+    for (size_t r = 0; r < registers_in_depth(in); r++) {
+        Lanes grouped;
+        group_columns(&b[r], &grouped);
+        is_fit &= decode_register(&grouped, type_of(in, 1), 0,
+                                  &tile->b[element_bits[type_of(in, 1)] == 8 ? 2 * r : r]);
+    }
+    return is_fit && multiply_tile(tile, type_of(in, 2), before, after);
+}
+
+static inline void multiply_dense_integers(const ExecInstr *in, const LeftFactor *a, const Lanes *b,
+                                           const Lanes *before, Lanes *restrict after)
+{
+    size_t sets = a->rows / 8;
+    Lanes products[TILE_SUMS] = {0};
+    for (size_t r = 0; r < registers_in_depth(in); r++) {
+        Lanes grouped;
+        group_columns(&b[r], &grouped);
+        multiply_integer_registers(
+            (const Lanes *[]){&a->registers[r * sets], &a->registers[(r + 1) * sets - 1]},
+            (Element[]){type_of(in, 0), type_of(in, 1)}, &grouped, products);
+    }
+    for (size_t r = 0; r < 2 * sets; r++) {
+        EACH_LANE (i)
+            after[r].u[i] = integer_sum(in, before[r].u[i], products[r].u[i]);
+    }
+}
+
+static __attribute__((noinline, unused)) void multiply_generally(const ExecWarp *warp, const ExecInstr *in,
+                                                                 LeftFactor *a, const Lanes *b,
+                                                                 const Lanes *before, Lanes *after)
+{
+    if (!a->has_elements) {
+        a->elements.rows = a->rows;
+        read_a_fragment(in, a->registers, &a->elements);
+        decode_elements(&a->elements.elements, a->rows * stored_depth(in), type_of(in, 0));
+        find_depths(warp, in, &a->elements);
+        a->has_elements = true;
+    }
+    Matrix right;
+    for (size_t k = 0; k < in->other_value; k += 128U / element_bits[type_of(in, 1)])
+        spread_register(b++, type_of(in, 1), &right.bits[k * COLUMNS], 1, COLUMNS);
+    decode_elements(&right, (size_t)in->other_value * COLUMNS, type_of(in, 1));
+    multiply_any_elements(warp, in, &a->elements, &right, before, after);
+}
+
+/* Adds A times eight columns of B to the sums in `before`, which is not `after`. Lane 4g + t holds parts of
+ * column g of B, and the sums of columns 2t and 2t + 1. */
+static inline void multiply_add(const ExecWarp *warp, const ExecInstr *in, LeftFactor *a, const Lanes *b,
+                                const Lanes *before, Lanes *after)
+{
+    if (type_of(in, 2) == INT32 && type_of(in, 0) != BIT && !(in->flags & IS_SPARSE) &&
+        element_bits[type_of(in, 0)] == element_bits[type_of(in, 1)])
+        multiply_dense_integers(in, a, b, before, after);
+    else if (!a->has_tile || !multiply_quickly(in, &a->tile, b, before, after))
+        multiply_generally(warp, in, a, b, before, after);
 }
 
 static inline void take_matrix_types(Decoder *d)

@@ -107,6 +107,65 @@ static void run_arithmetic(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, &result, lanes);
 }
 
+/* The low and the high halves, with their signs, for the plain swizzles. */
+ALWAYS_INLINE void widen(Signed operand, HalfSwizzle swizzle, size_t vector, bool is_bf16, Floats halves[2])
+{
+    Words pairs = bits_vector(operand, vector);
+    if (is_bf16) {
+        halves[0] = (Floats)(pairs << 16);
+        halves[1] = (Floats)(pairs & 0xffff0000);
+    } else {
+        widen_fp16(pairs, halves);
+    }
+    if (swizzle == HALVES_LOW)
+        halves[1] = halves[0];
+    else if (swizzle == HALVES_HIGH)
+        halves[0] = halves[1];
+}
+
+/* As sum_rounded_to_odd. */
+ALWAYS_INLINE Floats floats_sum_rounded_to_odd(Floats x, Floats y)
+{
+    Floats sum = x + y, from_y = sum - x, lost = (x - (sum - from_y)) + (y - from_y);
+    Ints is_inexact = (Floats)((Words)lost & INT32_MAX) > 0;
+    return (Floats)(((Words)sum - ((Words)is_inexact & ((Words)lost ^ (Words)sum)) / 0x80000000) |
+                    ((Words)is_inexact & 1));
+}
+
+/* For forms without modifiers. FP32 holds any product of two FP16 values, and of two BF16 values unless it is
+ * extreme. */
+ALWAYS_INLINE void plain_arithmetic(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, bool is_bf16)
+{
+    Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
+    Words result[VECTORS] = {0};
+    Ints is_extreme = {0};
+    EACH_VECTOR (v) {
+        Floats x[2], y[2], z[2];
+        widen(a, (HalfSwizzle)in->sources[0].part, v, is_bf16, x);
+        widen(b, (HalfSwizzle)in->sources[1].part, v, is_bf16, y);
+        widen(c, (HalfSwizzle)in->sources[2].part, v, is_bf16, z);
+#pragma GCC unroll 2
+        for (uint32_t half = 0; half < 2; half++) {
+            Floats product = x[half] * y[half], size = (Floats)((Words)product & INT32_MAX);
+            is_extreme |= (size > 0x1p100F) | ((size < 0x1p-100F) & (x[half] != 0) & (y[half] != 0));
+            Floats sum = floats_sum_rounded_to_odd(product, z[half]);
+            result[v] |= (is_bf16 ? nearest_bf16(sum) : nearest_fp16(sum)) << 16 * half;
+        }
+    }
+    if (is_bf16 && lanes_of(is_extreme, 0))
+        run_arithmetic(warp, in, lanes);
+    else
+        put_words(warp, in, result, lanes);
+}
+
+OPERATION(run_plain_fp16, plain_arithmetic, false)
+OPERATION(run_plain_bf16, plain_arithmetic, true)
+
+static bool has_plain_swizzles(const ExecInstr *in)
+{
+    return max_u32(max_u32(in->sources[0].part, in->sources[1].part), in->sources[2].part) <= HALVES_HIGH;
+}
+
 static bool is_negative_zero(const Operand *operand)
 {
     return operand->file == FILE_POOL && operand->index == 0 && operand->flip;
@@ -120,11 +179,15 @@ static void run_load_constant(ExecWarp *warp, const ExecInstr *in, uint32_t lane
 
 static void run_widen(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    Lanes halves[2];
-    unpack(warp, in, in->value, halves);
-    EACH_LANE (i)
-        halves[0].u[i] = canonical_bits(halves[0].f[i]);
-    put(warp, in, halves, lanes);
+    Signed operand = signed_source(warp, in, in->value);
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        Floats halves[2];
+        widen(operand, (HalfSwizzle)in->sources[in->value].part, v, false, halves);
+        result[v] = (Words)halves[0];
+    }
+    make_nans_canonical(result);
+    put_words(warp, in, result, lanes);
 }
 
 static OperandType take_format(Decoder *d)
@@ -156,11 +219,13 @@ static void decode_arithmetic(Decoder *d)
     if (in->flags & RECTIFIES && !take_operand_named(d, "PT") && next_operand(d)[0])
         decode_problem(d, "a predicated .RELU");
     const Operand *sources = in->sources;
-    in->run = run_arithmetic;
+    in->run = in->flags > IS_BF16 || !has_plain_swizzles(in) ? run_arithmetic
+              : in->flags                                    ? run_plain_bf16
+                                                             : run_plain_fp16;
     if (operation == FUSED && in->flags <= IS_BF16 && adds_number && is_negative_zero(&sources[0]) &&
         sources[1].file == FILE_POOL && !sources[1].index && !sources[1].flip)
         in->run = run_load_constant;
-    if (operation == ADD && in->flags == GIVES_FP32 &&
+    if (operation == ADD && in->flags == GIVES_FP32 && has_plain_swizzles(in) &&
         (is_negative_zero(&sources[0]) || is_negative_zero(&sources[2]))) {
         in->value = is_negative_zero(&sources[0]) ? 2 : 0;
         in->run = run_widen;
@@ -184,12 +249,13 @@ static void run_extreme(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         }
     }
     for (uint32_t half = 0; half < 2; half++) {
-        EACH_LANE (i) {
-            bool negates =
-                multiplies_signs && (half_bits(warp, in, 0, half, i) ^ half_bits(warp, in, 1, half, i)) >> 15;
-            result.u[i] |=
-                narrow_bits(format_of(in), negates ? -best[half].f[i] : best[half].f[i], FE_TONEAREST)
-                << 16 * half;
+        for (size_t i = 0; multiplies_signs && i < WARP_LANES; i++)
+            best[half].u[i] ^=
+                (half_bits(warp, in, 0, half, i) ^ half_bits(warp, in, 1, half, i)) >> 15 << 31;
+        EACH_VECTOR (v) {
+            Floats values = ((const Floats *)&best[half])[v];
+            ((Words *)&result)[v] |= (in->flags & IS_BF16 ? nearest_bf16(values) : nearest_fp16(values))
+                                     << 16 * half;
         }
     }
     put(warp, in, &result, lanes);

@@ -19,34 +19,51 @@ static void take_carries_in(Decoder *d, size_t count)
     }
 }
 
-static void run_iadd3(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+/* What a form has, so that an operation can leave out the rest. */
+enum { SIGNS = 1, CARRIES_IN = 2, CARRIES_OUT = 4, EVERYTHING = 7 };
+
+static uint32_t parts_of(const ExecInstr *in)
 {
-    Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
-    Lanes result;
-    EACH_LANE (i)
-        result.u[i] = integer_lane(a, i) + integer_lane(b, i) + integer_lane(c, i);
-    put(warp, in, &result, lanes);
+    return (has_signs(in) ? SIGNS : 0U) | (in->flags & EXTENDED ? CARRIES_IN : 0U) |
+           (wants_predicate(in, 0) || wants_predicate(in, 1) ? CARRIES_OUT : 0U);
 }
 
-static void run_iadd3_with_carries(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+ALWAYS_INLINE Words term_of(Signed operand, size_t vector, uint32_t parts)
+{
+    return parts & SIGNS ? flipped_vector(operand, vector) : ((const Words *)operand.lanes)[vector];
+}
+
+/* 1 in the lanes that have one. */
+ALWAYS_INLINE Words carry_of(uint32_t lanes, size_t vector, uint32_t parts)
+{
+    return 0 - ((Words)mask_of(lanes, vector) & all_if(parts & CARRIES_IN));
+}
+
+ALWAYS_INLINE void add(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint32_t parts)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
     uint32_t first_in = predicate(warp, in, 0), second_in = predicate(warp, in, 1);
-    uint32_t once = 0, twice = 0;
-    Lanes result;
-    EACH_LANE (i) {
-        uint32_t small = a.plus + b.plus + c.plus + has_lane(first_in, i) + has_lane(second_in, i);
-        uint32_t two = bits_lane(a, i) + bits_lane(b, i);
-        uint32_t three = two + bits_lane(c, i);
-        result.u[i] = three + small;
-        uint32_t carries = (uint32_t)(two < bits_lane(a, i)) + (three < two) + (result.u[i] < three);
-        once |= lane_bit(i) & all_if(carries >= 1);
-        twice |= lane_bit(i) & all_if(carries >= 2);
+    uint32_t ones = parts & SIGNS ? a.plus + b.plus + c.plus : 0, once = 0, twice = 0;
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        Words two = term_of(a, v, parts) + term_of(b, v, parts), three = two + term_of(c, v, parts);
+        result[v] = three + ones + carry_of(first_in, v, parts) + carry_of(second_in, v, parts);
+        Ints carries = (two < term_of(a, v, parts)) + (three < two) + (result[v] < three);
+        once |= lanes_of(carries, v);
+        twice |= lanes_of(carries < -1, v);
     }
-    put(warp, in, &result, lanes);
-    put_predicate(warp, in, 0, once, lanes);
-    put_predicate(warp, in, 1, twice, lanes);
+    put_words(warp, in, result, lanes);
+    if (parts & CARRIES_OUT) {
+        put_predicate(warp, in, 0, once, lanes);
+        put_predicate(warp, in, 1, twice, lanes);
+    }
 }
+
+OPERATION(run_plain_iadd3, add, 0)
+OPERATION(run_signed_iadd3, add, SIGNS)
+OPERATION(run_iadd3_with_carries_in, add, SIGNS | CARRIES_IN)
+OPERATION(run_iadd3_with_carries_out, add, CARRIES_OUT)
+OPERATION(run_iadd3, add, EVERYTHING)
 
 static void run_iadd3_wide(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
@@ -72,19 +89,54 @@ static void decode_iadd3(Decoder *d)
     take_predicate_results(d, 2);
     take_sources(d, AS_INTEGER, 3);
     take_carries_in(d, 2);
-    in->run =
-        in->flags || wants_predicate(in, 0) || wants_predicate(in, 1) ? run_iadd3_with_carries : run_iadd3;
+    static const Operation by_parts[] = {run_plain_iadd3, run_signed_iadd3, run_iadd3_with_carries_in,
+                                         run_iadd3_with_carries_in, run_iadd3_with_carries_out};
+    in->run = parts_of(in) < COUNT_OF(by_parts) ? by_parts[parts_of(in)] : run_iadd3;
 }
 
-static void run_imad(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+ALWAYS_INLINE void multiply_add(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint32_t parts)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
-    uint32_t carry = predicate(warp, in, 0);
-    Lanes result;
-    EACH_LANE (i)
-        result.u[i] = integer_lane(a, i) * integer_lane(b, i) + integer_lane(c, i) + has_lane(carry, i);
-    put(warp, in, &result, lanes);
+    uint32_t carry = predicate(warp, in, 0), has_ones = all_if(parts & SIGNS);
+    Words result[VECTORS];
+    EACH_VECTOR (v)
+        result[v] =
+            (term_of(a, v, parts) + (a.plus & has_ones)) * (term_of(b, v, parts) + (b.plus & has_ones)) +
+            term_of(c, v, parts) + (c.plus & has_ones) + carry_of(carry, v, parts);
+    put_words(warp, in, result, lanes);
 }
+
+OPERATION(run_plain_imad, multiply_add, 0)
+OPERATION(run_imad, multiply_add, EVERYTHING)
+
+/* The compiler moves registers with "IMAD RZ * RZ + c". */
+static void run_imad_move(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    put(warp, in, source(warp, in, 2), lanes);
+}
+
+/* Without signs or carries. */
+ALWAYS_INLINE void multiply_add_wide(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, bool is_signed)
+{
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1),
+                *c = source_words(warp, in, 2);
+    Words low[VECTORS], high[VECTORS];
+    EACH_VECTOR (v) {
+        Longs first = multiply_even(zip_low(a[v], a[v]), zip_low(b[v], b[v]), is_signed) +
+                      (Longs)zip_low(c[v], c[VECTORS + v]);
+        Longs second = multiply_even(zip_high(a[v], a[v]), zip_high(b[v], b[v]), is_signed) +
+                       (Longs)zip_high(c[v], c[VECTORS + v]);
+        low[v] = unzip_even((Words)first, (Words)second);
+        high[v] = unzip_odd((Words)first, (Words)second);
+    }
+    if (in->flags & HIGH)
+        put_words(warp, in, high, lanes);
+    else
+        put_pair(warp, in, low, high, lanes);
+}
+
+OPERATION(run_signed_wide_imad, multiply_add_wide, true)
+OPERATION(run_unsigned_wide_imad, multiply_add_wide, false)
 
 static void run_imad_wide(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
@@ -122,28 +174,42 @@ static void decode_imad(Decoder *d)
     take_sources(d, AS_INTEGER, 2);
     take_source(d, wide_sum ? AS_INTEGER_64 : AS_INTEGER);
     take_carries_in(d, 1);
-    in->run = wide_sum ? run_imad_wide : run_imad;
+    if (parts_of(in))
+        in->run = wide_sum ? run_imad_wide : run_imad;
+    else if (wide_sum)
+        in->run = in->flags & IS_UNSIGNED ? run_unsigned_wide_imad : run_signed_wide_imad;
+    else
+        in->run = is_zero(&in->sources[0]) ? run_imad_move : run_plain_imad;
 }
 
 /* The first source's sign applies after the shift. */
-static void run_lea(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+ALWAYS_INLINE void shift_and_add(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, bool is_high,
+                                 uint32_t parts)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
-    const Lanes *above = source(warp, in, 2);
-    uint32_t shift = in->value, high = all_if(in->flags & HIGH), extends = all_if(in->flags & SIGN_EXTENDS);
+    const Words *lower = source_words(warp, in, 0), *above = source_words(warp, in, 2);
+    uint32_t shift = in->value, extends = all_if(in->flags & SIGN_EXTENDS), has_signs = all_if(parts & SIGNS);
     uint32_t carry_in = predicate(warp, in, 0), carry_out = 0;
-    Lanes result;
-    EACH_LANE (i) {
-        uint32_t low = a.lanes->u[i];
-        uint32_t upper = (above->u[i] | (extends & all_if(low >> 31))) << shift | low >> 1 >> (31 - shift);
-        uint32_t shifted = ((upper & high) | (low << shift & ~high)) ^ a.flip;
-        uint32_t sum = shifted + bits_lane(b, i);
-        result.u[i] = sum + a.plus + b.plus + has_lane(carry_in, i);
-        carry_out |= lane_bit(i) & (all_if(sum < shifted) | all_if(result.u[i] < sum));
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        Words upper = above[v] | ((Words)((Ints)lower[v] >> 31) & extends);
+        Words shifted = lower[v] << shift;
+        if (is_high)
+            shifted = upper << shift | lower[v] >> 1 >> (31 - shift);
+        shifted ^= a.flip & has_signs;
+        Words sum = shifted + term_of(b, v, parts);
+        result[v] = sum + ((a.plus + b.plus) & has_signs) + carry_of(carry_in, v, parts);
+        carry_out |= lanes_of((sum < shifted) | (result[v] < sum), v);
     }
-    put(warp, in, &result, lanes);
-    put_predicate(warp, in, 0, carry_out, lanes);
+    put_words(warp, in, result, lanes);
+    if (parts & CARRIES_OUT)
+        put_predicate(warp, in, 0, carry_out, lanes);
 }
+
+OPERATION(run_plain_lea, shift_and_add, false, 0)
+OPERATION(run_lea_with_carry_out, shift_and_add, false, CARRIES_OUT)
+OPERATION(run_high_lea, shift_and_add, true, CARRIES_IN)
+OPERATION(run_lea, shift_and_add, in->flags &HIGH, EVERYTHING)
 
 static void decode_lea(Decoder *d)
 {
@@ -158,7 +224,11 @@ static void decode_lea(Decoder *d)
         imply_source(d, 0);
     in->value = take_immediate(d) % 32;
     take_carries_in(d, 1);
-    in->run = run_lea;
+    uint32_t parts = parts_of(in);
+    if (in->flags & HIGH)
+        in->run = parts & (SIGNS | CARRIES_OUT) ? run_lea : run_high_lea;
+    else
+        in->run = parts == CARRIES_OUT ? run_lea_with_carry_out : parts ? run_lea : run_plain_lea;
 }
 
 static void run_iabs(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
@@ -177,16 +247,48 @@ static void decode_iabs(Decoder *d)
     d->in->run = run_iabs;
 }
 
+typedef enum { EQUAL, LESS, BELOW } Test;
+
+ALWAYS_INLINE uint32_t lanes_where(const ExecWarp *warp, const ExecInstr *in, Test test)
+{
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1);
+    uint32_t lanes = 0, bias = test == BELOW ? 0x80000000 : 0;
+    EACH_VECTOR (v)
+        lanes |= lanes_of(test == EQUAL ? a[v] == b[v] : (Ints)(a[v] ^ bias) < (Ints)(b[v] ^ bias), v);
+    return lanes;
+}
+
+/* A condition is one test or its opposite, once the sources are in the right order. in->kind inverts it. */
+ALWAYS_INLINE void set_by_test(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Test test)
+{
+    uint32_t holds = lanes_where(warp, in, test) ^ in->kind;
+    put_both_predicates(warp, in, holds, ~holds, lanes);
+}
+
+OPERATION(run_isetp_equal, set_by_test, EQUAL)
+OPERATION(run_isetp_less, set_by_test, LESS)
+OPERATION(run_isetp_below, set_by_test, BELOW)
+
+static void reduce_to_one_test(ExecInstr *in)
+{
+    bool inverts = bit_count(in->kind) == 2;
+    uint32_t relation = inverts ? in->kind ^ (IF_LESS | IF_EQUAL | IF_GREATER) : in->kind;
+    if (relation == IF_GREATER) {
+        Operand first = in->sources[0];
+        in->sources[0] = in->sources[1];
+        in->sources[1] = first;
+    }
+    in->kind = all_if(inverts);
+    in->run = relation == IF_EQUAL      ? run_isetp_equal
+              : in->flags & IS_UNSIGNED ? run_isetp_below
+                                        : run_isetp_less;
+}
+
 /* With .EX it compares high words, and the second predicate is the verdict on the low ones. */
 static void run_isetp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    const Lanes *a = source(warp, in, 0), *b = source(warp, in, 1);
-    uint32_t bias = in->flags & IS_UNSIGNED ? 0x80000000 : 0;
-    Relations is = {0};
-    EACH_LANE (i) {
-        is.less |= lane_bit(i) & all_if((int32_t)(a->u[i] ^ bias) < (int32_t)(b->u[i] ^ bias));
-        is.equal |= lane_bit(i) & all_if(a->u[i] == b->u[i]);
-    }
+    Relations is = {.less = lanes_where(warp, in, in->flags & IS_UNSIGNED ? BELOW : LESS),
+                    .equal = lanes_where(warp, in, EQUAL)};
     is.greater = ~(is.less | is.equal);
     uint32_t holds = lanes_that_meet(in->kind, is);
     if (in->flags & EXTENDED)
@@ -204,6 +306,8 @@ static void decode_isetp(Decoder *d)
     if (d->in->flags & EXTENDED && next_is_predicate(d)) /* Volta's text leaves out a last PT */
         take_predicate(d);
     d->in->run = run_isetp;
+    if (!(d->in->flags & EXTENDED) && d->in->kind && d->in->kind < (IF_LESS | IF_EQUAL | IF_GREATER))
+        reduce_to_one_test(d->in);
 }
 
 static void run_imnmx(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)

@@ -5,8 +5,7 @@ enum { SHIFTS_RIGHT = 1, WRAPS = 2, HIGH = 4, IS_SIGNED = 8, GIVES_SHIFT = 16, J
 
 static void run_mov(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    Lanes result = *source(warp, in, 0);
-    put(warp, in, &result, lanes);
+    put(warp, in, source(warp, in, 0), lanes);
 }
 
 static void decode_mov(Decoder *d)
@@ -36,17 +35,22 @@ static void decode_rpcmov(Decoder *d)
     d->in->run = run_mov;
 }
 
-static void run_sel(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+ALWAYS_INLINE void select_sources(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, bool is_plain)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
     uint32_t first = predicate(warp, in, 0);
-    Lanes result;
-    EACH_LANE (i) {
-        uint32_t bits = choose(has_lane(first, i), bits_lane(a, i), bits_lane(b, i));
-        result.u[i] = choose(in->flags, flush_subnormal(bits), bits);
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        result[v] = is_plain
+                        ? blend(mask_of(first, v), source_words(warp, in, 0)[v], source_words(warp, in, 1)[v])
+                        : blend(mask_of(first, v), bits_vector(a, v), bits_vector(b, v));
+        result[v] = !is_plain && in->flags ? flush_subnormals(result[v]) : result[v];
     }
-    put(warp, in, &result, lanes);
+    put_words(warp, in, result, lanes);
 }
+
+OPERATION(run_plain_sel, select_sources, true)
+OPERATION(run_sel, select_sources, false)
 
 static void decode_sel(Decoder *d)
 {
@@ -54,7 +58,7 @@ static void decode_sel(Decoder *d)
     take_result(d, 1);
     take_sources(d, d->opcode[0] == 'F' ? AS_FP32 : AS_BITS, 2);
     take_predicate(d);
-    d->in->run = run_sel;
+    d->in->run = d->in->flags || has_signs(d->in) ? run_sel : run_plain_sel;
 }
 
 ALWAYS_INLINE uint32_t mix(uint32_t selector, uint32_t ones, uint32_t zeros)
@@ -62,25 +66,64 @@ ALWAYS_INLINE uint32_t mix(uint32_t selector, uint32_t ones, uint32_t zeros)
     return zeros ^ (selector & (zeros ^ ones));
 }
 
-ALWAYS_INLINE uint32_t look_up(uint32_t table, uint32_t a, uint32_t b, uint32_t c)
+ALWAYS_INLINE void put_logic(ExecWarp *warp, const ExecInstr *in, const Words result[VECTORS], uint32_t lanes)
 {
-#define ENTRY(n) mix(c, all_if(table >> ((n) + 1) & 1), all_if(table >> (n)&1))
-    return mix(a, mix(b, ENTRY(6), ENTRY(4)), mix(b, ENTRY(2), ENTRY(0)));
-#undef ENTRY
+    put_words(warp, in, result, lanes);
+    if (!wants_predicate(in, 0))
+        return;
+    uint32_t zero = 0, other = predicate(warp, in, 0);
+    EACH_VECTOR (v)
+        zero |= lanes_of(result[v] == 0, v);
+    zero &= in->extends_zero ? warp->flags[FLAG_ZERO] : UINT32_MAX;
+    put_predicate(warp, in, 0, in->flags & JOINS_WITH_AND ? ~zero & other : ~zero | other, lanes);
 }
 
-static void run_lop3(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+/* The tables that compilers use most, and what they compute. */
+#define COMMON_TABLES(X)                                                                                     \
+    X(0xc0, a &b)                                                                                            \
+    X(0xfc, a | b)                                                                                           \
+    X(0x3c, a ^ b)                                                                                           \
+    X(0x33, ~b)                                                                                              \
+    X(0x30, a & ~b)                                                                                          \
+    X(0x0c, ~a &b)                                                                                           \
+    X(0x80, a &b &c)                                                                                         \
+    X(0xfe, a | b | c)                                                                                       \
+    X(0x96, a ^ b ^ c)                                                                                       \
+    X(0xf8, a | (b & c))                                                                                     \
+    X(0xea, (a & b) | c)                                                                                     \
+    X(0x78, a ^ (b & c))                                                                                     \
+    X(0xe2, c ^ (b & (a ^ c)))
+
+#define MIX(selector, ones, zeros) ((zeros) ^ ((selector) & ((zeros) ^ (ones))))
+#define ENTRY(n) MIX(c, all_if(table >> ((n) + 1) & 1), all_if(table >> (n)&1))
+#define LOGIC(name, expression)                                                                              \
+    static void run_lop3_##name(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)                         \
+    {                                                                                                        \
+        __attribute__((unused)) uint32_t table = in->value;                                                  \
+        Words result[VECTORS];                                                                               \
+        EACH_VECTOR (v) {                                                                                    \
+            __attribute__((unused)) Words a = source_words(warp, in, 0)[v],                                  \
+                                          b = source_words(warp, in, 1)[v],                                  \
+                                          c = source_words(warp, in, 2)[v];                                  \
+            result[v] = (expression);                                                                        \
+        }                                                                                                    \
+        put_logic(warp, in, result, lanes);                                                                  \
+    }
+COMMON_TABLES(LOGIC)
+LOGIC(any, MIX(a, MIX(b, ENTRY(6), ENTRY(4)), MIX(b, ENTRY(2), ENTRY(0))))
+
+static uint32_t look_up(uint32_t table, uint32_t a, uint32_t b, uint32_t c)
 {
-    const Lanes *a = source(warp, in, 0), *b = source(warp, in, 1), *c = source(warp, in, 2);
-    uint32_t table = in->value;
-    Lanes result;
-    EACH_LANE (i)
-        result.u[i] = look_up(table, a->u[i], b->u[i], c->u[i]);
-    put(warp, in, &result, lanes);
-    if (wants_predicate(in, 0)) {
-        uint32_t nonzero = ~lanes_equal_to(&result, 0) | (in->extends_zero ? ~warp->flags[FLAG_ZERO] : 0),
-                 other = predicate(warp, in, 0);
-        put_predicate(warp, in, 0, in->flags & JOINS_WITH_AND ? nonzero & other : nonzero | other, lanes);
+    return MIX(a, MIX(b, ENTRY(6), ENTRY(4)), MIX(b, ENTRY(2), ENTRY(0)));
+}
+
+static Operation operation_for_table(uint32_t table)
+{
+    switch (table) {
+#define CASE(number, expression)                                                                             \
+    case number: return run_lop3_##number;
+        COMMON_TABLES(CASE)
+    default: return run_lop3_any;
     }
 }
 
@@ -94,7 +137,7 @@ static void decode_lop3(Decoder *d)
     d->in->value = take_immediate(d);
     if (!is_before_volta(d))
         take_predicate(d);
-    d->in->run = run_lop3;
+    d->in->run = operation_for_table(d->in->value);
 }
 
 /* The older form has two inputs, each of which may be inverted. */
@@ -111,7 +154,7 @@ static void decode_lop(Decoder *d)
     const uint32_t tables[] = {inputs[0] & inputs[1], inputs[0] | inputs[1], inputs[0] ^ inputs[1],
                                inputs[1]};
     d->in->value = tables[operation] & 0xff;
-    d->in->run = run_lop3;
+    d->in->run = operation_for_table(d->in->value);
 }
 
 /* An input is a predicate or, as in->flags marks, a register's sign. */
@@ -147,18 +190,41 @@ static void decode_plop3(Decoder *d)
     d->in->run = run_plop3;
 }
 
+/* The result starts at this bit of fill:fill:high:low:0:0. */
+ALWAYS_INLINE uint32_t start_of_shifted(uint32_t flags, uint32_t width, uint32_t amount)
+{
+    uint32_t shift = choose(flags & WRAPS, amount & (width - 1), min_u32(amount, width));
+    return (flags & HIGH ? 96 : 64) + choose(flags & SHIFTS_RIGHT, shift, 0 - shift);
+}
+
+/* Where every lane has one amount, it is two plain shifts of two of those words. */
+static void run_shf_by_one_amount(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    static const Lanes zeros;
+    const Words *low = source_words(warp, in, 0), *high = source_words(warp, in, 2),
+                *none = (const Words *)&zeros;
+    uint32_t start = start_of_shifted(in->flags, in->value, source(warp, in, 1)->u[0]), index = start / 32;
+    Words result[VECTORS];
+    if (in->flags & IS_SIGNED && index >= 3) {
+        EACH_VECTOR (v)
+            result[v] = (Words)((Ints)high[v] >> (index == 3 ? start % 32 : 31));
+    } else {
+        const Words *under = index == 2 ? low : index == 3 ? high : none;
+        const Words *over = index == 1 ? low : index == 2 ? high : none;
+        EACH_VECTOR (v)
+            result[v] = under[v] >> start % 32 | over[v] << 1 << (31 - start % 32);
+    }
+    put_words(warp, in, result, lanes);
+}
+
 /* Shifts the pair high:low, and gives one word of it. */
 static void run_shf(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     const Lanes *low = source(warp, in, 0), *amount = source(warp, in, 1), *high = source(warp, in, 2);
-    uint32_t width = in->value, wraps = all_if(in->flags & WRAPS), is_signed = all_if(in->flags & IS_SIGNED);
-    bool right = in->flags & SHIFTS_RIGHT;
-    uint32_t word = in->flags & HIGH ? 32 : 0;
+    uint32_t width = in->value, flags = in->flags, is_signed = all_if(flags & IS_SIGNED);
     Lanes result;
     EACH_LANE (i) {
-        uint32_t shift = (amount->u[i] & (width - 1) & wraps) | (min_u32(amount->u[i], width) & ~wraps);
-        /* The result starts at this bit of fill:fill:high:low:0:0. */
-        uint32_t start = right ? 64 + word + shift : 64 + word - shift;
+        uint32_t start = start_of_shifted(flags, width, amount->u[i]);
         uint32_t fill = is_signed & all_if(high->s[i] < 0), index = start / 32;
         uint32_t under =
             choose(index == 2, low->u[i], choose(index == 3, high->u[i], fill & all_if(index > 3)));
@@ -178,7 +244,7 @@ static void decode_shf(Decoder *d)
     take_result(d, 1);
     take_sources(d, AS_BITS, 3);
     d->in->flags |= is_before_volta(d) && !(d->in->flags & SHIFTS_RIGHT) ? HIGH : 0;
-    d->in->run = run_shf;
+    d->in->run = is_same_in_all_lanes(&d->in->sources[1]) ? run_shf_by_one_amount : run_shf;
 }
 
 /* The other modes of the PTX manual, as the plain selectors that they stand for. */
@@ -208,20 +274,46 @@ static void run_prmt(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, &result, lanes);
 }
 
+static void run_prmt_by_one_selector(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    uint32_t selectors = source(warp, in, 1)->u[0];
+    Words result[VECTORS] = {0};
+#pragma GCC unroll 4
+    for (uint32_t byte = 0; byte < 4; byte++, selectors >>= 4) {
+        const Words *from = source_words(warp, in, selectors & 4 ? 2 : 0);
+        uint32_t up = 24 - selectors % 4 * 8, down = selectors & 8 ? 31 : 24 - 8 * byte;
+        EACH_VECTOR (v)
+            result[v] |= (Words)((Ints)(from[v] << up) >> down) & 0xffU << 8 * byte;
+    }
+    put_words(warp, in, result, lanes);
+}
+
 static void decode_prmt(Decoder *d)
 {
     d->in->kind = (uint32_t)take_choice(d, "IDX|F4E|B4E|RC8|ECL|ECR|RC16", 0);
     take_result(d, 1);
     take_sources(d, AS_BITS, 3);
-    d->in->run = run_prmt;
+    d->in->run =
+        !d->in->kind && is_same_in_all_lanes(&d->in->sources[1]) ? run_prmt_by_one_selector : run_prmt;
 }
 
-static uint32_t leading_one(uint32_t bits, uint32_t flags)
+/* Unlike bit_count and the host's own instructions, these two become vectors. */
+ALWAYS_INLINE uint32_t ones_in(uint32_t bits)
 {
-    bits ^= all_if(flags & IS_SIGNED && bits >> 31);
-    if (!bits)
-        return UINT32_MAX;
-    return flags & GIVES_SHIFT ? (uint32_t)__builtin_clz(bits) : 31 - (uint32_t)__builtin_clz(bits);
+    bits -= bits >> 1 & 0x55555555;
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333);
+    bits = (bits + (bits >> 4)) & 0x0f0f0f0f;
+    bits += bits >> 8;
+    return (bits + (bits >> 16)) & 0x3f;
+}
+
+ALWAYS_INLINE uint32_t leading_one(uint32_t bits, uint32_t flags)
+{
+    bits ^= all_if(flags & IS_SIGNED) & all_if(bits >> 31);
+    /* Without the bit below the leading one, the conversion cannot round up to the next exponent. */
+    uint32_t field = bits_of_float((float)(int32_t)(bits & ~(bits >> 1))) >> 23;
+    uint32_t position = choose(bits >> 31, 31, field - 127);
+    return choose(flags & GIVES_SHIFT, 31 - position, position) | all_if(!bits);
 }
 
 enum { COUNT_ONES, REVERSE, FIND_LEADING_ONE };
@@ -230,11 +322,17 @@ static void run_bit_scan(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0), mask = signed_source(warp, in, 1);
     Lanes result;
-    EACH_LANE (i) {
-        uint32_t bits = integer_lane(a, i) & integer_lane(mask, i);
-        result.u[i] = in->kind == COUNT_ONES ? bit_count(bits)
-                      : in->kind == REVERSE  ? reverse_bits(bits)
-                                             : leading_one(bits, in->flags);
+    EACH_LANE (i)
+        result.u[i] = integer_lane(a, i) & integer_lane(mask, i);
+    if (in->kind == COUNT_ONES) {
+        EACH_LANE (i)
+            result.u[i] = ones_in(result.u[i]);
+    } else if (in->kind == REVERSE) {
+        EACH_LANE (i)
+            result.u[i] = reverse_bits(result.u[i]);
+    } else {
+        EACH_LANE (i)
+            result.u[i] = leading_one(result.u[i], in->flags);
     }
     put(warp, in, &result, lanes);
     put_predicate(warp, in, 0, ~lanes_equal_to(&result, UINT32_MAX), lanes);

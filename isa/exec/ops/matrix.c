@@ -1,57 +1,69 @@
 /* One warp's matrix multiply-add. in->value is the number of rows. */
 #include "isa/exec/ops/fragments.h"
+#include "isa/exec/ops/layouts.h"
 #include "isa/exec/ops/rounding.h"
 
-/* Lane 4g + t holds parts of column g of B. */
 static void run_mma(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    MatrixA a;
-    Matrix b;
-    a.rows = in->value;
-    read_a_fragment(warp, in, &a);
-    decode_elements(&a.elements, a.rows * stored_depth(in), type_of(in, 0), false);
-    find_depths(warp, in, &a);
-    const Lanes *next = source(warp, in, 1);
-    for (size_t k = 0; k < in->other_value; k += 128U / element_bits[type_of(in, 1)])
-        spread_register(next++, type_of(in, 1), &b.bits[k * COLUMNS], 1, COLUMNS);
-    decode_elements(&b, (size_t)in->other_value * COLUMNS, type_of(in, 1), false);
-    Lanes result[QUAD] = {0};
-    multiply_add(warp, in, &a, &b, source(warp, in, 2), result);
+    if (skips_products(warp, in))
+        return;
+    warp->block->tiles_multiplied++;
+    LeftFactor a;
+    Lanes result[QUAD];
+    take_left_factor(warp, in, source(warp, in, 0), in->value, &a);
+    multiply_add(warp, in, &a, source(warp, in, 1), source(warp, in, 2), result);
     put_wide(warp, in, result, registers_for(in->value * COLUMNS, type_of(in, 2)), lanes);
 }
 
-static double double_element(const ExecWarp *warp, const ExecInstr *in, size_t operand, size_t lane,
-                             size_t index)
+/* The `pairs` pairs of registers from `first` on, with the operand's signs, in order of lane. */
+ALWAYS_INLINE void read_doubles(const ExecWarp *warp, const ExecInstr *in, size_t operand, size_t first,
+                                size_t pairs, double *out)
 {
-    const Operand *signs = &in->sources[operand];
-    double value = double_of_bits(wide_lane(source(warp, in, operand) + 2 * index, lane));
-    value = signs->clear ? fabs(value) : value;
-    return signs->flip ? -value : value;
+    Signed signs = signed_source(warp, in, operand);
+    Lanes registers[QUAD];
+    for (size_t r = 0; r < 2 * pairs; r++) {
+        EACH_VECTOR (v) {
+            Words bits = ((const Words *)&signs.lanes[2 * first + r])[v];
+            if (r % 2)
+                bits = (bits & signs.keep) ^ signs.flip;
+            ((Words *)&registers[r])[v] = bits;
+        }
+    }
+    pack_lanes(registers, pairs * sizeof(double), (uint8_t *)out);
 }
 
 /* In FP64 it is a chain of fused multiply-adds, in order of depth. */
 static void run_double_mma(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    enum { MOST_DOUBLE_DEPTH = 16 };
-    double b[MOST_DOUBLE_DEPTH][COLUMNS];
-    size_t sets = in->value / 8;
-    for (size_t k = 0; k < in->other_value; k++) {
-        for (size_t j = 0; j < COLUMNS; j++)
-            b[k][j] = double_element(warp, in, 1, j * QUAD + k % QUAD, k / QUAD);
+    enum { MOST_DOUBLE_DEPTH = 16, DOUBLES = VECTOR_LANES / 2, ROW_VECTORS = COLUMNS / DOUBLES };
+    double b[MOST_DOUBLE_DEPTH][COLUMNS], a[MATRIX_ROWS][QUAD], sums[MATRIX_ROWS][COLUMNS];
+    size_t sets = in->value / MATRIX_ROWS, steps = in->other_value / QUAD;
+    if (skips_products(warp, in))
+        return;
+    warp->block->tiles_multiplied++;
+    for (size_t step = 0; step < steps; step++) {
+        double columns[COLUMNS][QUAD];
+        read_doubles(warp, in, 1, step, 1, (double *)columns);
+        EACH_LANE (i)
+            b[step * QUAD + i / COLUMNS][i % COLUMNS] = columns[i % COLUMNS][i / COLUMNS];
     }
-    Lanes result[2 * QUAD] = {0};
-    for (size_t row = 0; row < in->value; row++) {
-        size_t quad = row % 8 * QUAD, set = row / 8;
-        double sums[COLUMNS];
-        for (size_t j = 0; j < COLUMNS; j++)
-            sums[j] = double_element(warp, in, 2, quad + j / 2, 2 * set + j % 2);
-        for (size_t k = 0; k < in->other_value; k++) {
-            double value = double_element(warp, in, 0, quad + k % QUAD, k / QUAD * sets + set);
-            EACH_COLUMN (j)
-                sums[j] = fma(value, b[k][j], sums[j]);
+    Lanes result[2 * QUAD];
+    for (size_t set = 0; set < sets; set++) {
+        read_doubles(warp, in, 2, 2 * set, 2, (double *)sums);
+        for (size_t step = 0; step < steps; step++) {
+            read_doubles(warp, in, 0, step * sets + set, 1, (double *)a);
+#pragma GCC unroll 4
+            for (size_t i = 0; i < (size_t)MATRIX_ROWS * ROW_VECTORS; i++) {
+                Doubles sum = ((Doubles *)sums)[i];
+                EACH_IN_QUAD (k)
+                    sum = fused_doubles((Doubles)((Longs){0} + bits_of_double(a[i / ROW_VECTORS][k])),
+                                        ((const Doubles *)b[step * QUAD + k])[i % ROW_VECTORS], sum);
+                Ints is_nan = (Ints)(sum != sum); /* NOLINT(misc-redundant-expression) */
+                ((Words *)sums)[i] =
+                    blend(is_nan, (Words)((Longs){0} + canonical_double_bits(NAN)), (Words)sum);
+            }
         }
-        for (size_t j = 0; j < COLUMNS; j++)
-            set_wide_lane(result + 2 * (2 * set + j % 2), quad + j / 2, canonical_double_bits(sums[j]));
+        unpack_lanes((const uint8_t *)sums, 2 * sizeof(double), result + QUAD * set);
     }
     put_wide(warp, in, result, QUAD * sets, lanes);
 }
@@ -77,8 +89,8 @@ ALWAYS_INLINE void read_volta_factors(const ExecWarp *warp, const ExecInstr *in,
 }
 
 /* Each step gives two registers. Its sums are taken in runs of eight lanes. */
-ALWAYS_INLINE void volta_step(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Element addend,
-                              Element type)
+ALWAYS_INLINE void general_volta_step(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Element addend,
+                                      Element type)
 {
     static const uint8_t in_order[QUAD] = {0, 1, 2, 3};
     size_t count = type == FP16 ? 4 : 2;
@@ -97,8 +109,8 @@ ALWAYS_INLINE void volta_step(ExecWarp *warp, const ExecInstr *in, uint32_t lane
                 addend == FP16 ? half_at(c, lane / QUAD * QUAD + row % QUAD, column % QUAD) : c[own].u[lane];
         }
     }
-    decode_floats(&a, count * WARP_LANES * QUAD, FP16, false);
-    decode_floats(&b, count * WARP_LANES * QUAD, FP16, false);
+    decode_floats(&a, count * WARP_LANES * QUAD, FP16);
+    decode_floats(&b, count * WARP_LANES * QUAD, FP16);
     Adder adder = adder_of(warp->launch->device->sm_version, FP16, addend, QUAD);
     for (size_t first = 0; first < count * WARP_LANES; first += COLUMNS) {
         size_t place = first * QUAD;
@@ -117,14 +129,89 @@ ALWAYS_INLINE void volta_step(ExecWarp *warp, const ExecInstr *in, uint32_t lane
     put_wide(warp, in, sums, 2, lanes);
 }
 
+/* Afterwards a lane has the four depths of one row of A or column of B, however the operand was laid out. */
+static bool decode_volta_factors(const ExecWarp *warp, const ExecInstr *in, size_t operand, Pairs out[2])
+{
+    const Words *given = source_words(warp, in, operand);
+    Lanes turned[2];
+    if ((in->sources[operand].part == BY_ROWS) != (operand == 0)) {
+        EACH_VECTOR (v) {
+            Words own = lane_numbers(v), depths[QUAD];
+            EACH_IN_QUAD (k)
+                depths[k] = blend((own & 2) != 0, quad_lane(given[VECTORS + v], k), quad_lane(given[v], k)) >>
+                            (own & 1) * 16;
+            for (size_t r = 0; r < 2; r++)
+                ((Words *)&turned[r])[v] = (depths[2 * r] & 0xffff) | depths[2 * r + 1] << 16;
+        }
+        given = (const Words *)turned;
+    }
+    int16_t bias = operand ? 0 : FP32_BIAS;
+    return decode_register((const Lanes *)given, FP16, bias, &out[0]) &&
+           decode_register((const Lanes *)given + 1, FP16, bias, &out[1]);
+}
+
+/* The lanes' i-th sums, in the quick way of tiles.h. */
+ALWAYS_INLINE Floats volta_sum(const Adder *adder, const Pairs a[2], const Pairs b[2], uint32_t i, size_t v,
+                               Element type, Floats addend, Extremes *seen)
+{
+    Words own = lane_numbers(v), row = own, column = splat(i), products = {0};
+    if (type == FP32) {
+        row = (own & 1) + (i & 2);
+        column = (own & 2) + (i & 1);
+    }
+    size_t b_vector = v % (VECTORS / 2) + i / QUAD * (VECTORS / 2);
+    Shorts largest = least_exponents(adder);
+#pragma GCC unroll 2
+    for (size_t r = 0; r < 2; r++)
+        largest = max_shorts(largest,
+                             (Shorts)permute_quads(((const Words *)&a[r].exponents)[v], row) +
+                                 (Shorts)permute_quads(((const Words *)&b[r].exponents)[b_vector], column));
+    Floats scale = scale_of_block(adder, largest, addend, type, seen);
+    EACH_IN_QUAD (k)
+        products += (Words)ints_of(
+            (Floats)permute_quads(((const Words *)&a[k / 2].values[k % 2])[v], row) *
+            (Floats)permute_quads(((const Words *)&b[k / 2].values[k % 2])[b_vector], column) * scale);
+    return sum_of_block(adder, products, addend, scale, type, seen);
+}
+
+ALWAYS_INLINE bool quick_volta_step(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Element type)
+{
+    Pairs a[2], b[2];
+    if (!decode_volta_factors(warp, in, 0, a) || !decode_volta_factors(warp, in, 1, b))
+        return false;
+    Adder adder = adder_of(warp->launch->device->sm_version, FP16, type, QUAD);
+    Extremes seen = {.least_sum = splat(UINT32_MAX)};
+    Lanes result[2];
+    for (uint32_t r = 0, i = 2 * in->value; r < 2; r++, i++) {
+        for (size_t v = 0; v < VECTORS; v++) {
+            Words before = ((const Words *)&source(warp, in, 2)[r])[v], *after = &((Words *)&result[r])[v];
+            Floats halves[2];
+            widen_fp16(before, halves);
+            if (type == FP32)
+                *after = (Words)volta_sum(&adder, a, b, i, v, FP32, (Floats)before, &seen);
+            else
+                *after = nearest_fp16(volta_sum(&adder, a, b, 2 * i, v, FP16, halves[0], &seen)) |
+                         nearest_fp16(volta_sum(&adder, a, b, 2 * i + 1, v, FP16, halves[1], &seen)) << 16;
+        }
+    }
+    if (!is_within_range(&seen))
+        return false;
+    put_wide(warp, in, result, 2, lanes);
+    return true;
+}
+
 static void run_volta_step(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
+    if (skips_products(warp, in) || (type_of(in, 2) == FP16      ? quick_volta_step(warp, in, lanes, FP16)
+                                     : in->flags & WIDENS_ADDEND ? false
+                                                                 : quick_volta_step(warp, in, lanes, FP32)))
+        return;
     if (type_of(in, 2) == FP16)
-        volta_step(warp, in, lanes, FP16, FP16);
+        general_volta_step(warp, in, lanes, FP16, FP16);
     else if (in->flags & WIDENS_ADDEND)
-        volta_step(warp, in, lanes, FP16, FP32);
+        general_volta_step(warp, in, lanes, FP16, FP32);
     else
-        volta_step(warp, in, lanes, FP32, FP32);
+        general_volta_step(warp, in, lanes, FP32, FP32);
 }
 
 static void decode_volta_step(Decoder *d, Element sum)
@@ -164,7 +251,7 @@ static void decode_mma(Decoder *d)
     if (type_of(in, 0) == FP64 ? shape[1] > 16 || in->flags : row_bits % 128 || row_bits > 256)
         decode_problem(d, "this form of %s", d->opcode);
     if (type_of(in, 0) == FP64)
-        take_rounding(d, run_double_mma);
+        take_vector_rounding(d, run_double_mma);
     else
         in->run = run_mma;
 }

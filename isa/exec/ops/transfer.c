@@ -1,8 +1,8 @@
 /* Loads and stores. */
-#include "isa/exec/addresses.h"
+#include "isa/exec/ops/layouts.h"
+#include "isa/exec/ops/places.h"
 
 enum { IS_SIGNED = 1, TRANSPOSES = 2 };
-enum { ROW_BYTES = 16, MATRIX_ROWS = 8, QUAD = 4, GROUP = 8 };
 
 static uint32_t take_size(Decoder *d)
 {
@@ -13,33 +13,104 @@ static uint32_t take_size(Decoder *d)
     return divide_up(d->in->bytes, 4);
 }
 
-ALWAYS_INLINE void gather_words(ExecWarp *warp, const ExecInstr *in, const Pointers *from, size_t words,
-                                uint32_t lanes)
+/* Tiled code reads rows and broadcasts. Either lies within the span of one vector from its first lane. */
+ALWAYS_INLINE bool load_words_from_windows(const Places *from, Words out[VECTORS])
 {
-    Lanes result[4];
-    EACH_LANE (i) {
-        for (size_t word = 0; word < words; word++)
-            memcpy(&result[word].u[i], from->at[i] + 4 * word, 4);
+    const Words *offsets = (const Words *)&from->offsets;
+    Words steps[VECTORS], all_steps = {0};
+    EACH_VECTOR (v) {
+        steps[v] = offsets[v] - from->offsets.u[v * VECTOR_LANES];
+        all_steps |= steps[v];
     }
-    put_wide(warp, in, result, words, lanes);
+    if (VECTOR_LANES == QUAD || any_bit(all_steps & (0U - VECTOR_BYTES)))
+        return false;
+    EACH_VECTOR (v)
+        out[v] =
+            permute_vector(*(const Words *)(from->host + from->offsets.u[v * VECTOR_LANES]), steps[v] >> 2);
+    return true;
 }
 
-static void gather(ExecWarp *warp, const ExecInstr *in, const Pointers *from, uint32_t lanes)
+ALWAYS_INLINE void load_lane_by_lane(const Places *restrict from, size_t words, Lanes *restrict out)
 {
-    if (in->bytes == 4) {
-        gather_words(warp, in, from, 1, lanes);
-    } else if (in->bytes == 8) {
-        gather_words(warp, in, from, 2, lanes);
-    } else if (in->bytes == 16) {
-        gather_words(warp, in, from, 4, lanes);
-    } else {
-        uint32_t sign = in->flags & IS_SIGNED ? 1U << (8 * in->bytes - 1) : 0;
-        Lanes result;
-        EACH_LANE (i)
-            result.u[i] =
-                ((from->at[i][0] | (in->bytes == 2 ? (uint32_t)from->at[i][1] << 8 : 0)) ^ sign) - sign;
-        put(warp, in, &result, lanes);
+    const uint8_t *host = from->host;
+#pragma GCC unroll 8
+    EACH_LANE (i) {
+        for (size_t word = 0; word < words; word++)
+            memcpy(&out[word].u[i], host + from->offsets.u[i] + 4 * word, 4);
+        __asm__ volatile(""); /* the host's own gathers are slower than this loop */
     }
+}
+
+ALWAYS_INLINE void load_wide(const Places *from, uint32_t bytes, Lanes *out)
+{
+    const uint32_t *offsets = from->offsets.u;
+    if (offsets[0] == offsets[WARP_LANES - 1] && lanes_step_by(&from->offsets, 0)) {
+        uint32_t values[QUAD];
+        memcpy(values, from->host + offsets[0], bytes);
+        for (size_t word = 0; word < bytes / 4; word++) {
+            EACH_VECTOR (v)
+                ((Words *)&out[word])[v] = splat(values[word]);
+        }
+    } else if (bytes == 16) {
+        gather_quads(from->host, offsets, out);
+    } else if (is_coalesced(from, UINT32_MAX, bytes)) {
+        unpack_lanes(from->host + offsets[0], bytes, out);
+    } else {
+        load_lane_by_lane(from, 2, out);
+    }
+}
+
+ALWAYS_INLINE uint32_t short_value(const ExecInstr *in, const uint8_t *place, uint32_t bytes)
+{
+    uint32_t sign = in->flags & IS_SIGNED ? 1U << (8 * bytes - 1) : 0;
+    uint16_t value = *place;
+    if (bytes == 2)
+        memcpy(&value, place, sizeof value);
+    return (value ^ sign) - sign;
+}
+
+ALWAYS_INLINE void load_short(const ExecInstr *in, const Places *restrict from, uint32_t bytes,
+                              Lanes *restrict out)
+{
+    if (is_coalesced(from, UINT32_MAX, bytes)) {
+        const uint8_t *row = from->host + from->offsets.u[0];
+        EACH_LANE (i)
+            out->u[i] = short_value(in, row + i * bytes, bytes);
+    } else {
+        EACH_LANE (i)
+            out->u[i] = short_value(in, from->host + from->offsets.u[i], bytes);
+    }
+}
+
+ALWAYS_INLINE void load_places(ExecWarp *warp, const ExecInstr *in, const Places *from, uint32_t lanes,
+                               uint32_t bytes)
+{
+    Words windows[VECTORS];
+    if (bytes == 4 && load_words_from_windows(from, windows)) {
+        put_words(warp, in, windows, lanes);
+        return;
+    }
+    Lanes partial[QUAD], *out = lanes == UINT32_MAX ? slot_of(warp, in, RESULT_SLOT) : partial;
+    if (bytes < 4)
+        load_short(in, from, bytes, out);
+    else if (bytes == 4)
+        load_lane_by_lane(from, 1, out);
+    else
+        load_wide(from, bytes, out);
+    if (lanes != UINT32_MAX)
+        put_wide(warp, in, partial, (bytes + 3) / 4, lanes);
+}
+
+static void load_pointers(ExecWarp *warp, const ExecInstr *in, const Pointers *from, uint32_t lanes)
+{
+    Lanes result[QUAD];
+    EACH_LANE (i) {
+        for (size_t word = 0; word < in->bytes / 4U; word++)
+            memcpy(&result[word].u[i], from->at[i] + 4 * word, 4);
+        if (in->bytes < 4)
+            result->u[i] = short_value(in, from->at[i], in->bytes);
+    }
+    put_wide(warp, in, result, divide_up(in->bytes, 4), lanes);
 }
 
 /* Maxwell's generic accesses end with a guess at whether they are to shared memory; the address tells. */
@@ -48,75 +119,70 @@ static void skip_space_hint(Decoder *d)
     d->next_operand += is_before_volta(d) && next_is_predicate(d);
 }
 
-static void run_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+static __attribute__((noinline)) void load_anywhere(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Pointers from;
     locate(warp, in, lanes, false, &from);
-    gather(warp, in, &from, lanes);
+    load_pointers(warp, in, &from, lanes);
 }
 
-/* Whether each group of lanes goes up from its first offset by `step`. */
-ALWAYS_INLINE bool groups_step_by(const Lanes *offsets, uint32_t step)
+static __attribute__((noinline)) void store_anywhere(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    uint32_t uneven[GROUP] = {0}, any = 0;
-    for (size_t first = 0; first < WARP_LANES; first += GROUP) {
-#pragma GCC unroll 1
-        for (uint32_t i = 0; i < GROUP; i++)
-            uneven[i] |= offsets->u[first + i] ^ (offsets->u[first] + i * step);
-    }
-#pragma GCC unroll 1
-    for (size_t i = 0; i < GROUP; i++)
-        any |= uneven[i];
-    return !any;
-}
-
-/* Tiled code reads rows and broadcasts, and either takes one host vector for a group. */
-ALWAYS_INLINE void gather_shared_words(ExecWarp *warp, const ExecInstr *in, const Lanes *restrict offsets,
-                                       size_t words)
-{
-    const uint8_t *restrict shared = warp->block->shared;
-    Lanes *restrict out = vector_of(warp, &in->result);
-    uint32_t step = offsets->u[1] - offsets->u[0];
-    if (words == 1 && step == 4 && groups_step_by(offsets, 4)) {
-        for (size_t first = 0; first < WARP_LANES; first += GROUP)
-            memcpy(&out->u[first], shared + offsets->u[first], GROUP * sizeof(uint32_t));
-    } else if (step == 0 && groups_step_by(offsets, 0)) {
-        for (size_t first = 0; first < WARP_LANES; first += GROUP) {
-            uint32_t values[4];
-            memcpy(values, shared + offsets->u[first], 4 * words);
-            for (size_t word = 0; word < words; word++) {
-#pragma GCC unroll 1
-                for (size_t i = 0; i < GROUP; i++)
-                    out[word].u[first + i] = values[word];
-            }
-        }
-    } else {
-#pragma GCC unroll 8
-        EACH_LANE (i) {
-            for (size_t word = 0; word < words; word++)
-                memcpy(&out[word].u[i], shared + offsets->u[i] + 4 * word, 4);
-        }
+    Pointers to;
+    locate(warp, in, lanes, true, &to);
+    const Lanes *data = source(warp, in, 0);
+    EACH_OF (i, lanes) {
+        uint8_t *place = access_is_logged(warp, to.at[i])
+                             ? memory_log_write(warp->block->log, to.at[i], in->bytes, PLAIN_STORE)
+                             : to.at[i];
+        for (size_t done = 0; done < in->bytes; done += 4)
+            memcpy(place + done, &data[done / 4].u[i], min_u32(in->bytes, 4));
     }
 }
 
-/* The commonest load, when the whole warp makes it, needs neither 64-bit addresses nor pointers. */
-static void run_shared_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+ALWAYS_INLINE void store_places(ExecWarp *warp, const ExecInstr *in, const Places *to, uint32_t lanes,
+                                uint32_t bytes)
 {
-    Lanes offsets;
-    if (lanes != UINT32_MAX || !locate_in_shared(warp, in, &offsets))
-        run_load(warp, in, lanes);
-    else if (in->bytes == 4)
-        gather_shared_words(warp, in, &offsets, 1);
-    else if (in->bytes == 8)
-        gather_shared_words(warp, in, &offsets, 2);
+    LanePlaces places = lane_places(to, lanes, bytes);
+    uint8_t staged[MOST_PACKED_BYTES], *packed = staged;
+    if (is_coalesced(to, lanes, bytes)) {
+        packed = to->host + to->offsets.u[0];
+        if (to->is_logged)
+            packed = memory_log_write(warp->block->log, packed, (size_t)WARP_LANES * bytes, PLAIN_STORE);
+    } else if (to->is_logged) {
+        packed = memory_log_write_lanes(warp->block->log, &places, PLAIN_STORE);
+    }
+    pack_lanes(source(warp, in, 0), bytes, packed);
+    if (packed == staged)
+        packed_scatter(&places, staged);
+}
+
+ALWAYS_INLINE void transfer(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint32_t bytes, bool writes,
+                            bool is_shared)
+{
+    Places places;
+    if (!(is_shared ? find_and_report_shared(warp, in, lanes, bytes, &places)
+                    : find_places(warp, in, lanes, bytes, writes, &places)))
+        (writes ? store_anywhere : load_anywhere)(warp, in, lanes);
+    else if (writes)
+        store_places(warp, in, &places, lanes, bytes);
     else
-        gather_shared_words(warp, in, &offsets, 4);
+        load_places(warp, in, &places, lanes, bytes);
 }
 
-static bool is_plain_shared(const ExecInstr *in)
-{
-    return in->space == SPACE_SHARED && in->bytes >= 4 && !in->address.wide_base && !in->address.wide_uniform;
-}
+/* Defines an operation for each size, and a table of them by the size's logarithm. */
+#define TRANSFERS(name, writes, is_shared)                                                                   \
+    OPERATION(run_##name##_1, transfer, 1, writes, is_shared)                                                \
+    OPERATION(run_##name##_2, transfer, 2, writes, is_shared)                                                \
+    OPERATION(run_##name##_4, transfer, 4, writes, is_shared)                                                \
+    OPERATION(run_##name##_8, transfer, 8, writes, is_shared)                                                \
+    OPERATION(run_##name##_16, transfer, 16, writes, is_shared)                                              \
+    static const Operation name[] = {run_##name##_1, run_##name##_2, run_##name##_4, run_##name##_8,         \
+                                     run_##name##_16};
+TRANSFERS(any_loads, false, false)
+TRANSFERS(shared_loads, false, true)
+TRANSFERS(any_stores, true, false)
+TRANSFERS(shared_stores, true, true)
 
 static void decode_load(Decoder *d)
 {
@@ -124,39 +190,7 @@ static void decode_load(Decoder *d)
     take_result(d, take_size(d));
     d->in->address = take_address(d, wide);
     skip_space_hint(d);
-    d->in->run = is_plain_shared(d->in) ? run_shared_load : run_load;
-}
-
-static void run_store(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    Pointers to;
-    locate(warp, in, lanes, true, &to);
-    const Lanes *data = source(warp, in, 0);
-    size_t words = in->bytes / 4;
-    EACH_OF (i, lanes) {
-        for (size_t word = 0; word < words; word++)
-            memcpy(to.at[i] + 4 * word, &data[word].u[i], 4);
-        if (!words)
-            memcpy(to.at[i], &data->u[i], in->bytes);
-    }
-}
-
-static void run_shared_word_store(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    Lanes offsets;
-    if (lanes != UINT32_MAX || !locate_in_shared(warp, in, &offsets)) {
-        run_store(warp, in, lanes);
-        return;
-    }
-    uint8_t *shared = warp->block->shared;
-    const Lanes *data = source(warp, in, 0);
-    if (offsets.u[1] - offsets.u[0] == 4 && groups_step_by(&offsets, 4)) {
-        for (size_t first = 0; first < WARP_LANES; first += GROUP)
-            memcpy(shared + offsets.u[first], &data->u[first], GROUP * sizeof(uint32_t));
-    } else {
-        EACH_LANE (i)
-            memcpy(shared + offsets.u[i], &data->u[i], 4);
-    }
+    d->in->run = (has_short_shared_address(d->in) ? shared_loads : any_loads)[lowest_bit(d->in->bytes)];
 }
 
 static void decode_store(Decoder *d)
@@ -164,32 +198,70 @@ static void decode_store(Decoder *d)
     d->in->address = take_address(d, take_space(d));
     take_wide_source(d, take_size(d));
     skip_space_hint(d);
-    d->in->run = is_plain_shared(d->in) && d->in->bytes == 4 ? run_shared_word_store : run_store;
+    d->in->run = (has_short_shared_address(d->in) ? shared_stores : any_stores)[lowest_bit(d->in->bytes)];
 }
 
-static void run_constant_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+static bool find_in_bank(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Places *out)
+{
+    const DeviceMemory *memory = &warp->launch->device->memory;
+    ConstantBank bank = warp->launch->banks[in->value];
+    SplitAddresses addresses;
+    if (bank.bytes < in->bytes || !split_addresses(warp, &in->address, lanes, &addresses) ||
+        addresses.segment)
+        return false;
+    out->host = device_memory_at(memory, bank.address);
+    return take_offsets(addresses.low, addresses.first, lanes, 0, bank.bytes - in->bytes, in->bytes,
+                        &out->offsets);
+}
+
+/* A kernel can write a bank through its global address. */
+static void note_use_of_bank(ExecWarp *warp, const ExecInstr *in)
+{
+    const Allocation *bank = allocation_at(warp, in, warp->launch->banks[in->value].address);
+    if (bank)
+        warp->block->log->unlogged_loads |= device_memory_bit(&warp->launch->device->memory, bank);
+}
+
+static void load_constant_lane_by_lane(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Addresses addresses;
     Pointers from;
     compute_addresses(warp, &in->address, lanes, &addresses);
     EACH_LANE (i)
-        from.at[i] =
-            i && addresses.at[i] == addresses.at[i - 1]
-                ? from.at[i - 1]
-                : access_locate_constant(warp, in, has_lane(lanes, i) ? (uint32_t)i : lowest_bit(lanes),
-                                         in->value, (uint32_t)addresses.at[i]);
-    gather(warp, in, &from, lanes);
-    if (in->address.base.file == FILE_POOL &&
-        (in->address.uniform.file == FILE_POOL || in->result.file == FILE_UNIFORM))
-        return;
-    EACH_LANE (i)
-        addresses.at[i] = in->value << 16 | (addresses.at[i] & 0xffff);
-    report_addresses(warp, &addresses, (Access){.space = SPACE_GLOBAL}, lanes);
+        from.at[i] = access_locate_constant(warp, in, has_lane(lanes, i) ? (uint32_t)i : lowest_bit(lanes),
+                                            in->value, (uint32_t)addresses.at[i]);
+    load_pointers(warp, in, &from, lanes);
 }
 
-static void run_fixed_constant_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+static void run_constant_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    put_wide(warp, in, source(warp, in, 0), in->bytes / 4U, lanes);
+    if (!warp->is_quiet && !(in->address.base.file == FILE_POOL &&
+                             (in->address.uniform.file == FILE_POOL || in->result.file == FILE_UNIFORM))) {
+        Addresses addresses;
+        compute_addresses(warp, &in->address, lanes, &addresses);
+        EACH_LANE (i)
+            addresses.at[i] = in->value << 16 | (addresses.at[i] & 0xffff);
+        report_values(warp, &addresses, 0, SPACE_GLOBAL, lanes);
+    }
+    if (warp->block->log)
+        note_use_of_bank(warp, in);
+    Places from;
+    if (!find_in_bank(warp, in, lanes, &from))
+        load_constant_lane_by_lane(warp, in, lanes);
+    else if (in->bytes == 4)
+        load_places(warp, in, &from, lanes, 4);
+    else
+        load_places(warp, in, &from, lanes, in->bytes);
+}
+
+static void run_fixed_word_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    put_same(warp, in, source(warp, in, 0)->u[0], lanes);
+}
+
+static void run_fixed_pair_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    put_same_wide(warp, in, wide_lane(source(warp, in, 0), 0), lanes);
 }
 
 static void decode_constant_load(Decoder *d)
@@ -198,7 +270,7 @@ static void decode_constant_load(Decoder *d)
     take_result(d, take_size(d));
     if (!strchr(next_operand(d), 'R') && (in->bytes == 4 || in->bytes == 8)) {
         take_source(d, in->bytes == 8 ? AS_INTEGER_64 : AS_BITS);
-        in->run = run_fixed_constant_load;
+        in->run = in->bytes == 8 ? run_fixed_pair_load : run_fixed_word_load;
     } else {
         in->address = take_constant_address(d, &in->value);
         in->run = run_constant_load;
@@ -223,7 +295,7 @@ static void run_matrix_transfer(ExecWarp *warp, const ExecInstr *in, uint32_t la
     Pointers rows;
     compute_addresses(warp, &in->address, lanes, &addresses);
     report_addresses(warp, &addresses, (Access){.space = SPACE_SHARED}, lanes);
-    locate_lanes(warp, in, &addresses, (Access){SPACE_SHARED, 0, ROW_BYTES, stores, false}, addressing,
+    locate_lanes(warp, in, &addresses, (Access){SPACE_SHARED, 0, MATRIX_ROW_BYTES, stores, false}, addressing,
                  &rows);
     Lanes result[4];
     for (size_t matrix = 0; matrix < in->value; matrix++) {
@@ -241,9 +313,54 @@ static void run_matrix_transfer(ExecWarp *warp, const ExecInstr *in, uint32_t la
         put_wide(warp, in, result, in->value, lanes);
 }
 
+/* Only the lanes that address a row are checked, but timing is given the addresses of all. */
+static bool find_matrix_rows(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Places *rows)
+{
+    if (lanes != UINT32_MAX ||
+        !find_in_shared(warp, &in->address, (uint32_t)low_bits(in->value * MATRIX_ROWS), MATRIX_ROW_BYTES,
+                        rows))
+        return false;
+    if (!warp->is_quiet && in->value == MOST_MATRICES) {
+        report_offsets(warp, &rows->offsets, warp->launch->shared_start, SPACE_SHARED, lanes);
+    } else if (!warp->is_quiet) {
+        Addresses addresses;
+        compute_addresses(warp, &in->address, lanes, &addresses);
+        report_addresses(warp, &addresses, (Access){.space = SPACE_SHARED}, lanes);
+    }
+    return true;
+}
+
+static void run_matrix_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Places rows;
+    if (!find_matrix_rows(warp, in, lanes, &rows)) {
+        run_matrix_transfer(warp, in, lanes);
+        return;
+    }
+    bool has_room = in->value == MOST_MATRICES || !(in->flags & TRANSPOSES);
+    Lanes spare[MOST_MATRICES];
+    gather_matrices(rows.host, rows.offsets.u, in->value, in->flags & TRANSPOSES,
+                    has_room ? slot_of(warp, in, RESULT_SLOT) : spare);
+    if (!has_room)
+        put_wide(warp, in, spare, in->value, lanes);
+}
+
+/* Not transposed, a register is its matrix's rows in order. */
+static void run_matrix_store(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Places rows;
+    if (in->flags & TRANSPOSES || !find_matrix_rows(warp, in, lanes, &rows)) {
+        run_matrix_transfer(warp, in, lanes);
+        return;
+    }
+    LanePlaces places = lane_places(&rows, (uint32_t)low_bits(in->value * MATRIX_ROWS), MATRIX_ROW_BYTES);
+    packed_scatter(&places, (const uint8_t *)source(warp, in, 0));
+}
+
 static void decode_matrix_transfer(Decoder *d)
 {
     ExecInstr *in = d->in;
+    in->space = SPACE_SHARED;
     in->kind = d->opcode[0] == 'S';
     take_choice(d, "16", -1);
     in->flags = take_choice(d, "M88|MT88", -1) ? TRANSPOSES : 0;
@@ -253,7 +370,7 @@ static void decode_matrix_transfer(Decoder *d)
     in->address = take_address(d, false);
     if (in->kind)
         take_wide_source(d, in->value);
-    in->run = run_matrix_transfer;
+    in->run = in->kind ? run_matrix_store : run_matrix_load;
 }
 
 /* It changes no value, and never faults. Without in->bytes it acts on a whole cache. */

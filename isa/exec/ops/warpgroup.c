@@ -2,6 +2,7 @@
  * its sums reach the registers only at the wait for their group. in->value is the number of columns. */
 #include "isa/exec/access.h"
 #include "isa/exec/ops/fragments.h"
+#include "isa/exec/ops/layouts.h"
 #include "isa/exec/tensor_map.h"
 
 enum {
@@ -39,42 +40,72 @@ static SharedMatrix matrix_of(const ExecWarp *warp, const ExecInstr *in, size_t 
                           .type = type_of(in, operand)};
 }
 
-ALWAYS_INLINE void read_core_row(const uint32_t words[4], size_t bits, uint32_t *out, size_t step)
+/* A core matrix is eight rows of 16 bytes, and fills one register. An operand's eight rows or columns have up
+ * to four of them along the depth. */
+typedef struct {
+    SharedMatrix matrix;
+    size_t count;
+    Lanes rows; /* where the first eight rows' core matrices have their own rows, before the swizzle */
+} Strips;
+
+static void lay_out_strips(const ExecWarp *warp, const ExecInstr *in, size_t operand, uint32_t depth,
+                           Strips *out)
 {
-    for (size_t i = 0; i < (size_t)CORE_BYTES * 8 / bits; i++)
-        out[i * step] = words[i * bits / 32] >> i * bits % 32;
+    SharedMatrix matrix = out->matrix = matrix_of(warp, in, operand);
+    uint32_t count = depth * element_bits[matrix.type] / (8U * CORE_BYTES),
+             shift = lowest_bit(matrix.row_bytes);
+    out->count = count;
+    EACH_LANE (i) {
+        uint32_t core = (uint32_t)i / CORE_ROWS & (count - 1), byte = core * CORE_BYTES;
+        out->rows.u[i] =
+            matrix.start + (uint32_t)i % CORE_ROWS * matrix.row_bytes +
+            (matrix.is_transposed ? core * matrix.next_rows
+                                  : (byte >> shift) * matrix.next_columns + (byte & (matrix.row_bytes - 1)));
+    }
 }
 
-/* Eight rows of A or columns of B, from `first` on. The element at depth k of the i-th goes to
- * out[i * across + k * along]. */
-static void read_strip(ExecWarp *warp, const ExecInstr *in, const SharedMatrix *matrix, uint32_t first,
-                       uint32_t depth, uint32_t *out, size_t across, size_t along)
+static void negate(Lanes *registers, size_t count, Element type)
 {
-    uint32_t run = CORE_BYTES * 8U / element_bits[matrix->type];
-    const ExecLaunch *launch = warp->launch;
-    for (uint32_t piece = 0; piece < CORE_ROWS * depth / run; piece++) {
-        uint32_t i = matrix->is_transposed ? 0 : piece % CORE_ROWS,
-                 k = matrix->is_transposed ? piece : piece / CORE_ROWS * run;
-        uint32_t row = matrix->is_transposed ? k : first + i,
-                 byte = (matrix->is_transposed ? first : k) / run * CORE_BYTES;
-        uint32_t offset = swizzled(
-            matrix->start + row / CORE_ROWS * matrix->next_rows + row % CORE_ROWS * matrix->row_bytes +
-                byte / matrix->row_bytes * matrix->next_columns + byte % matrix->row_bytes,
-            matrix->row_bytes, matrix->first_line);
-        uint32_t words[CORE_BYTES / 4];
-        memcpy(words,
-               offset >= launch->shared_start && offset < launch->shared_end
-                   ? warp->block->shared + offset
-                   : access_locate(warp, in, 0,
-                                   (Access){.space = SPACE_SHARED, .address = offset, .bytes = CORE_BYTES}),
-               sizeof words);
-        uint32_t *to = out + i * across + k * along;
-        size_t step = matrix->is_transposed ? across : along;
-        if (element_bits[matrix->type] == 16)
-            read_core_row(words, 16, to, step);
-        else
-            read_core_row(words, element_bits[matrix->type], to, step);
+    uint32_t signs = type == TF32 ? 0x80000000 : type <= BF16 ? 0x80008000 : type >= E4M3 ? 0x80808080 : 0;
+    for (size_t r = 0; r < count; r++) {
+        EACH_LANE (i)
+            registers[r].u[i] ^= signs;
     }
+}
+
+/* A row that is out of bounds faults, or reads as zeros. */
+static __attribute__((noinline)) void read_checked_rows(ExecWarp *warp, const ExecInstr *in,
+                                                        const Strips *strips, Lanes *offsets,
+                                                        Lanes out[MOST_MATRICES])
+{
+    uint8_t rows[WARP_LANES][CORE_BYTES];
+    EACH_LANE (i) {
+        Access row = {.space = SPACE_SHARED, .address = offsets->u[i], .bytes = CORE_BYTES};
+        memcpy(rows[i], access_locate(warp, in, 0, row), CORE_BYTES);
+        offsets->u[i] = (uint32_t)i * CORE_BYTES;
+    }
+    gather_matrices((const uint8_t *)rows, offsets->u, strips->count, strips->matrix.is_transposed, out);
+}
+
+/* The strip-th eight rows of A or columns of B, as the registers that mma would take. */
+static void read_strip(ExecWarp *warp, const ExecInstr *in, const Strips *strips, uint32_t strip,
+                       Lanes out[MOST_MATRICES])
+{
+    const SharedMatrix *matrix = &strips->matrix;
+    uint32_t byte = strip * CORE_BYTES, row_bytes = matrix->row_bytes, first_line = matrix->first_line;
+    uint32_t start = matrix->is_transposed
+                         ? (byte >> lowest_bit(row_bytes)) * matrix->next_columns + (byte & (row_bytes - 1))
+                         : strip * matrix->next_rows;
+    uint32_t low = warp->launch->shared_start, size = warp->launch->shared_end - low, is_outside = 0;
+    Lanes offsets;
+    EACH_LANE (i) {
+        offsets.u[i] = swizzled(strips->rows.u[i] + start, row_bytes, first_line);
+        is_outside |= offsets.u[i] - low >= size;
+    }
+    if (is_outside)
+        read_checked_rows(warp, in, strips, &offsets, out);
+    else
+        gather_matrices(warp->block->shared, offsets.u, strips->count, matrix->is_transposed, out);
 }
 
 /* The sums that are still in the tensor core. Groups are numbered from 1, in the order that they close. */
@@ -93,57 +124,71 @@ static PendingProducts *pending_products(ExecWarp *warp)
     return warp->products;
 }
 
-static void add_product(ExecWarp *warp, const ExecInstr *in, const MatrixA *a, PendingProducts *pending)
+static void add_product(ExecWarp *warp, const ExecInstr *in, LeftFactor *a, PendingProducts *pending)
 {
-    SharedMatrix shared_b = matrix_of(warp, in, 1);
+    Strips strips;
+    lay_out_strips(warp, in, 1, in->other_value, &strips);
     size_t registers = registers_for(MOST_ROWS * COLUMNS, type_of(in, 2));
     bool accumulates = predicate(warp, in, 0) && in->sources[2].file == FILE_REGISTERS;
     for (uint32_t strip = 0; strip < in->value / COLUMNS; strip++) {
-        Matrix b;
-        read_strip(warp, in, &shared_b, strip * COLUMNS, in->other_value, b.bits, 1, COLUMNS);
-        decode_elements(&b, (size_t)in->other_value * COLUMNS, shared_b.type, in->flags & NEGATES << 1);
+        Lanes b[MOST_MATRICES], before[QUAD], after[QUAD];
+        read_strip(warp, in, &strips, strip, b);
+        if (in->flags & NEGATES << 1)
+            negate(b, strips.count, type_of(in, 1));
         size_t from = in->sources[2].index + strip * registers, to = in->result.index + strip * registers;
-        Lanes sums[QUAD] = {0};
         /* A product goes on from the one before it without a wait. */
-        for (size_t r = 0; accumulates && r < registers; r++)
-            memcpy(&sums[r],
-                   pending->groups[from + r] ? pending->sums[from + r]
-                                             : warp->files[FILE_REGISTERS][from + r].u,
-                   sizeof(Lanes));
-        multiply_add(warp, in, a, &b, sums, sums);
         for (size_t r = 0; r < registers; r++) {
-            memcpy(pending->sums[to + r], &sums[r], sizeof(Lanes));
+            const void *sums = !accumulates                ? warp->launch->pool->u
+                               : pending->groups[from + r] ? pending->sums[from + r]
+                                                           : warp->files[FILE_REGISTERS][from + r].u;
+            put_register(&before[r], FILE_REGISTERS, sums, UINT32_MAX);
+        }
+        multiply_add(warp, in, a, b, before, after);
+        for (size_t r = 0; r < registers; r++) {
+            EACH_VECTOR (v)
+                ((Words *)pending->sums[to + r])[v] = ((const Words *)&after[r])[v];
             pending->groups[to + r] = pending->closed_groups + 1;
         }
     }
 }
 
-static void read_a(ExecWarp *warp, const ExecInstr *in, MatrixA *a)
+static void read_a(ExecWarp *warp, const ExecInstr *in, Lanes registers[QUAD])
 {
-    uint32_t depth = stored_depth(in);
-    SharedMatrix shared_a = matrix_of(warp, in, 0);
-    a->rows = MOST_ROWS;
-    for (uint32_t row = 0; in->flags & A_IS_SHARED && row < MOST_ROWS; row += CORE_ROWS)
-        read_strip(warp, in, &shared_a, warp->number % GROUP_WARPS * MOST_ROWS + row, depth,
-                   &a->elements.bits[(size_t)row * depth], depth, 1);
-    if (!(in->flags & A_IS_SHARED))
-        read_a_fragment(warp, in, a);
-    decode_elements(&a->elements, (size_t)MOST_ROWS * depth, shared_a.type,
-                    in->flags & A_IS_SHARED ? in->flags & NEGATES : in->sources[0].flip);
-    find_depths(warp, in, a);
+    if (in->flags & A_IS_SHARED) {
+        Strips strips;
+        lay_out_strips(warp, in, 0, stored_depth(in), &strips);
+        for (uint32_t set = 0; set < ROW_SETS; set++) {
+            Lanes cores[MOST_MATRICES];
+            read_strip(warp, in, &strips, warp->number % GROUP_WARPS * ROW_SETS + set, cores);
+            registers[set] = cores[0];
+            registers[ROW_SETS + set] = cores[1];
+        }
+    } else {
+        memcpy(registers, source(warp, in, 0), QUAD * sizeof(Lanes));
+    }
+    if (in->flags & A_IS_SHARED ? in->flags & NEGATES : in->sources[0].flip)
+        negate(registers, QUAD, type_of(in, 0));
 }
 
 /* Products are most of the cost of simulating a large GEMM, which cannot be sampled, and their values change
  * no timing. So --timing-only computes the first second's worth of them, and no more. */
-static bool computes_product(ExecDevice *device, const ExecInstr *in)
+static bool computes_product(const ExecWarp *warp, const ExecInstr *in)
 {
-    if (!device->may_skip_products)
-        return true;
+    ExecDevice *device = warp->launch->device;
+    if (skips_products(warp, in))
+        return false;
+    if (!device->may_skip_products || device->has_skipped_products)
+        return !device->may_skip_products;
+    /* Which products come first depends on the order of the blocks. */
+    if (warp->block->log) {
+        warp->block->log->is_spoiled = true;
+        return false;
+    }
     if (device->products_computed < MOST_PRODUCTS_FOR_TIMING) {
         device->products_computed += (uint64_t)MOST_ROWS * in->value * in->other_value;
         return true;
     }
-    if (!device->has_skipped_products && device->warnings)
+    if (device->warnings)
         warnings_add(device->warnings, place_of("--timing-only"),
                      "wgmma's products were left out, so the program's own results are wrong");
     device->has_skipped_products = true;
@@ -155,10 +200,13 @@ static void run_warpgroup_mma(ExecWarp *warp, const ExecInstr *in, uint32_t lane
 {
     (void)lanes;
     PendingProducts *pending = pending_products(warp);
-    if (in->result.file == FILE_REGISTERS && computes_product(warp->launch->device, in)) {
-        MatrixA a;
-        read_a(warp, in, &a);
+    if (in->result.file == FILE_REGISTERS && computes_product(warp, in)) {
+        Lanes registers[QUAD];
+        LeftFactor a;
+        read_a(warp, in, registers);
+        take_left_factor(warp, in, registers, MOST_ROWS, &a);
         add_product(warp, in, &a, pending);
+        warp->block->tiles_multiplied += in->value / COLUMNS;
     }
     pending->closed_groups += (in->flags & CLOSES_GROUP) != 0;
 }

@@ -129,7 +129,7 @@ static uint64_t run_untimed(Untimed *untimed, uint64_t cycle, Footprint *footpri
         return 0;
     char *waits = untimed_run(
         kernel, (UntimedRun){cycle, (uint64_t)gpu->gpu_sms * gpu->sm_schedulers * gpu->sm_dispatch_units,
-                             footprint, keep_going, untimed, &work});
+                             footprint, keep_going, untimed, &work, session->setup.options->threads});
     if (waits)
         report_deadlock(session, untimed->command, waits);
     free(waits);

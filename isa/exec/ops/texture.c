@@ -1,6 +1,6 @@
 /* Texture instructions. Their arguments are a layer, coordinates, a handle, a level of detail or gradients,
  * and offsets, which each generation orders and spreads over two runs of registers in its own way. */
-#include "isa/exec/addresses.h"
+#include "isa/exec/ops/flat_texture.h"
 #include "isa/exec/texture_handles.h"
 
 /* in->kind is the number of coordinates, in->value the mask of channels, and in->other_value how many
@@ -122,7 +122,32 @@ static void put_channels(ExecWarp *warp, const ExecInstr *in, Lanes channels[4],
     }
     in_first = in->flags & HAS_TWO_RESULTS ? min_u32(count, in_first) : count;
     put_wide(warp, in, channels, in_first, lanes);
-    put_wide(warp, &(ExecInstr){.result = in->extra}, channels + in_first, count - in_first, lanes);
+    for (uint32_t r = in_first; r < count; r++)
+        put_register(vector_of(warp, &in->extra) + (r - in_first), in->extra.file,
+                     (const Words *)&channels[r], lanes);
+}
+
+static bool can_sample_whole_warp(const ExecInstr *in, const Texture *texture)
+{
+    return !(in->flags & (HAS_OFFSETS | IS_QUERY | IS_GATHER | IS_CUBE | LAYER_COMES_LAST)) &&
+           is_flat(texture) && texture->detail.levels[0].sizes[0] < INT32_MAX;
+}
+
+static void sample_whole_warp(const ExecWarp *warp, const ExecInstr *in, const Texture *texture,
+                              Lanes results[4], Addresses *addresses)
+{
+    size_t first = in->flags & HANDLE_COMES_FIRST ? 1 : 0, count = 0;
+    const Lanes *layers = has_layer_word(in) ? argument(warp, in, first++) : NULL,
+                *coordinates[TEXTURE_AXES] = {0};
+    for (size_t axis = 0; axis < in->kind; axis++)
+        coordinates[axis] = argument(warp, in, first + axis);
+    Lanes channels[4];
+    sample_flat_texture(texture, coordinates, in->kind, layers, in->flags & IS_FETCH, channels, addresses);
+    EACH_OF (channel, in->value) {
+        if (channel < texture->object.channels)
+            results[count] = channels[channel];
+        count++;
+    }
 }
 
 static void run_texture(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
@@ -136,6 +161,10 @@ static void run_texture(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
                           in->flags & IS_QUERY ? HANDLE_OF_EITHER : HANDLE_OF_TEXTURE, &texture))
             return;
         alike = left & lanes_equal_to(handles, handles->u[lowest_bit(left)]);
+        if (alike == lanes && can_sample_whole_warp(in, &texture)) {
+            sample_whole_warp(warp, in, &texture, results, &addresses);
+            break;
+        }
         for (uint64_t rest = alike; rest;) {
             size_t lane = take_lowest_bit(&rest), count = 0;
             Sample sample = sample_lane(warp, in, &texture, lane);
@@ -224,4 +253,4 @@ static void decode_texture(Decoder *d)
     in->run = run_texture;
 }
 
-const OpcodeRow texture_opcodes[] = {{"TEX|TEXS|TLD|TLDS|TLD4|TLD4S|TXD|TXQ", decode_texture}, {0}};
+OPCODE_TABLE(texture) = {{"TEX|TEXS|TLD|TLDS|TLD4|TLD4S|TXD|TXQ", decode_texture}, {0}};

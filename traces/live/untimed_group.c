@@ -1,0 +1,399 @@
+#include "traces/live/untimed_group.h"
+
+#include "base/vectorised.h"
+#include "traces/live/live_step.h"
+
+/* A turn is long, so that a warp's registers stay in the host's cache. A group that may be waiting for
+ * another in a way that no role shows gives way all the same, now and then. */
+enum { TURN_STEPS = 1 << 16, SLICE_STEPS = 1 << 12, STEPS_BEFORE_GIVING_WAY = 1 << 20 };
+enum { WARP_START_EFFORT = 10, TILE_EFFORT = 30 };
+/* Bank conflicts are costly to count, so only a sample of them is. The period is prime, to miss loops' own.
+ */
+enum { SAMPLE_PERIOD = 13 };
+
+typedef enum { TURN_GOES_ON, TURN_IS_OVER, TURN_NEEDS_ORDER, TURN_FAILED } TurnState;
+
+static void set_watch(TraceBlock *base, bool is_on)
+{
+    GroupMember *member = (GroupMember *)base;
+    spin_watch_free(member->spin);
+    member->spin = is_on ? spin_watch_new(member->exec) : NULL;
+}
+
+static Headway judge(const TraceBlock *base, uint64_t held_warps)
+{
+    const SpinWatch *spin = ((const GroupMember *)base)->spin;
+    return spin ? spin_watch_judge(spin, held_warps) : HEADWAY_MADE;
+}
+
+static void describe(const TraceBlock *base, Text *text)
+{
+    spin_watch_describe(((const GroupMember *)base)->spin, text);
+}
+
+UntimedGroup *group_new(const GroupPlan *plan)
+{
+    static const BlockWatch watch = {set_watch, judge, describe};
+    UntimedGroup *group = alloc_in_own_lines(1, sizeof *group + plan->size * sizeof(GroupMember));
+    group->plan = plan;
+    for (uint32_t i = 0; i < plan->size; i++)
+        group->members[i].watched.watch = &watch;
+    return group;
+}
+
+void group_free(UntimedGroup *group)
+{
+    memory_log_free(&group->log);
+    free(group->lines.lines);
+    free(group);
+}
+
+void group_assign(UntimedGroup *group, uint64_t first_block)
+{
+    group->state = GROUP_UNSTARTED;
+    group->work.first_block = first_block;
+    group->effort = group->log.size = group->lines.count = 0;
+}
+
+static void start_recorded(UntimedGroup *group)
+{
+    KernelReader *reader = &group->plan->reader->reader;
+    for (GroupMember *member = group->members; member < group->members + group->plan->size; member++) {
+        TraceBlock *block = NULL;
+        reader->next_block(reader, &block);
+        member->recorded = (LiveBlock *)block;
+        live_block_start(member->recorded, group->plan->launch);
+        member->exec = member->recorded->exec;
+        member->exec->is_timed = false;
+    }
+}
+
+void group_start(UntimedGroup *group, MemoryLog *log, SpareBlocks *spare)
+{
+    const GroupPlan *plan = group->plan;
+    uint64_t first = group->work.first_block;
+    group->state = GROUP_RUNNING;
+    group->turn = (GroupTurn){0};
+    group->polls = group->idle_polls = group->written = 0;
+    group->has_log = log;
+    group->work = (BlockWork){.first_block = first};
+    if (plan->reader->writer && !plan->is_dry)
+        start_recorded(group);
+    else
+        exec_blocks_start_untimed(plan->launch, first, spare->blocks);
+    for (uint32_t i = 0; i < plan->size; i++) {
+        GroupMember *member = &group->members[i];
+        if (!member->recorded) {
+            member->exec = spare->blocks[i];
+            spare->blocks[i] = NULL;
+        }
+        member->exec->log = log;
+        uint32_t sm = (uint32_t)(first + i) % plan->launch->device->sms;
+        for (uint32_t warp = 0; warp < member->exec->warp_count; warp++) {
+            member->exec->warps[warp].sm = sm;
+            member->warp_steps[warp] = 0;
+            if (!member->recorded)
+                member->exec->warps[warp].outcome.values = group->step + 1;
+        }
+        group->effort += (uint64_t)WARP_START_EFFORT * member->exec->warp_count;
+    }
+}
+
+void group_drop_log(UntimedGroup *group)
+{
+    group->has_log = false;
+    for (uint32_t i = 0; i < group->plan->size && group->members[i].exec; i++)
+        group->members[i].exec->log = NULL;
+}
+
+void group_release(UntimedGroup *group, SpareBlocks *spare)
+{
+    group->work.longest_warp_instructions = group_longest_warp(group);
+    for (uint32_t i = 0; i < group->plan->size && group->members[i].exec; i++) {
+        GroupMember *member = &group->members[i];
+        set_watch(&member->watched, false);
+        if (member->recorded) {
+            member->recorded->block.release(&member->recorded->block);
+        } else if (spare->blocks[i]) {
+            exec_block_free(member->exec);
+        } else {
+            exec_block_end(member->exec);
+            spare->blocks[i] = member->exec;
+        }
+        member->exec = NULL;
+        member->recorded = NULL;
+    }
+}
+
+void spare_blocks_free(SpareBlocks *spare)
+{
+    for (size_t i = 0; i < MAX_CLUSTER_BLOCKS && spare->blocks[i]; i++)
+        exec_block_free(spare->blocks[i]);
+}
+
+uint64_t group_longest_warp(const UntimedGroup *group)
+{
+    uint64_t longest = group->work.longest_warp_instructions;
+    for (uint32_t i = 0; i < group->plan->size && group->members[i].exec; i++) {
+        for (uint32_t warp = 0; warp < group->members[i].exec->warp_count; warp++)
+            longest = max_u64(longest, group->members[i].warp_steps[warp]);
+    }
+    return longest;
+}
+
+void group_report_barriers(const UntimedGroup *group)
+{
+    const GroupMember *member = group->members + group->plan->size - 1;
+    while (!member->exec->running)
+        member--;
+    ExecWarp *stuck = &member->exec->warps[lowest_bit(member->exec->running)];
+    exec_fault(stuck, &stuck->code[max_u32(stuck->index, 1) - 1], lowest_bit(stuck->alive),
+               "Check that all of a block's warps reach the same barriers.",
+               "deadlock: the %s's warps wait at different barriers",
+               member->exec->waiting_for_cluster ? "cluster" : "block");
+}
+
+static inline bool has_failed(const UntimedGroup *group, const ExecDevice *device)
+{
+    return group->has_log ? group->log.is_spoiled : device->fault.status != SMSIM_OK;
+}
+
+/* Puts the header before the addresses of the step that the warp has just made. */
+static inline const uint64_t *finish_step(const ExecWarp *warp, uint32_t index)
+{
+    const ExecOutcome *outcome = &warp->outcome;
+    uint64_t *step = outcome->values - 1;
+    AddressForm form = outcome->has_values    ? (outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED)
+                       : outcome->is_transfer ? ADDRESSES_TRANSFER
+                                              : ADDRESSES_NONE;
+    step[0] = step_header(index, outcome->lanes, form, outcome->has_values ? outcome->space : SPACE_GENERIC);
+    return step;
+}
+
+static OUT_OF_LINE void note_access(UntimedGroup *group, const ExecWarp *warp, uint32_t index,
+                                    bool is_sampled)
+{
+    const SassInstr *sass = warp->launch->program->sass.instrs[index];
+    const uint64_t *step = finish_step(warp, index);
+    BlockWork *work = &group->work;
+    if (!step_is_global(sass, step)) {
+        if (is_sampled && step_view(step).space == SPACE_SHARED) {
+            BlockWork sample = {0};
+            block_work_add_access(&sample, sass, step);
+            work->shared_passes += SAMPLE_PERIOD * sample.shared_passes;
+            work->atomic_repeats += SAMPLE_PERIOD * sample.atomic_repeats;
+        }
+        return;
+    }
+    group->idle_polls = 0;
+    if (group->plan->counts_mix)
+        block_work_add_access(work, sass, step);
+    else
+        work->global_sectors += step_sectors(step);
+    if (group->plan->keeps_lines)
+        touched_lines_add(&group->lines, sass, step, work->first_block + group->turn.member);
+}
+
+/* A step that the recorder, the spin watch or the sample of bank conflicts looks at. */
+static OUT_OF_LINE void step_in_view(UntimedGroup *group, ExecWarp *warp, bool is_sampled)
+{
+    GroupMember *member = &group->members[group->turn.member];
+    uint32_t index = warp->index;
+    warp->is_quiet = false;
+    if (member->spin)
+        spin_watch_before(member->spin, warp);
+    if (member->recorded)
+        live_step(&member->recorded->warps[warp->number]);
+    else
+        exec_step(warp);
+    warp->is_quiet = true;
+    if (warp->outcome.has_values || warp->outcome.is_transfer)
+        note_access(group, warp, index, is_sampled);
+    if (member->spin && !spin_watch_after(member->spin, warp, finish_step(warp, index)))
+        set_watch(&member->watched, false);
+}
+
+static OUT_OF_LINE bool count_and_sample(UntimedGroup *group, const ExecInstr *first, uint32_t count)
+{
+    for (const ExecInstr *in = first; in < first + count; in++)
+        group->work.by_class[in->class]++;
+    group->turn.until_sample = (group->turn.until_sample ? group->turn.until_sample : SAMPLE_PERIOD) - 1;
+    return !group->turn.until_sample;
+}
+
+static inline void run_plain(ExecWarp *warp, const ExecInstr *in, uint32_t count)
+{
+    uint32_t active = warp->active;
+    warp->index += count;
+    for (const ExecInstr *end = in + count; in != end; in++) {
+        uint32_t lanes = active & read_predicate(warp, in->guard);
+        if (lanes)
+            in->run(warp, in, lanes);
+    }
+    if (warp->split_count)
+        flow_gather_for_barrier(warp);
+}
+
+/* On hardware a block's warps leave a barrier together. So all have read what it guarded before any gets
+ * round to writing there again, and programs lean on that where they lack a second barrier. Here a warp that
+ * has read shared memory therefore lets the others have their turns before it writes. */
+static inline TurnState check_roles(UntimedGroup *group, const ExecWarp *warp, const ExecInstr *in)
+{
+    if (in->roles & ROLE_WRITES_SHARED && group->turn.has_read_shared)
+        return TURN_IS_OVER;
+    return in->roles & ROLE_NEEDS_ORDER && group->has_log && !group->plan->is_dry &&
+                   warp->active & read_predicate(warp, in->guard)
+               ? TURN_NEEDS_ORDER
+               : TURN_GOES_ON;
+}
+
+/* A turn ends when the warp goes round a loop that may be a wait. But a loop of compare-and-swap is no wait
+ * while its swaps succeed, and its first try may fail on a value from before this turn. */
+static inline bool ends_in_wait(UntimedGroup *group, const ExecWarp *warp, const ExecInstr *in)
+{
+    GroupTurn *turn = &group->turn;
+    if (in->roles & ROLE_TESTS_AND_SETS && warp->outcome.lanes) {
+        turn->may_retry = warp->outcome.changed_memory || !turn->has_tried;
+        turn->has_tried = true;
+    }
+    if (!(in->roles & ROLE_WAITS_IN_BLOCK) || &warp->code[warp->index] > in)
+        return false;
+    if (turn->may_retry) {
+        turn->may_retry = false;
+        return false;
+    }
+    group->polls++;
+    group->idle_polls++;
+    turn->pass_waits_for_grid |= in->roles & ROLE_WAITS_FOR_GRID;
+    return true;
+}
+
+/* Part of a warp's turn. Plain instructions run in a loop of their own, and make no steps.
+ * Inlined into its caller, GCC takes this for code that seldom runs, and builds it for size. */
+__attribute__((hot)) static OUT_OF_LINE TurnState run_slice(UntimedGroup *group, ExecWarp *warp,
+                                                            uint64_t cycle, uint32_t *steps_done)
+{
+    const GroupMember *member = &group->members[group->turn.member];
+    const ExecDevice *device = warp->launch->device;
+    const ExecInstr *code = warp->code;
+    uint32_t steps = 0,
+             most_steps = min_u32(SLICE_STEPS, TURN_STEPS - min_u32(group->turn.steps, TURN_STEPS - 1));
+    uint32_t code_size = warp->launch->program->sass.count;
+    bool counts_mix = group->plan->counts_mix, is_in_view = member->recorded || member->spin;
+    TurnState state = TURN_GOES_ON;
+    while (steps < most_steps) {
+        const ExecInstr *in = &code[warp->index];
+        for (uint32_t count; (count = in->plain_run); in = &code[warp->index]) {
+            bool is_sampled = counts_mix && count_and_sample(group, in, count);
+            group->turn.has_read_shared |= in->roles & ROLE_READS_SHARED;
+            steps += count;
+            if (!RARELY(is_in_view || is_sampled))
+                run_plain(warp, in, count);
+            else
+                while (count-- && !has_failed(group, device))
+                    step_in_view(group, warp, is_sampled);
+            if (RARELY(has_failed(group, device)))
+                break;
+        }
+        group->turn.has_read_shared |= in->roles & ROLE_READS_SHARED;
+        state = RARELY(has_failed(group, device)) ? TURN_FAILED
+                : in->roles                       ? check_roles(group, warp, in)
+                                                  : TURN_GOES_ON;
+        if (state != TURN_GOES_ON)
+            break;
+        uint32_t index = warp->index;
+        bool is_sampled = counts_mix && count_and_sample(group, in, 1);
+        warp->cycle = cycle + steps++;
+        if (RARELY(is_in_view || is_sampled)) {
+            step_in_view(group, warp, is_sampled);
+        } else {
+            exec_step(warp);
+            if (warp->outcome.has_values | warp->outcome.is_transfer)
+                note_access(group, warp, index, false);
+        }
+        if (RARELY(warp->index >= code_size))
+            live_stop_at_end_of_code(warp);
+        if (!warp->alive || warp->at_barrier || (in->roles && ends_in_wait(group, warp, in))) {
+            state = TURN_IS_OVER;
+            break;
+        }
+    }
+    *steps_done = steps;
+    return state;
+}
+
+static GroupState end_pass(UntimedGroup *group)
+{
+    GroupTurn *turn = &group->turn;
+    bool is_running = false, has_moved = turn->pass_has_moved;
+    bool gives_way = turn->pass_waits_for_grid ||
+                     (group->plan->launch->program->spans_grid &&
+                      group->work.instructions - turn->gave_way_at >= STEPS_BEFORE_GIVING_WAY);
+    for (uint32_t i = 0; i < group->plan->size; i++)
+        is_running |= group->members[i].exec->running != 0;
+    turn->member = 0;
+    turn->pass_has_moved = turn->pass_waits_for_grid = false;
+    turn->gave_way_at = gives_way ? group->work.instructions : turn->gave_way_at;
+    return !is_running                         ? GROUP_ENDED
+           : !has_moved                        ? GROUP_STUCK
+           : gives_way && !group->plan->is_dry ? GROUP_GIVES_WAY
+                                               : GROUP_RUNNING;
+}
+
+static bool is_past_its_limit(const UntimedGroup *group)
+{
+    return group->plan->is_dry && group->work.instructions >= group->plan->most_instructions;
+}
+
+/* Runs the rest of a pass over one block's warps, unless the effort is spent or the group must stop. */
+static GroupState run_member(UntimedGroup *group, uint64_t most_effort, uint64_t cycle)
+{
+    GroupTurn *turn = &group->turn;
+    GroupMember *member = &group->members[turn->member];
+    ExecBlock *block = member->exec;
+    while (turn->warp < block->warp_count) {
+        ExecWarp *warp = &block->warps[turn->warp];
+        if (!warp->alive || warp->at_barrier) {
+            turn->warp++;
+            continue;
+        }
+        if (group->effort >= most_effort || is_past_its_limit(group))
+            return GROUP_RUNNING;
+        uint32_t steps = 0;
+        warp->is_quiet = true;
+        TurnState state = run_slice(group, warp, cycle + group->work.instructions, &steps);
+        member->warp_steps[turn->warp] += steps;
+        group->work.instructions += steps;
+        group->effort += steps + TILE_EFFORT * block->tiles_multiplied;
+        block->tiles_multiplied = 0;
+        turn->steps += steps;
+        turn->pass_has_moved |= steps != 0;
+        if (state >= TURN_NEEDS_ORDER)
+            return state == TURN_FAILED ? GROUP_FAILED : GROUP_NEEDS_ORDER;
+        if (state == TURN_IS_OVER || turn->steps >= TURN_STEPS) {
+            turn->warp++;
+            turn->steps = 0;
+            turn->has_read_shared = turn->has_tried = turn->may_retry = false;
+        }
+    }
+    turn->warp = 0;
+    return ++turn->member < group->plan->size ? GROUP_RUNNING : end_pass(group);
+}
+
+void group_run(UntimedGroup *group, uint64_t effort, uint64_t cycle)
+{
+    const GroupPlan *plan = group->plan;
+    uint64_t most_effort = group->effort + effort;
+    do
+        group->state = run_member(group, most_effort, cycle);
+    while (group->state == GROUP_RUNNING && group->effort < most_effort && !is_past_its_limit(group));
+    for (uint32_t i = 0; i < plan->size; i++)
+        group->written |= group->members[i].exec->written;
+    if (has_failed(group, plan->launch->device))
+        group->state = GROUP_FAILED;
+    if (plan->is_dry && group->state != GROUP_ENDED &&
+        (group->state != GROUP_RUNNING || is_past_its_limit(group))) {
+        group->state = GROUP_ENDED;
+        group->work.is_partial = true;
+    }
+}
