@@ -202,8 +202,8 @@ typedef struct KernelReader {
 
     /* The rest is for the model's threads. Streams are read while next_block and release run on another. */
     bool is_for_model;
-    Scope stream_scope;    /* streams this far apart share state, so they are read in one fixed order */
-    bool needs_one_thread; /* they also share some with next_block and release */
+    Scope stream_scope;    /* warp streams within this scope share state, and are read in a fixed order */
+    bool needs_one_thread; /* streams also share state with next_block and release */
     /* Set if streams hold back their writes, output and faults until `commit`. Call `resume` before the first
      * stream is read, and again after a commit or after the host has had a turn. No stream is read meanwhile.
      */

@@ -182,7 +182,8 @@ bool external_call(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint64_t
     warp->launch->device->external_calls++;
     int which = position_among(name, "vprintf|__assertfail|malloc|free|cudaGraphSetConditional");
     ExternalFunction function = which < 0 ? device_runtime_find(name) : functions[which];
-    /* Only a stray jump gets from such a kernel to more than printf and assert. */
+    /* If pacing.c found that this kernel calls only printf and assert, its SMs may be on several threads. Any
+     * other target is then a stray jump. */
     if (function != call_vprintf && function != call_assertfail && !warp->launch->program->changes_device)
         function = NULL;
     if (!function)

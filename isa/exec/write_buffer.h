@@ -9,7 +9,7 @@
 typedef struct BufferedLine BufferedLine;
 typedef struct BufferedUpdate BufferedUpdate;
 
-/* Zeros make an empty one. Places are addresses in the host's mapping of the device's memory. */
+/* Zero-initialise it. Places are addresses in the host's mapping of the device's memory. */
 struct WriteBuffer {
     uintptr_t low; /* all its lines are from `low` up to `high` */
     uintptr_t high;

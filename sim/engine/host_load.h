@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Zeros start it. */
+/* Zero-initialise it. */
 typedef struct {
     uint64_t wall_ns; /* with threads, since the last verdict */
     uint64_t cpu_ns;
@@ -21,7 +21,7 @@ typedef struct {
 bool host_load_allows_threads(HostLoad *load);
 /* The time from a start to the next measure counts as time with threads. */
 void host_load_start(HostLoad *load);
-/* Also starts again. */
+/* Ends a measured span, and starts the next. */
 void host_load_measure(HostLoad *load);
 
 /* Adds a span to the measurements, and begins a rest if they show that threads did not run side by side. */

@@ -187,7 +187,7 @@ static void close_oldest(Relay *relay)
     else if (relay->pace->windows % WINDOWS_PER_MEASUREMENT == 0)
         host_load_measure(relay->load);
     relay->is_paused = false;
-    /* Windows are half as long here, and the pace must fall by half again before the threads stop. */
+    /* Overlapped windows are half as long, so they hold half the steps. The further half is hysteresis. */
     relay->is_ending |= timeline_resume(relay->timeline) || relay->timeline->sms_reached > relay->reached ||
                         gpu->error->status != SMSIM_OK || gpu->interrupted ||
                         !relay_is_worthwhile(relay->timeline, relay->pace, 0.5 / OPEN_WINDOWS) ||

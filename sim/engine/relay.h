@@ -18,7 +18,7 @@
 
 typedef struct Relay Relay;
 
-/* Whether threads are allowed now, and `share` of the work that repays them is there. */
+/* Whether threads are allowed now, and there is at least `share` times the work at which they pay off. */
 bool relay_is_worthwhile(const Timeline *timeline, const Pace *pace, double share);
 
 Relay *relay_new(Timeline *timeline, Pace *pace, HostLoad *load);

@@ -63,7 +63,8 @@ Cycle timeline_last_cycle(const Timeline *timeline, Cycle next)
 Cycle timeline_next_stop(const Timeline *timeline)
 {
     const Sampler *sampler = timeline->gpu->sampler;
-    /* The check is made in some runs only, so it must not split a cell. */
+    /* Only live runs check for a deadlock, so the check waits for a cell's end, where it changes no result.
+     */
     Cycle check = timeline->next_check == NEVER
                       ? NEVER
                       : cell_end(timeline, max_u64(timeline->next_check, timeline->rules.origin));

@@ -1,11 +1,12 @@
 /* Where windows end, and the cycles at which every SM stands still.
  *
- * Time is cut into cells of half the quickest effect from outside an SM, counted from the launch that made
- * the GPU busy. Whatever could depend on the order in which the host runs the SMs is tied to these cells, so
- * neither the number of threads nor the length of a window can change it:
+ * Time is divided into fixed cells. A cell is half as long as the shortest delay by which anything outside an
+ * SM can affect it, and cells count from the launch that made the GPU busy. Whatever could depend on the
+ * order in which the host runs the SMs is tied to these cells, so neither the number of threads nor the
+ * length of a window can change it:
  *
  *   - SMs whose streams share state take their turns cell by cell, in order of number.
- *   - A pause in one cell finds every SM at the end of the next cell.
+ *   - When the front end pauses the SMs, each first runs to the end of the next cell.
  *   - The writes that running kernels have held back are committed every few cells, and at gpu_settle. */
 #ifndef SMSIM_ENGINE_TIMELINE_H
 #define SMSIM_ENGINE_TIMELINE_H
@@ -49,8 +50,8 @@ bool timeline_can_overlap(const Timeline *timeline, Cycle start);
 void timeline_commit_before(Timeline *timeline, Cycle next);
 void timeline_commit(Timeline *timeline);
 
-/* As gpu_pause and gpu_settle, once no SM is running. SMs that it runs on keep what they have sent, for a
- * window that ends at sms_reached. */
+/* As gpu_pause and gpu_settle, once no SM is running. It may run the SMs further. Their outgoing messages
+ * then wait for a window that ends at sms_reached. */
 void timeline_pause(Timeline *timeline, Cycle now, bool commits);
 /* Call this after whatever may have paused, before any SM runs. Returns whether the rules have changed. */
 bool timeline_resume(Timeline *timeline);

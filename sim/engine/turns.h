@@ -24,8 +24,8 @@ static inline bool window_needs_turn(const Window *window, Cycle next_cycle, con
 /* The turn's SM and thread must be set. */
 void window_take_turn(const Gpu *gpu, Window *window, Turn *turn, Inbox *inbox);
 
-/* Runs every SM up to `end`, outside any window. What they send stays with them, and their next cycles stay
- * those of their first steps, so the next window collects it. */
+/* Runs every SM up to `end`, outside any window. sm_next_cycles is not advanced, so the next window still
+ * gives each SM a turn and collects its messages. */
 void turns_run_on(const Gpu *gpu, Cycle end);
 
 /* Runs the exchange, and now and then reports progress. */

@@ -60,6 +60,12 @@ static void deliver(TraceBlock *base, uint32_t offset)
         signals_note_delivery(&block->shared_signals, offset);
 }
 
+static void leave_cluster(LiveCluster *cluster)
+{
+    if (cluster && --cluster->users == 0)
+        free(cluster);
+}
+
 static void release(TraceBlock *base)
 {
     LiveBlock *block = (LiveBlock *)base;
@@ -72,8 +78,7 @@ static void release(TraceBlock *base)
     spin_watch_free(block->spin);
     if (block->exec)
         exec_block_free(block->exec);
-    if (block->cluster && --block->cluster->blocks == 0)
-        free(block->cluster);
+    leave_cluster(block->cluster);
     free(block->buffers);
     if (block->reader->source->block_ended)
         block->reader->source->block_ended(block->reader->source);
@@ -111,10 +116,13 @@ void live_block_stop(LiveBlock *block)
 
 static void join_cluster(LiveReader *reader, LiveBlock *block)
 {
-    if (block->exec->rank == 0)
+    if (block->exec->rank == 0) {
+        leave_cluster(reader->latest_cluster);
         reader->latest_cluster = alloc_zeroed(1, sizeof(LiveCluster));
+        reader->latest_cluster->users = 1;
+    }
     block->cluster = reader->latest_cluster;
-    block->cluster->blocks++;
+    block->cluster->users++;
 }
 
 static void place_block(LiveReader *reader, LiveBlock *block)
@@ -199,6 +207,7 @@ static void close_reader(KernelReader *base)
     if (reader->views)
         views_commit(reader->views);
     views_free(reader->views);
+    leave_cluster(reader->latest_cluster);
     if (reader->writer)
         kernel_writer_end(reader->writer, base->program, kernel_waits_conclude(&reader->waits));
     kernel_waits_free(&reader->waits);

@@ -7,10 +7,10 @@
 #include "traces/live/views.h"
 #include "traces/live/wait_finder.h"
 
-/* What the timed blocks of a cluster share. It goes with the last of them. */
+/* What the timed blocks of a cluster share. */
 typedef struct {
     ExecLaunch *launch; /* their view; NULL until one has started */
-    uint32_t blocks;
+    uint32_t users;     /* its blocks, and the reader until the next cluster begins */
 } LiveCluster;
 
 typedef struct {

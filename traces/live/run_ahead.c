@@ -5,8 +5,8 @@
 #include "isa/exec/pacing.h"
 #include "traces/live/live_step.h"
 
-/* A run ends once it has this many words. Longer ones save little, and crowd the host's caches. */
-enum { RUN_WORDS = 192, BUFFER_WORDS = RUN_WORDS + STEP_MAX_WORDS };
+/* A burst ends once it has this many words. Longer ones save little, and crowd the host's caches. */
+enum { BURST_WORDS = 192, BUFFER_WORDS = BURST_WORDS + STEP_MAX_WORDS };
 
 /* A cluster's blocks can pass data through global memory, so they share the view of the first one's SM. */
 static ExecLaunch *launch_seen_from(const LiveBlock *block, uint32_t sm)
@@ -38,11 +38,11 @@ static inline bool may_run_ahead(const ExecWarp *exec, const InstrPace *paces, u
 }
 
 /* The first instruction runs whatever its kind. */
-static inline void run(LiveWarp *warp, bool is_watched)
+static inline void run_burst(LiveWarp *warp, bool is_watched)
 {
     ExecWarp *exec = warp->exec;
     const InstrPace *paces = warp->paces;
-    uint64_t *out = warp->buffer, *full = out + RUN_WORDS;
+    uint64_t *out = warp->buffer, *full = out + BURST_WORDS;
     uint32_t timed_kinds = warp->timed_kinds;
     do {
         InstrPace pace = paces[exec->index];
@@ -70,9 +70,9 @@ static __attribute__((hot, noinline)) void run_ahead(LiveWarp *warp)
     exec->place = warp->stream.place;
     warp->stream.issue = NULL;
     if (warp->watched_block || warp->writer)
-        run(warp, true);
+        run_burst(warp, true);
     else
-        run(warp, false);
+        run_burst(warp, false);
     if (!exec->alive && !exec->block->running)
         live_block_stop(warp->block);
 }

@@ -14,7 +14,8 @@ struct Views {
     ExecDevice *device;
     bool buffers_writes;
     uint32_t count;
-    View blank; /* as the real ones were at the last refresh, since the front end goes on using those */
+    /* The template for a new view. It is a snapshot, as the front end may be changing the real launch. */
+    View blank;
     View *views[];
 };
 

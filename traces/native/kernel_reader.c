@@ -268,6 +268,7 @@ static bool read_contents(NativeReader *reader)
     reader->reader.scope =
         wait_sites_poll_global(&reader->sites) ? SCOPE_GRID : kernel_least_scope(reader->kernel);
     reader->reader.stream_scope = reader->reader.scope == SCOPE_GRID ? SCOPE_GRID : SCOPE_BLOCK;
+    reader->reader.commit = reader->sites.count ? native_commit_progress : NULL;
     reader->reader.drop_waits = reader->sites.count ? drop_waits : NULL;
     take_count(&in);
     reader->frame_extents = in;

@@ -34,6 +34,7 @@ typedef struct {
     Map global_signals;
     Map global_writers;
     _Atomic uint64_t progress_cycle; /* until when some warp is known to do more than wait */
+    uint64_t committed_progress; /* the same at the last commit, where it does not depend on the threads */
     atomic_bool gave_up;
 } NativeReader;
 
@@ -55,7 +56,8 @@ typedef struct {
     const Turn *turn;     /* that comes before that poll is made again; NULL once its wait is over */
     uint32_t turn_position;
     uint32_t failed_polls;
-    bool skips_search; /* it has found what it looks for, earlier than when it was recorded */
+    uint64_t wait_start; /* the cycle of the first of those */
+    bool skips_search;   /* it has found what it looks for, earlier than when it was recorded */
     bool extends_search;
     PollMark mark;
 } NativeWarp;
@@ -64,5 +66,7 @@ typedef struct {
 bool native_decode_step(NativeWarp *warp, uint64_t *step);
 /* Makes the warp's stream go round its waiting loops for as long as it must. */
 void native_replay_waits(NativeWarp *warp, Map *shared_signals);
+/* For KernelReader.commit. */
+void native_commit_progress(KernelReader *reader);
 
 #endif

@@ -27,7 +27,8 @@ static bool is_over(NativeWarp *warp, const WarpStep *poll)
 static bool gives_up(const NativeWarp *warp, uint64_t cycle)
 {
     NativeReader *reader = warp->reader;
-    if (warp->failed_polls < PATIENCE_POLLS || cycle < reader->progress_cycle + PATIENCE_CYCLES)
+    if (warp->failed_polls < PATIENCE_POLLS ||
+        cycle < max_u64(reader->committed_progress, warp->wait_start) + PATIENCE_CYCLES)
         return false;
     reader->gave_up = true;
     return true;
@@ -106,7 +107,7 @@ static void note_progress(NativeReader *reader, uint64_t cycle)
     enum { GRAIN_CYCLES = 1024 };
     uint64_t known = atomic_load_explicit(&reader->progress_cycle, memory_order_relaxed);
     while (known < cycle &&
-           !atomic_compare_exchange_weak(&reader->progress_cycle, &known, cycle + GRAIN_CYCLES))
+           !atomic_compare_exchange_weak(&reader->progress_cycle, &known, cycle | (GRAIN_CYCLES - 1)))
         continue;
 }
 
@@ -117,6 +118,7 @@ static void issue(WarpStream *stream, uint64_t cycle)
     const SassInstr *instr = reader->reader.program->instrs[step_index(*stream->cursor)];
     WarpStep step = step_view(stream->cursor);
     if (!warp->failed_polls) {
+        warp->wait_start = cycle;
         uint64_t sleep_ns = instr->class != SASS_SLEEP    ? 0
                             : step.form == ADDRESSES_NONE ? instr->immediate
                                                           : step.addresses[0];
@@ -135,6 +137,12 @@ static bool would_wait(WarpStream *stream)
     NativeWarp *warp = (NativeWarp *)stream;
     WarpStep poll = step_view(stream->cursor);
     return stream->cursor == warp->words && warp->site && !is_over(warp, &poll);
+}
+
+void native_commit_progress(KernelReader *base)
+{
+    NativeReader *reader = (NativeReader *)base;
+    reader->committed_progress = reader->progress_cycle;
 }
 
 void native_replay_waits(NativeWarp *warp, Map *shared_signals)
