@@ -116,3 +116,20 @@ Test(memory, hoppers_l2_keeps_its_own_clock)
     assert_between(cycles_per_repeat(chase, (Run){"h100", "gpu.clock_mhz=1590"}), 246, 252, "base");
     assert_between(cycles_per_repeat(chase, (Run){.gpu = "h100"}), 278, 284, "boost");
 }
+
+/* How many cycles longer a kernel takes when a page walk takes 1,000 more. */
+static Cycle cost_of_slower_walks(const char *listing)
+{
+    const char *set = "gpu.clock_mhz=1000 tlb.entry_mib=1 tlb.l1_entry_kib=1024 tlb.walkers=16 tlb.miss_ns=";
+    Run fast = {"v100", formatted("%s5000", set), .repeat = 1},
+        slow = {"v100", formatted("%s6000", set), .repeat = 1};
+    return simulate_text(listing, slow)->kernels[0].end_cycle -
+           simulate_text(listing, fast)->kernels[0].end_cycle;
+}
+
+Test(memory, a_kernel_ends_only_when_its_queued_stores_have_reached_l2)
+{
+    assert_equal(cost_of_slower_walks("STG.E [R2], R0\n"), 1000);
+    /* 32 walks take 16 walkers two rounds. */
+    assert_equal(cost_of_slower_walks("STG.E [R2], R0 // stride=1048576\n"), 2000);
+}

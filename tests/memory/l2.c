@@ -251,6 +251,18 @@ Test(l2, nobody_waits_for_a_prefetch_and_one_that_finds_no_entry_is_dropped)
     assert_equal(load(bench, 1, 1, 110), 110);
 }
 
+Test(l2, copied_contents_keep_their_order_and_dirty_sectors_and_nothing_pending)
+{
+    Bench *from = after_storing_nine_lines(""), *to = bench_with("");
+    load(from, 1, 0x2, 100);
+    l2_copy_contents(&to->l2, &from->l2);
+    cr_assert(l2_holds(&to->l2, 2) && !l2_holds(&to->l2, 0));
+    store(to, 9, 1, 0);
+    cr_assert(to->write_count == 1 && to->writes[0].line == 2);
+    load(to, 1, 0x2, 10);
+    assert_equal(to->fetch_count, 1);
+}
+
 static SmsimInsertion bypass_odd_lines(SmsimUnit *unit, const SmsimAccess *access)
 {
     (void)unit;
