@@ -20,7 +20,7 @@ ALWAYS_INLINE void read_doubles(const ExecWarp *warp, const ExecInstr *in, size_
                                 size_t pairs, double *out)
 {
     Signed signs = signed_source(warp, in, operand);
-    Lanes registers[QUAD];
+    Lanes registers[QUAD] = {0};
     for (size_t r = 0; r < 2 * pairs; r++) {
         EACH_VECTOR (v) {
             Words bits = ((const Words *)&signs.lanes[2 * first + r])[v];
