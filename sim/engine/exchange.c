@@ -101,6 +101,18 @@ void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm)
     turn->next_cycle = min_u64(sm->next_cycle, l1->outbox_count ? l1->outbox[0].cycle : NEVER);
 }
 
+void window_prefetch_for_exchange(const Gpu *gpu, const Window *window)
+{
+    enum { MOST_MESSAGES = 256 };
+    prefetch_bytes(window->turns, window->turn_count * sizeof(Turn));
+    for (const Outbox *outbox = window->outboxes + 1; outbox < window->outboxes + gpu->threads; outbox++) {
+        size_t count = min_u64(outbox->count, MOST_MESSAGES);
+        prefetch_bytes(outbox->envelopes, count * sizeof(Envelope));
+        prefetch_bytes(outbox->messages, count * sizeof(Message));
+    }
+    prefetch_bytes(gpu->inboxes, gpu->config->gpu_sms * sizeof(Inbox));
+}
+
 /* By cycle, and then by SM. Returns how many there are. */
 static uint32_t sort_messages(Gpu *gpu, const Window *window)
 {

@@ -42,6 +42,8 @@ void window_free(Window *window, uint32_t threads);
 /* Takes what the SM has sent before the window's end, and fills in the turn. It touches nothing of another
  * SM. */
 void exchange_collect(const Gpu *gpu, Window *window, Turn *turn, Sm *sm);
+/* Asks the host for what other threads have written in their turns, so that those misses overlap. */
+void window_prefetch_for_exchange(const Gpu *gpu, const Window *window);
 /* Runs all that is not an SM to the window's end, and empties the window. It touches no SM, unless it has
  * paused them. */
 void exchange_deliver(Gpu *gpu, Window *window);

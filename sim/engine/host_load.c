@@ -14,17 +14,22 @@ static uint64_t clock_ns(clockid_t clock)
     return (uint64_t)time.tv_sec * SECOND_NS + (uint64_t)time.tv_nsec;
 }
 
+uint64_t host_now_ns(void)
+{
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
 bool host_load_allows_threads(HostLoad *load)
 {
     if (load->rests_until_ns && ++load->questions % QUESTIONS_PER_LOOK == 0 &&
-        clock_ns(CLOCK_MONOTONIC) >= load->rests_until_ns)
+        host_now_ns() >= load->rests_until_ns)
         load->rests_until_ns = 0;
     return !load->rests_until_ns;
 }
 
 void host_load_start(HostLoad *load)
 {
-    load->latest_wall_ns = clock_ns(CLOCK_MONOTONIC);
+    load->latest_wall_ns = host_now_ns();
     load->latest_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 }
 

@@ -17,6 +17,8 @@ typedef struct {
     uint32_t questions;
 } HostLoad;
 
+uint64_t host_now_ns(void);
+
 /* Cheap enough to ask for each window. */
 bool host_load_allows_threads(HostLoad *load);
 /* The time from a start to the next measure counts as time with threads. */

@@ -5,8 +5,8 @@
 #include <stdatomic.h>
 
 enum { OPEN_WINDOWS = 2, WINDOWS_PER_MEASUREMENT = 64 };
-/* A few microseconds, which is about what moving an SM to another core costs. */
-enum { SPINS_BEFORE_TAKING_OVER = 50 };
+/* Moving an SM's state to another core costs at least this much. */
+enum { LEAST_PATIENCE_NS = 1500, SPINS_PER_LOOK = 16 };
 /* With fewer steps a window, threads gain nothing. Nor does a thread that has only the exchange, if there are
  * more steps than this for each message. */
 enum { STEPS_WORTH_SHARING = 100, MOST_STEPS_PER_MESSAGE = 30 };
@@ -17,6 +17,11 @@ typedef struct {
     uint32_t first;                                  /* in `members` */
     uint32_t end;
 } Group;
+
+/* One thread's own. */
+typedef struct {
+    _Alignas(CACHE_LINE_BYTES) uint64_t turn_ns; /* what a group's turn has lately taken */
+} Member;
 
 typedef struct {
     _Alignas(CACHE_LINE_BYTES) Window window;
@@ -30,6 +35,7 @@ struct Relay {
     Pace *pace;
     HostLoad *load;
     Team *team;
+    Member *threads;
     uint32_t sms;
     Scope scope; /* of the groups */
     uint32_t group_count;
@@ -83,10 +89,18 @@ static bool has_all_turns(const Relay *relay, uint64_t number)
 /* The caller's thread stops taking turns once the window `awaited` has had all of its own. */
 #define NO_WINDOW UINT64_MAX
 
+static void count_turns(Relay *relay, uint64_t number, uint32_t thread, uint32_t turns, uint64_t start_ns)
+{
+    relay->legs[number % OPEN_WINDOWS].groups_done += turns;
+    uint64_t *turn_ns = &relay->threads[thread].turn_ns;
+    *turn_ns = (7 * *turn_ns + (host_now_ns() - start_ns) / turns) / 8;
+}
+
 /* Returns whether there were any. */
 static bool take_own_turns(Relay *relay, uint64_t number, uint32_t thread, uint64_t awaited)
 {
     uint32_t taken = 0;
+    uint64_t start_ns = host_now_ns();
     for (uint32_t index = 0; index < relay->group_count; index++) {
         if (relay->owners[index] != thread || !try_turn(relay, number, index, thread))
             continue;
@@ -95,16 +109,16 @@ static bool take_own_turns(Relay *relay, uint64_t number, uint32_t thread, uint6
             break;
     }
     if (taken)
-        relay->legs[number % OPEN_WINDOWS].groups_done += taken;
+        count_turns(relay, number, thread, taken, start_ns);
     return taken;
 }
 
 /* From the end, which its owner would reach last. */
-static bool take_over_turn(Relay *relay, uint64_t number, uint32_t thread)
+static bool take_over_turn(Relay *relay, uint64_t number, uint32_t thread, uint64_t now_ns)
 {
     for (uint32_t index = relay->group_count; index-- > 0;) {
         if (try_turn(relay, number, index, thread)) {
-            relay->legs[number % OPEN_WINDOWS].groups_done++;
+            count_turns(relay, number, thread, 1, now_ns);
             return true;
         }
     }
@@ -112,19 +126,22 @@ static bool take_over_turn(Relay *relay, uint64_t number, uint32_t thread)
 }
 
 /* Takes some turns of the windows before `end`. If it has none of its own, it waits for a window to open or
- * for `awaited`, and takes over another's turn if that is long in coming. */
+ * for `awaited`. It takes over another's group once it has waited for half a turn. Any sooner, and a GPU of
+ * few SMs would have one move back and forth in every window. */
 static void take_turns(Relay *relay, uint64_t end, uint32_t thread, uint64_t awaited)
 {
     for (uint64_t number = relay->closed; number < end; number++) {
         if (take_own_turns(relay, number, thread, awaited))
             return;
     }
+    uint64_t patient_until_ns =
+        host_now_ns() + max_u64(relay->threads[thread].turn_ns / 2, LEAST_PATIENCE_NS);
     for (uint32_t spins = 1; relay->opened == end && relay->closed != end; team_relax(spins++)) {
         if (awaited != NO_WINDOW && has_all_turns(relay, awaited))
             return;
-        for (uint64_t number = relay->closed; spins % SPINS_BEFORE_TAKING_OVER == 0 && number < end;
-             number++) {
-            if (take_over_turn(relay, number, thread))
+        uint64_t now_ns = spins % SPINS_PER_LOOK ? 0 : host_now_ns();
+        for (uint64_t number = relay->closed; now_ns >= patient_until_ns && number < end; number++) {
+            if (take_over_turn(relay, number, thread, now_ns))
                 return;
         }
     }
@@ -180,6 +197,7 @@ static void close_oldest(Relay *relay)
     Gpu *gpu = relay->gpu;
     Leg *leg = &relay->legs[relay->closed % OPEN_WINDOWS];
     gpu->inboxes = leg->inboxes;
+    window_prefetch_for_exchange(gpu, &leg->window);
     window_close(gpu, &leg->window, relay->pace);
     leg->groups_done = 0;
     if (relay->is_paused)
@@ -246,6 +264,7 @@ Relay *relay_new(Timeline *timeline, Pace *pace, HostLoad *load)
     relay->pace = pace;
     relay->load = load;
     relay->sms = gpu->config->gpu_sms;
+    relay->threads = alloc_in_own_lines(gpu->threads, sizeof(Member));
     relay->groups = alloc_in_own_lines(relay->sms, sizeof(Group));
     relay->owners = alloc_in_own_lines(relay->sms, sizeof *relay->owners);
     relay->members = alloc_in_own_lines(relay->sms, sizeof *relay->members);
@@ -294,6 +313,7 @@ void relay_free(Relay *relay)
         if (i)
             gpu_free_inboxes(relay->legs[i].inboxes, relay->gpu->config);
     }
+    free(relay->threads);
     free(relay->groups);
     free(relay->owners);
     free(relay->members);

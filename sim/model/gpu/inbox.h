@@ -52,10 +52,22 @@ static inline bool due_is_for_one_of(const PostedDue *posted, const Block *block
     return blocks && blocks->start == posted->block_start;
 }
 
+static inline void block_prefetch(const Block *block)
+{
+    uint32_t warps = block->launch->block_warps;
+    prefetch_bytes(block, offsetof(Block, warps) + warps * sizeof(Warp *));
+    for (uint32_t i = 0; i < warps; i++)
+        __builtin_prefetch(block->trace->warps[i]);
+}
+
 static inline void inbox_empty_into(Inbox *inbox, Sm *sm)
 {
     if (inbox->earliest == NEVER)
         return;
+    /* Another core may have written all this. */
+    prefetch_bytes(inbox->replies, inbox->reply_count * sizeof(uint64_t));
+    for (const Block *block = inbox->blocks; block; block = block == inbox->last_block ? NULL : block->next)
+        block_prefetch(block);
     for (size_t i = 0; i < inbox->reply_count; i++)
         l1_expect_reply(&sm->l1, inbox->replies[i]);
     if (inbox->blocks)
