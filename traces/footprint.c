@@ -13,12 +13,12 @@ static uint64_t sector_of(uint64_t address)
     return (address & low_bits(MARKED_ADDRESS_BITS)) / FOOTPRINT_SECTOR_BYTES;
 }
 
-/* The listed addresses that are in another sector than the one before, and the first. */
+/* Returns a mask with bit i set if address i is in a different sector from address i - 1. Bit 0 is set. */
 VECTORISED static uint32_t new_sectors(const uint64_t *addresses, uint32_t count)
 {
     uint64_t changes = 1;
     if (count == WARP_LANES) {
-        /* Two runs of 16, which overlap, make whole vectors. */
+        /* The 31 comparisons are done as two overlapping runs of 16, which vectorise without a remainder. */
         for (uint64_t i = 1; i <= 16; i++)
             changes |= (uint64_t)(sector_of(addresses[i] ^ addresses[i - 1]) != 0) << i |
                        (uint64_t)(sector_of(addresses[i + 15] ^ addresses[i + 14]) != 0) << (i + 15);

@@ -100,9 +100,9 @@ static bool is_timed(const ExecProgram *program, uint32_t index, KernelFacts fac
            (!program->writes_can_wait && (may_be_global(sass) || has_opcode(sass, "SUSTGA")));
 }
 
-/* Programs that lack a barrier often work on hardware, because all warps have read before the first gets
- * round to writing, or the other way round. So a warp that turns from one to the other waits for the model.
- */
+/* Programs that lack a barrier often work on hardware, because all warps have read before the first one
+ * writes, or have written before the first one reads. So a warp that changes between reading and writing
+ * stops running ahead, and waits until the timing model has reached that instruction. */
 static InstrPace pace_of(const ExecProgram *program, uint32_t index, KernelFacts facts)
 {
     const SassInstr *sass = program->sass.instrs[index];

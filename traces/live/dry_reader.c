@@ -51,7 +51,8 @@ void live_seek(KernelReader *base, uint64_t block)
     reader->next_block = min_u64(block, kernel_grid_blocks(reader->kernel));
 }
 
-/* Shared memory counts too, as copies fill it from global memory unseen. */
+/* Whether a value from memory can affect a branch or an address. Loads from shared memory count, because an
+ * asynchronous copy fills it from global memory without passing through a register. */
 static bool memory_can_steer(const ExecProgram *program)
 {
     for (uint32_t i = 0; i < program->sass.count; i++) {

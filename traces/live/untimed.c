@@ -1,5 +1,8 @@
-/* One group at a time is quickest, so the next starts only when one has ended or may be waiting for it. The
- * groups that the GPU would hold at once then take turns. */
+/* Schedules the groups (untimed_group.h) of a launch that runs without the timing model.
+ *
+ * Running each group to its end is quickest. So a new group starts only when the last has ended, or when the
+ * resident groups may be waiting for one that has not started. Resident groups take turns, and there are
+ * never more of them than the GPU would hold at once. */
 #include "traces/live/untimed.h"
 
 #include "traces/live/untimed_ahead.h"
@@ -8,7 +11,8 @@
 /* A scheduler issues at most this many of one warp's instructions in a cycle. */
 enum { MOST_DISPATCH_UNITS = 2 };
 enum { EFFORT_BETWEEN_CALLS = 1 << 16, MOST_PENDING_LINES = 1 << 16, LONGEST_DRY_GROUP = 1 << 28 };
-/* Watching is slow, so the time that standstill.h is told passes slowly, except while warps poll. */
+/* The deadlock check (standstill.h) needs a clock, which is made of instructions and polls. The check slows
+ * execution, so instructions advance this clock slowly, and polls, which suggest a deadlock, quickly. */
 enum { STEPS_A_TICK = 32, TICKS_A_POLL = 16 };
 
 typedef struct {
@@ -112,7 +116,7 @@ static bool has_room(const Execution *execution)
     return execution->resident_count < execution->most_resident && !group_queue_is_empty(execution->queue);
 }
 
-/* Until it ends or gives way. */
+/* Runs the group until it leaves GROUP_RUNNING, or the whole run must stop. */
 static void run_group(Execution *execution, UntimedGroup *group)
 {
     while (group->state == GROUP_RUNNING && goes_on(execution)) {
@@ -132,7 +136,7 @@ static void run_group(Execution *execution, UntimedGroup *group)
     }
 }
 
-/* Returns false if the run has been abandoned instead. */
+/* Makes the next group resident. Returns false if the run had to stop first. */
 static bool admit(Execution *execution)
 {
     UntimedGroup *group = NULL;
@@ -148,7 +152,7 @@ static bool admit(Execution *execution)
     return true;
 }
 
-/* Gives each resident group a turn, and then admits more for as long as those give way too. */
+/* Gives each resident group a turn. Then admits new groups, until one of them ends or there is no room. */
 static void sweep(Execution *execution)
 {
     for (size_t place = 0; goes_on(execution);) {

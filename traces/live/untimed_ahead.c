@@ -43,12 +43,12 @@ struct GroupQueue {
     size_t idle_capacity;
 
     uint64_t written;     /* the allocations that the launch has written */
-    uint64_t allocations; /* a summary of the table of them, as their bits are by position */
+    uint64_t allocations; /* changes with the table of allocations, whose order numbers the masks' bits */
     uint64_t groups_taken;
-    uint64_t effort;      /* of those */
-    uint64_t kept_effort; /* these two since the last verdict on whether rounds pay */
+    uint64_t effort;      /* of the groups taken */
+    uint64_t kept_effort; /* this and the next are counted since wants_round last compared them */
     uint64_t serial_effort;
-    uint64_t rests_until; /* an effort */
+    uint64_t rests_until; /* no round starts until `effort` reaches this */
     uint64_t rest_effort;
 
     uint64_t round_effort;
@@ -70,8 +70,8 @@ GroupQueue *group_queue_new(const GroupPlan *plan, uint64_t first_block, uint64_
     queue->threads = threads;
     queue->chore = chore;
     queue->context = context;
-    /* The first groups show how long the launch is, and what it writes. But one of a few is too much to lose.
-     */
+    /* The first groups run serially, to learn how long a group takes and which allocations the launch writes.
+     * A launch of few groups skips this, as even one serial group would be a large share of its time. */
     queue->rests_until = groups < (uint64_t)FEW_GROUPS_A_THREAD * threads ? 0 : TRIAL_EFFORT;
     return queue;
 }
@@ -146,7 +146,7 @@ static void run_slice_ahead(UntimedGroup *group, SpareBlocks *spare)
         group->state = GROUP_NEEDS_ORDER;
 }
 
-/* A thread's part in a round. The first to spend its share ends the round for all. */
+/* A thread's part in a round. The first thread to spend its budget of effort or memory ends the round. */
 static void work_ahead(void *context, uint32_t member)
 {
     GroupQueue *queue = context;
@@ -165,7 +165,8 @@ static void work_ahead(void *context, uint32_t member)
         UntimedGroup *group = queue->queued[at];
         if (group->state == GROUP_UNSTARTED)
             start_with_log(queue, group, spare);
-        /* A batch is finished if its groups are as short as expected, so that none is left in the way. */
+        /* After the round is over, each group left in this thread's batch still gets one slice. Batched
+         * groups are short enough to end in it, so no unstarted group stays queued before finished ones. */
         for (bool is_over = false; group->state == GROUP_RUNNING && !is_over;) {
             effort -= group->effort;
             bytes -= bytes_held(group);
@@ -225,7 +226,8 @@ static void run_round(GroupQueue *queue)
         work_ahead(queue, 0);
 }
 
-/* Rounds pay if at least a third of the work is done in them, and kept. */
+/* Rounds are worth running while speculative work that was kept is at least a third of all work. Otherwise
+ * they pause, for twice as long each time. */
 static bool wants_round(GroupQueue *queue)
 {
     if (queue->threads == 1 || queue->effort < queue->rests_until)
@@ -248,8 +250,8 @@ static void discard(GroupQueue *queue, UntimedGroup *group)
     group_assign(group, group->work.first_block);
 }
 
-/* What has run ahead is void if a kernel's call to the driver, or the host, may have changed the allocations.
- */
+/* Discards all speculative work if the allocations may have changed. The host can change them, and so can a
+ * kernel's call to the driver. */
 static void check_allocations(GroupQueue *queue)
 {
     const ExecDevice *device = queue->plan->launch->device;
@@ -263,8 +265,9 @@ static void check_allocations(GroupQueue *queue)
     queue->allocations = summary;
 }
 
-/* Replays the first group's log, or discards its work. Returns false if it is worth running ahead again: that
- * is when an allocation has turned out to be written, so that loads from it will now be logged. */
+/* Replays the first group's log, or discards the group's work. Returns false if another round should run at
+ * once. That happens when the group read, without logging, an allocation that has since been written: the
+ * next round will log those loads, and may succeed. */
 static bool settle_first(GroupQueue *queue)
 {
     UntimedGroup *group = queue->queued[queue->head];

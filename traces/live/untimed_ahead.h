@@ -1,9 +1,9 @@
-/* Untimed groups on several threads, with the results of one thread.
+/* Speculative execution of untimed groups on several threads, with the same results as on one thread.
  *
- * In a round, all threads run the next few groups ahead of their turn, each with a log
- * (isa/exec/memory_log.h). Between rounds the caller takes them in order. It gets each as far as it had got,
- * with its log replayed, or else unstarted. Where little of that work can be kept, rounds stop for a while.
- */
+ * In a round, all threads run the next few groups ahead of their turn. Each group records its accesses to
+ * global memory in a log (isa/exec/memory_log.h). Between rounds the caller takes the groups in order. If a
+ * group's log replays, the group keeps its progress; otherwise it starts again. When most speculative work is
+ * being discarded, the queue runs no rounds for a while. */
 #ifndef SMSIM_LIVE_UNTIMED_AHEAD_H
 #define SMSIM_LIVE_UNTIMED_AHEAD_H
 
@@ -11,8 +11,8 @@
 
 typedef struct GroupQueue GroupQueue;
 
-/* The groups from `first_block` up to `end_block`. The caller's thread does `chore` at the start of a round.
- */
+/* A queue of the groups from `first_block` up to `end_block`. The caller's thread calls `chore` at the start
+ * of each round, so that this work of the caller's overlaps with the other threads' speculation. */
 GroupQueue *group_queue_new(const GroupPlan *plan, uint64_t first_block, uint64_t end_block, uint32_t threads,
                             void (*chore)(void *context), void *context);
 void group_queue_free(GroupQueue *queue);

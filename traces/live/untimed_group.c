@@ -3,12 +3,12 @@
 #include "base/vectorised.h"
 #include "traces/live/live_step.h"
 
-/* A turn is long, so that a warp's registers stay in the host's cache. A group that may be waiting for
- * another in a way that no role shows gives way all the same, now and then. */
+/* A turn is long, so that a warp's registers stay in the host's cache. A group may wait for another group
+ * in a loop that roles.c does not recognise as a wait, so it also gives way after many instructions. */
 enum { TURN_STEPS = 1 << 16, SLICE_STEPS = 1 << 12, STEPS_BEFORE_GIVING_WAY = 1 << 20 };
 enum { WARP_START_EFFORT = 10, TILE_EFFORT = 30 };
-/* Bank conflicts are costly to count, so only a sample of them is. The period is prime, to miss loops' own.
- */
+/* Bank conflicts are costly to count, so they are counted for a sample of the instructions. The period is
+ * prime, so that it seldom divides the length of a loop. */
 enum { SAMPLE_PERIOD = 13 };
 
 typedef enum { TURN_GOES_ON, TURN_IS_OVER, TURN_NEEDS_ORDER, TURN_FAILED } TurnState;
@@ -194,7 +194,7 @@ static OUT_OF_LINE void note_access(UntimedGroup *group, const ExecWarp *warp, u
         touched_lines_add(&group->lines, sass, step, work->first_block + group->turn.member);
 }
 
-/* A step that the recorder, the spin watch or the sample of bank conflicts looks at. */
+/* Executes one instruction the slow way, for the recorder, the spin watch or the sample of bank conflicts. */
 static OUT_OF_LINE void step_in_view(UntimedGroup *group, ExecWarp *warp, bool is_sampled)
 {
     GroupMember *member = &group->members[group->turn.member];
@@ -234,9 +234,9 @@ static inline void run_plain(ExecWarp *warp, const ExecInstr *in, uint32_t count
         flow_gather_for_barrier(warp);
 }
 
-/* On hardware a block's warps leave a barrier together. So all have read what it guarded before any gets
- * round to writing there again, and programs lean on that where they lack a second barrier. Here a warp that
- * has read shared memory therefore lets the others have their turns before it writes. */
+/* On hardware a block's warps leave a barrier together, so they all read shared memory before any of them
+ * overwrites it. Programs that lack a second barrier depend on that timing. So a warp that has read shared
+ * memory in this turn ends the turn before it writes there. */
 static inline TurnState check_roles(UntimedGroup *group, const ExecWarp *warp, const ExecInstr *in)
 {
     if (in->roles & ROLE_WRITES_SHARED && group->turn.has_read_shared)
@@ -247,8 +247,8 @@ static inline TurnState check_roles(UntimedGroup *group, const ExecWarp *warp, c
                : TURN_GOES_ON;
 }
 
-/* A turn ends when the warp goes round a loop that may be a wait. But a loop of compare-and-swap is no wait
- * while its swaps succeed, and its first try may fail on a value from before this turn. */
+/* A turn ends when the warp goes round a loop that may be a wait. A compare-and-swap loop is not waiting
+ * while its swaps succeed. It also gets one retry, as its first try may use a value from an earlier turn. */
 static inline bool ends_in_wait(UntimedGroup *group, const ExecWarp *warp, const ExecInstr *in)
 {
     GroupTurn *turn = &group->turn;

@@ -1,5 +1,8 @@
-/* A block, or the blocks of one cluster, running without the timing model. Its warps take turns in one fixed
- * order. Where the caller stops and resumes it, and who watches it, changes nothing in that order. */
+/* A group is one block, or the blocks of one cluster, running without the timing model. Its warps take turns
+ * in a fixed order. Stopping and resuming the group, recording it or watching it does not change that order.
+ *
+ * Effort measures the host's work, in units of one plain (arithmetic) instruction. A dry run executes a group
+ * only to count its work, and leaves global memory unchanged. */
 #ifndef SMSIM_LIVE_UNTIMED_GROUP_H
 #define SMSIM_LIVE_UNTIMED_GROUP_H
 
@@ -26,7 +29,7 @@ typedef struct {
 typedef enum {
     GROUP_UNSTARTED,
     GROUP_RUNNING,
-    GROUP_NEEDS_ORDER, /* it cannot go on while it has a log */
+    GROUP_NEEDS_ORDER, /* it cannot go on speculatively, and must wait for its turn */
     GROUP_GIVES_WAY,   /* it may be waiting for another group */
     GROUP_STUCK,       /* all its warps are at barriers */
     GROUP_FAILED,      /* the device has a fault, or its log is spoiled */
@@ -41,13 +44,13 @@ typedef struct {
     uint64_t warp_steps[MAX_EXEC_WARPS];
 } GroupMember;
 
-/* Where the turns have got to. A pass gives every warp one. */
+/* The position in the order of turns. A pass gives every warp of the group one turn. */
 typedef struct {
     uint32_t member;
     uint32_t warp;
     uint32_t steps; /* of this turn */
     bool has_read_shared;
-    bool has_tried; /* an atomic */
+    bool has_tried; /* a test-and-set atomic, in this turn */
     bool may_retry;
     bool pass_has_moved;
     bool pass_waits_for_grid;
@@ -61,7 +64,7 @@ typedef struct {
     GroupTurn turn;
     uint64_t effort;     /* the host's work so far, in plain instructions */
     uint64_t polls;      /* turns that ended in a wait */
-    uint64_t idle_polls; /* those since its last access to global memory */
+    uint64_t idle_polls; /* polls since the group's last access to global memory */
     uint64_t written;    /* allocations, as in memory_log.h */
     bool has_log;
     MemoryLog log;
@@ -72,24 +75,24 @@ typedef struct {
 } UntimedGroup;
 
 UntimedGroup *group_new(const GroupPlan *plan);
-/* It must have no blocks. */
+/* Call group_release first. */
 void group_free(UntimedGroup *group);
 
-/* Forgets what it has done, and makes it the group of these blocks. */
+/* Resets the group to GROUP_UNSTARTED, for the blocks from `first_block` on. */
 void group_assign(UntimedGroup *group, uint64_t first_block);
-/* With a `log`, which is its own, it leaves global memory alone. */
+/* `log` is NULL or &group->log. With a log, writes to global memory go to the log instead. */
 void group_start(UntimedGroup *group, MemoryLog *log, SpareBlocks *spare);
-/* From now on it uses global memory itself. */
+/* From now on the group writes to global memory directly. */
 void group_drop_log(UntimedGroup *group);
-/* Runs it for about `effort` more, or until its state changes. Its clock reads `cycle` plus its instructions.
- */
+/* Runs the group for about `effort` more, or until its state changes. A warp that reads the clock gets
+ * `cycle` plus the number of instructions that the group has executed. */
 void group_run(UntimedGroup *group, uint64_t effort, uint64_t cycle);
 /* Gives up its blocks, if it has any, whether or not they have ended. */
 void group_release(UntimedGroup *group, SpareBlocks *spare);
 void spare_blocks_free(SpareBlocks *spare);
 
 uint64_t group_longest_warp(const UntimedGroup *group);
-/* For one that is GROUP_STUCK. It is a fault. */
+/* Raises the deadlock fault for a group that is GROUP_STUCK. */
 void group_report_barriers(const UntimedGroup *group);
 
 #endif
