@@ -168,6 +168,24 @@ uint8_t *step_encode(StepCoder *coder, ShapeTable *shapes, const uint64_t *words
     return out;
 }
 
+/* As take_signed. The differences between scattered addresses vary in length, which the host cannot predict,
+ * so this finds the last byte and packs the groups of seven bits without a branch. */
+static inline uint64_t take_difference(ByteCursor *in)
+{
+    const uint32_t continues = 0x80808080;
+    uint32_t word = continues;
+    if (!RARELY(in->end - in->next < (ptrdiff_t)sizeof word))
+        memcpy(&word, in->next, sizeof word);
+    uint32_t ends = ~word & continues;
+    if (RARELY(!ends))
+        return take_signed(in);
+    in->next += lowest_bit(ends) / 8 + 1;
+    word &= (ends ^ (ends - 1)) & ~continues;
+    word -= (word & 0x7f007f00) >> 1;
+    word = (word & 0xffff) | word >> 16 << 14;
+    return word >> 1 ^ (0 - (uint64_t)(word & 1));
+}
+
 static void apply_shape(const uint64_t *restrict offsets, uint64_t first, uint64_t *restrict addresses)
 {
     for (size_t i = 0; i < WARP_LANES; i++)
@@ -194,7 +212,7 @@ static void decode_addresses(StepCoder *coder, const ShapeTable *shapes, ByteCur
         /* On a copy, which the stores cannot alias. */
         ByteCursor bytes = *in;
         for (uint32_t i = 1, count = bit_count(lanes); i < count; i++)
-            addresses[i] = first += take_signed(&bytes);
+            addresses[i] = first += take_difference(&bytes);
         *in = bytes;
     } else {
         uint64_t shape = take_number(in);
