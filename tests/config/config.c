@@ -62,8 +62,19 @@ Test(config, a_printed_configuration_loads_back_the_same)
                          keep(config_key_format(key, &original->values)));
 }
 
+Test(config, a_memory_standard_sets_the_timing_that_the_user_has_not)
+{
+    const GpuConfig *gpu = &load_config("t4", "dram.precharge_ns=9 dram.standard=hbm2")->values;
+    cr_assert(gpu->dram_row_bytes == 1024 && gpu->dram_row_cycle_ns == 48 && gpu->dram_precharge_ns == 9);
+    char *file = write_file("hbm.ini", "inherit = t4\n[dram]\nbanks = 4 # measured: here\nstandard = hbm2\n");
+    gpu = &load_config(file, "")->values;
+    cr_assert(gpu->dram_row_bytes == 1024 && gpu->dram_banks == 4);
+}
+
 Test(config, mistakes_are_named)
 {
+    assert_contains(config_refusal("a100", "dram.write_low_fraction=0.9"), "above dram.write_high_fraction");
+    assert_contains(config_refusal("a100", "dram.bank_refresh_ns=3900"), "all of dram.refresh_interval_ns");
     assert_contains(config_refusal("a1000", ""), "'a1000' is neither");
     assert_contains(config_refusal("a100", "gpu.smss=3"), "gpu.smss");
     assert_contains(config_refusal("a100", "gpu.sms=0"), "gpu.sms");

@@ -11,8 +11,9 @@ Test(memory, a_pointer_chase_sees_each_level_of_a_v100)
                    "DRAM");
 }
 
-Test(memory, streaming_gets_80_to_96_percent_of_the_rated_bandwidth)
+Test(memory, streaming_gets_80_to_98_percent_of_the_rated_bandwidth)
 {
+    /* In gpu-benches, the best read is an A40's, at 680 of 696 GB/s. */
     skip_if_sanitized();
     static const char *const gpus[] = {"v100", "a100", "rtx3070", "orin-nano-4gb", "h100"};
     static const char *const kernels[] = {"LDG.E.128 R4, [R2] // stream\nFADD R0, R4, R0\n",
@@ -26,7 +27,7 @@ Test(memory, streaming_gets_80_to_96_percent_of_the_rated_bandwidth)
         uint32_t repeat = max_u32(16, (uint32_t)(1.5 * gpu->l2_size_kib * 1024 / repeat_bytes));
         double cycles = cycles_per_repeat(kernels[i % 2], (Run){gpus[i / 2], "", 16, blocks, repeat});
         assert_between(repeat_bytes / cycles * gpu->gpu_clock_mhz / 1000 / gpu->dram_bandwidth_gbs, 0.80,
-                       0.96, formatted("%s, kernel %zu", gpus[i / 2], i % 2));
+                       0.98, formatted("%s, kernel %zu", gpus[i / 2], i % 2));
     }
 }
 
