@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* In instructions or labels. It bounds the work for each label of a long function. */
+/* How many instructions or labels to look through. It bounds the work for each label of a long function. */
 enum { LONGEST_PADDING = 64 };
 
 static void drop_last_instruction(SassProgram *program)

@@ -266,7 +266,7 @@ static void finish_conversion(SassInstr *instr, const char *mnemonic)
         instr->class = SASS_CONVERT64;
 }
 
-/* The accumulators stay in the tensor core from one wgmma to the next, so they order nothing. */
+/* The accumulators stay in the tensor core from one wgmma to the next, so they are no dependence. */
 static void finish_warpgroup_mma(SassInstr *instr)
 {
     enum { REGISTER_BYTES = 4 * WARP_LANES };
@@ -300,7 +300,7 @@ static void finish_asynchronous(SassInstr *instr, const char *mnemonic)
         instr->class = SASS_COUNTER_WAIT;
         instr->group = GROUP_OF_PRODUCTS;
     }
-    /* It sleeps only until the mbarrier changes, and the SYNCS before it has done that wait. */
+    /* This sleep ends when the mbarrier changes. The model times that wait at the SYNCS before it. */
     if (instr->class == SASS_SLEEP && sass_has_modifier(mnemonic, "SYNCS"))
         instr->class = SASS_NOP;
 }

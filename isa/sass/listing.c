@@ -262,8 +262,8 @@ static void read_word(Parser *parser, uint64_t word)
     }
 }
 
-/* Compiler Explorer shows only a label before each function. A C++ name is plainly one. Any other is one if
- * nothing can reach it from the code before. */
+/* Compiler Explorer shows only a label before each function. A C++ name always starts one. Any other label
+ * starts a function if the code before it cannot reach it. */
 static bool names_function(const Parser *parser, const char *label)
 {
     if ((parser->function && parser->has_heading) || !label[0] || label[0] == '.' || label[0] == '$')

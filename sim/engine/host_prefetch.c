@@ -2,7 +2,7 @@
 
 enum { MOST_WARPS = 128, MOST_REPLIES = 256, MOST_CODE_LINES = 32 };
 
-/* Those that are likely to run. */
+/* The warps that are likely to run in the window. */
 typedef struct {
     const Warp *items[MOST_WARPS];
     uint32_t count;
@@ -13,7 +13,8 @@ static IN_LINE void add_warp(Warps *warps, const Warp *warp)
     prefetch_bytes(warps->items[warps->count++] = warp, offsetof(Warp, parked_after));
 }
 
-/* Each loop here reads what the one before it asked for. */
+/* Follows each due reply to its load and its warp. There is a loop for each pointer, so that the host's
+ * misses within a loop overlap. */
 static IN_LINE void prefetch_for_replies(const L1 *l1, Cycle end, Warps *warps)
 {
     const Pending *due[MOST_REPLIES];

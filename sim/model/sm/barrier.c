@@ -29,8 +29,8 @@ static void release_complete(Sm *sm, Block *block, Cycle now)
     }
 }
 
-/* The kernel did finish on hardware. So if all its warps wait, and the source hid which barrier some of them
- * wait at, the guess was wrong and they may go on. */
+/* Some traces do not say which named barrier a warp uses, so it is guessed. The kernel did finish on
+ * hardware, so if all of a block's warps then wait, the guess was wrong and they are released. */
 static void release_if_misjudged(Sm *sm, Block *block, Cycle now)
 {
     uint64_t waiting = 0;

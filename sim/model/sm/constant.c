@@ -6,7 +6,8 @@
 #include "sim/model/sm/lanes.h"
 #include "sim/model/sm/lsu.h"
 
-/* NEVER if the SM's code cache lacks it too. The launch puts the parameters' bank there. */
+/* Returns when the constant is in this cache, or NEVER if it must first come from L2. The kernel's parameters
+ * never must, as a launch puts them in the SM's cache. */
 static Cycle look_up(Sm *sm, TimedCache *cache, uint64_t address, Cycle cycle)
 {
     uint64_t line = address >> lowest_bit(sm->config->constant_line_bytes);

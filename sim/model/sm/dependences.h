@@ -65,7 +65,7 @@ static inline Slot dependences_check(const Warp *warp, const GpuConfig *config)
 /* The slot of the group that warp->instr joins. */
 uint16_t dependences_join_group(Warp *warp);
 
-/* These three are about warp->instr, as it issues. */
+/* These hold the slots of warp->instr, as it issues. */
 static inline void dependences_hold_result(Warp *warp, Cycle ready)
 {
     const TimedInstr *instr = warp->instr;

@@ -73,8 +73,9 @@ static int64_t most(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
-/* `later` needed `old_need` cycles after `earlier`. Where the compiler left fewer it knew better, so only the
- * difference between the two needs is trusted. */
+/* By smsim's latencies, `later` had to issue `old_need` cycles after `earlier` on the old GPU. If the
+ * compiler left fewer, its own figure is the true one. So the distance only shrinks by as much as the need
+ * does. */
 static void keep_apart(Wait *wait, const Timings *earlier, const Timings *later, int64_t old_need,
                        int64_t new_need)
 {

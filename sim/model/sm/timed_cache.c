@@ -26,7 +26,7 @@ void timed_cache_free(TimedCache *cache)
 
 static Cycle use(TimedCache *cache, TimedLine *used)
 {
-    /* A hint that is cut short is merely wrong. */
+    /* An index above 255 is truncated. That is harmless, as a hint is checked before use. */
     cache->hints[used->line % TIMED_CACHE_HINTS] = (uint8_t)(used - cache->lines);
     used->last_use = ++cache->uses;
     return used->ready;

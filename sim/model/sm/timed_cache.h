@@ -30,7 +30,7 @@ typedef struct {
 void timed_cache_init(TimedCache *cache, uint32_t lines, uint32_t ways);
 void timed_cache_free(TimedCache *cache);
 
-/* All count as a use. These two return NEVER if the line is absent. */
+/* Every lookup counts as a use for LRU. These two return when the line is ready, or NEVER if it is absent. */
 Cycle timed_cache_search(TimedCache *cache, uint64_t line);
 
 static inline Cycle timed_cache_find(TimedCache *cache, uint64_t line)

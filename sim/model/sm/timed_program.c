@@ -63,7 +63,7 @@ static bool follows_issue_hints(const TimedProgram *timed)
                                                        : config->sm_dependences == DEPENDENCES_CONTROL_BITS);
 }
 
-/* The ring of the groups that these counters stand for, if they do. */
+/* Some counters count groups of asynchronous operations. Returns the ring of those groups, or NO_RING. */
 static uint8_t ring_of_groups(const TimedProgram *timed, const SassInstr *sass, uint64_t counters)
 {
     if (sass->class == SASS_COUNTER_WAIT && sass->group == GROUP_OF_PRODUCTS)
@@ -296,7 +296,7 @@ void timed_program_init(TimedProgram *timed, const SassProgram *program, const G
                             .slot_count = 1};
     if (compiled_for != config && (uses_control_bits || follows_issue_hints(timed)))
         timed->retiming = retiming_new(program, compiled_for, config);
-    /* A source that has control bits has the whole program from the start. */
+    /* This needs the whole program, which a source with control bits has from the start. */
     for (uint32_t i = 0; program->has_control_bits && i < program->count; i++) {
         const SassInstr *sass = program->instrs[i];
         if (sass->class == SASS_ASYNC_COMMIT && sass->group == GROUP_OF_COPIES)

@@ -72,7 +72,8 @@ typedef struct {
     uint8_t word_bytes;     /* of each lane, for a load or store of at most a word; otherwise 0 */
 } LsuUse;
 
-/* In lines of the host's cache: what few issues need, what dependences need, and two that every issue needs.
+/* The fields are grouped by the lines of the host's cache. The first line is seldom needed, the second is for
+ * dependences, and every issue reads the last two.
  */
 typedef struct TimedInstr {
     const SassInstr *sass;

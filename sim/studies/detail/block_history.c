@@ -15,7 +15,8 @@ static uint64_t key_of(uint32_t sm, uint32_t slot)
     return (uint64_t)sm << 32 | slot;
 }
 
-/* The slot that fell free last before the start, which needs no more slots than the SM really used. */
+/* Picks the block slot that came free most recently before this block's start. That way the chart uses no
+ * more slots than the SM did. */
 static BlockRun *predecessor(const BlockHistory *history, uint32_t sm, Cycle start, uint32_t *slot)
 {
     BlockRun *best = NULL;

@@ -30,7 +30,7 @@ bool result_can_stall(const TimedInstr *earlier, const TimedInstr *waiter, Stall
            holds_back(earlier->writes, waiter, stall == STALL_WAIT || earlier->holder == waiter->holder);
 }
 
-/* How the issue could cause this wait, and until when. */
+/* Returns how this earlier instruction could have caused the wait, and sets when it stopped doing so. */
 static Cause link_to(const IssueRecord *issue, const WaitRecord *wait, Cycle *until)
 {
     const TimedInstr *earlier = issue->instr;
@@ -39,7 +39,8 @@ static Cause link_to(const IssueRecord *issue, const WaitRecord *wait, Cycle *un
         return earlier->result_stall == STALL_LONG_SCOREBOARD ? CAUSE_RESULT : CAUSE_NONE;
     if (result_can_stall(earlier, wait->instr, wait->stall))
         return CAUSE_RESULT;
-    /* The latest groups may stay unfinished, so they end after the wait does. */
+    /* A DEPBAR lets its latest groups stay in flight, so a group that ends after the wait is not its cause.
+     */
     if (earlier->ring != NO_RING && earlier->ring == wait->instr->waited_ring && issue->ready <= wait->until)
         return CAUSE_GROUP;
     *until = issue->sources_read;

@@ -46,7 +46,8 @@ static void begin_launch(Detail *detail, const Event *start)
     block_history_init(&launch->blocks, kernel_grid_blocks(start->launch));
 }
 
-/* Ends the window with its last warp, and exchanges the pointers to instructions for rows. */
+/* Trims the window to its last warp's end. The launch's instructions are about to be freed, so the records
+ * get row numbers in place of pointers. */
 static void end_launch(LaunchDetail *launch, const TimedProgram *program)
 {
     Map rows = {0};

@@ -71,7 +71,7 @@ typedef struct {
     uint32_t place;
     Cycle start;
     Cycle end;
-    IssueRecord *issues; /* they begin before the window, as those can be what it waits for */
+    IssueRecord *issues; /* some are from before the window, as a wait can be for them */
     size_t issue_count;
     size_t issue_capacity;
     WaitRecord *waits;

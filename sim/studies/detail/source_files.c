@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-/* A trace from a stranger names the file, and the report gets passed on, so nothing but source is read. */
+/* A trace can name any file, and a report may be shared. So only source files are read into it. */
 static bool is_source_file(const char *path)
 {
     static const char *const endings[] = {".cu", ".cuh", ".h",   ".hpp", ".hh", ".inl",

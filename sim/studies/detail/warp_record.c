@@ -4,7 +4,7 @@
 #include "sim/studies/detail/causes.h"
 #include "sim/studies/detail/patterns.h"
 
-/* A warp has no wait in the window yet, so nothing points at its issues. */
+/* Until a warp has a wait in the window, no record refers to its issues, so the older ones can go. */
 static void forget_old_issues(WarpRecord *warp)
 {
     if (warp->wait_count || warp->issue_count < 2 * (size_t)ISSUES_LOOKED_BACK)
@@ -64,7 +64,8 @@ static void add_wait(WarpRecord *warp, LaunchDetail *launch, const Event *event)
     cause_find(&wait, warp, event->saturated);
     if (last && last->until == wait.from && last->stall == wait.stall && last->instr == wait.instr &&
         (last->cause == CAUSE_SATURATION) == (wait.cause == CAUSE_SATURATION)) {
-        /* What ends last is what the warp was really waiting for. */
+        /* Adjacent waits of one kind are joined. The later one's cause is kept, as that is what held the warp
+         * longest. */
         wait.from = last->from;
         *last = wait;
     } else if (wait.from < launch->end) {

@@ -4,7 +4,7 @@
 
 #include "sim/studies/detail/detail.h"
 
-/* Takes an ISSUE, a RESULT or a STATE whose own two cycles count from the launch's origin. */
+/* Takes an ISSUE, RESULT or STATE event. Its `cycle` and `end_cycle` must count from the launch's origin. */
 void warp_record_add(WarpRecord *warp, LaunchDetail *launch, const Event *event, const GpuConfig *config);
 /* `rows` maps each instruction's address to its row. */
 void warp_record_number_rows(WarpRecord *warp, const Map *rows);
