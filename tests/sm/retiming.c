@@ -29,6 +29,14 @@ Test(retiming, a_latency_moves_the_wait_for_its_result_and_no_other)
     }
 }
 
+/* ptxas 12.9 stalls 4 cycles between two such instructions for sm_86 and sm_89. */
+Test(retiming, fp16_takes_the_latency_that_is_set_on_ga10x_and_ada)
+{
+    char *code = repeated(stalled("HFMA2 R0, R0, R1, R2", 4), 2);
+    assert_equal(issue_distance(code, (Run){"rtx3070", "latency.fp16_cycles=8"}, 0, 1), 8);
+    assert_equal(issue_distance(code, (Run){"rtx4090", "latency.fp16_cycles=3"}, 0, 1), 3);
+}
+
 Test(retiming, a_shorter_wait_leaves_other_results_their_time)
 {
     char *code = formatted("%s%s%s%s", stalled("FADD R0, R1, R2", 3), stalled("IADD3 R4, R5, R6, RZ", 1),
