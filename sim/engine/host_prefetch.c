@@ -1,6 +1,6 @@
 #include "sim/engine/host_prefetch.h"
 
-enum { MOST_WARPS = 128, MOST_REPLIES = 256, MOST_CODE_LINES = 32 };
+enum { MOST_WARPS = 128, MOST_REPLIES = 256, MOST_CODE_LINES = 32, STREAM_BYTES = 2 * CACHE_LINE_BYTES };
 
 /* The warps that are likely to run in the window. */
 typedef struct {
@@ -10,7 +10,7 @@ typedef struct {
 
 static IN_LINE void add_warp(Warps *warps, const Warp *warp)
 {
-    prefetch_bytes(warps->items[warps->count++] = warp, offsetof(Warp, parked_after));
+    prefetch_bytes(warps->items[warps->count++] = warp, offsetof(Warp, copies_landed));
 }
 
 /* Follows each due reply to its load and its warp. There is a loop for each pointer, so that the host's
@@ -73,7 +73,7 @@ VECTORISED static void prefetch_all(const Sm *sm, Cycle end)
         __builtin_prefetch(warps.items[i]->slots);
     }
     for (uint32_t i = 0; i < warps.count; i++)
-        __builtin_prefetch(warps.items[i]->stream->cursor);
+        prefetch_bytes(warps.items[i]->stream->cursor, STREAM_BYTES);
 }
 
 OUT_OF_LINE void sm_prefetch(const Sm *sm, Cycle end)

@@ -16,8 +16,13 @@ static IN_LINE Moment first_moment(const Sm *sm, const SmShape *shape)
  * that the host can overlap the two. */
 static IN_LINE void run_subcore(Sm *sm, Subcore *subcore, const SmShape *shape, Moment moment)
 {
-    subcore->next_moment = NEVER;
-    sm->following = first_moment(sm, shape);
+    Moment following = sm->limit;
+    const Subcore *other = subcore;
+    for (uint32_t i = 1; i < shape->subcores; i++) {
+        other = other->next_in_turn;
+        following = min_u64(following, other->next_moment);
+    }
+    sm->following = following;
     do {
         sm->latest_cycle = moment / MOMENTS_PER_CYCLE;
         Cycle next = subcore_run_cycle(sm, subcore, shape, sm->latest_cycle);

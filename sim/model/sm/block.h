@@ -63,30 +63,30 @@ typedef struct {
     Parked parked;
     bool fencing;
 
-    Cycle latest_issues[MAX_BUFFER_ENTRIES];
-
-    Cycle fetch_from;         /* nothing is fetched before this */
-    uint64_t first_code_line; /* of its launch */
-    Block *block;             /* NULL while the warp's place is free */
-    Cycle drained;            /* when its finished loads are written and its stores have left */
-    Cycle memory_started;     /* when its latest memory instruction got to the data stage */
+    uint32_t latest_issues[MAX_BUFFER_ENTRIES]; /* the low bits of their cycles */
+    Cycle fetch_from;                           /* nothing is fetched before this */
+    uint64_t first_code_line;                   /* of its launch */
+    Block *block;                               /* NULL while the warp's place is free */
     uint32_t last_code_line;
-    uint32_t serial; /* tells it from earlier warps in the same place */
-    uint32_t loads_in_flight;
-    uint32_t stores_in_flight;
-    WaitSet waits_left; /* while it is parked */
     uint8_t parked_stall;
+    uint8_t hold_stall;
     uint8_t index;           /* in the block */
     bool has_read_registers; /* kept only for a register cache */
 
-    const TimedInstr *parked_after;
-    Cycle hold_until; /* a wait that the instruction just issued imposes */
+    Cycle drained;        /* when its finished loads are written and its stores have left */
+    Cycle memory_started; /* when its latest memory instruction got to the data stage */
+    Cycle hold_until;     /* a wait that the instruction just issued imposes */
     Cycle start;
+    const TimedInstr *parked_after; /* these two are where it goes on when it is woken */
+    WaitSet waits_left;
+    uint32_t serial; /* tells it from earlier warps in the same place */
+    uint32_t loads_in_flight;
+    uint32_t stores_in_flight;
+    uint32_t copies_in_flight;
+
     Cycle copies_landed;
     Cycle poll_deadline; /* 0 unless its try_wait has been held back */
-    uint32_t copies_in_flight;
-    Stall hold_stall;
-    uint32_t registers; /* of each lane */
+    uint32_t registers;  /* of each lane */
     uint16_t wanted_registers;
     uint8_t open_groups[RING_COUNT];
 } Warp;

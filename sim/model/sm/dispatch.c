@@ -61,7 +61,7 @@ OUT_OF_LINE static void send_observed(Sm *sm, Subcore *subcore, Warp *warp, cons
     const TimedInstr *instr = warp->instr;
     const Traffic *after = &sm_counts(sm, instr)->traffic;
     Traffic before = *after;
-    bool takes_light_half = port_free_cycle(&subcore->pipes[instr->light_gate]) <= now;
+    bool takes_light_half = instr->may_take_light && port_free_cycle(&subcore->light_half) <= now;
     subcore->result_ready = subcore->sources_read = 0;
     Dispatched dispatched = send(sm, subcore, &sm->shape, warp, words, now);
     if (instr->route <= ROUTE_SHARED_PIPE && !subcore->result_ready)

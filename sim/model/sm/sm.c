@@ -40,8 +40,9 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
         Subcore *subcore = &sm->subcores[i];
         subcore->index = i;
         subcore->turn = i + 1;
+        subcore->next_in_turn = &sm->subcores[(i + 1) % sm->subcore_count];
         sm->by_turn[subcore->turn] = subcore;
-        subcore->next_moment = subcore->first_exit = subcore->pipes[NO_HALF].free_at = NEVER;
+        subcore->next_moment = subcore->first_exit = NEVER;
         subcore->warps = alloc_aligned(subcore_warps(config), sizeof(Warp));
         lineup_init(&subcore->lineup, subcore_warps(config));
     }

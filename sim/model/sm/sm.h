@@ -78,7 +78,8 @@ typedef struct {
 } SmShape;
 
 struct Subcore {
-    _Alignas(CACHE_LINE_BYTES) Port pipes[GATE_COUNT + 1]; /* the last is NO_HALF's, and never free */
+    _Alignas(CACHE_LINE_BYTES) Port pipes[GATE_COUNT];
+    Port light_half; /* of a split FP32 pipe */
     Moment next_moment;
     Moment turn;      /* in each cycle */
     Cycle first_exit; /* when a warp next retires; NEVER if none is known to */
@@ -89,7 +90,8 @@ struct Subcore {
     Cycle result_ready;
     Cycle sources_read;
 
-    uint64_t l0_stream_line; /* the next to prefetch */
+    uint64_t l0_stream_line;     /* the next to prefetch */
+    const Subcore *next_in_turn; /* they form a ring */
     uint32_t index;
     uint64_t occupied;
     uint64_t exiting;   /* the warps that know when they retire */

@@ -208,7 +208,7 @@ static void bind_unit(TimedInstr *instr, const GpuConfig *config)
     bool is_split = config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY);
     instr->gate = use.gate;
     instr->heavy_gate = is_split ? GATE_FMA_HEAVY : use.gate;
-    instr->light_gate = (uint8_t)(is_split && use.gate == GATE_FMA ? GATE_FMA : NO_HALF);
+    instr->may_take_light = is_split && use.gate == GATE_FMA;
     instr->pipe = use.unit.pipe & UINT8_MAX;
     instr->route = use.unit.route;
     instr->throttle = (uint8_t)use.unit.throttle;

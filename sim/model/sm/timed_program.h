@@ -23,7 +23,7 @@ enum {
     RING_COUNT,
     NO_RING = RING_COUNT
 };
-enum { NO_HALF = GATE_COUNT, NO_SLOT = UINT16_MAX, CODE_LINE_BYTES = 128 };
+enum { NO_SLOT = UINT16_MAX, CODE_LINE_BYTES = 128 };
 
 /* A bit for each of the waits in waits.c, and for each of the effects in effects.c. */
 typedef uint32_t WaitSet;
@@ -113,7 +113,7 @@ typedef struct TimedInstr {
     uint32_t pc;
     EffectSet effects;
     uint16_t heavy_gate; /* GATE_FMA_HEAVY for either half of a split pipe, and otherwise `gate` */
-    uint8_t light_gate;  /* GATE_FMA if it may take the light half, and otherwise NO_HALF */
+    bool may_take_light; /* the light half */
     GateId gate;
     uint8_t throttle; /* the Stall for a closed gate */
     IssueRoute route;

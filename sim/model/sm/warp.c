@@ -29,12 +29,12 @@ void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now)
     warp->stream->sm = sm->index;
     warp->stream->place = warp->position * sm->subcore_count + warp->subcore->index;
     warp->slots = block->slots + (size_t)index * block->warp_slots;
-    warp->code_line = NO_CODE_LINE;
     warp->first_code_line = first_code_line_of(block->launch);
     warp->last_code_line = (block->code_end_pc - 1) / CODE_LINE_BYTES;
     warp->registers = block->launch->registers;
     warp->start = now + (Cycle)index * sm->config->block_warp_launch_cycles;
-    warp->charged_until = warp->earliest = warp->fetch_from = warp->start;
+    warp->charged_until = warp->earliest = warp->start;
+    fetch_begin(warp);
 
     uint32_t first = 0;
     warp->exiting = !warp_stream_peek(warp->stream, &first);

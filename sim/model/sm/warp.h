@@ -53,13 +53,13 @@ static inline void warp_wake(Sm *sm, Warp *warp, Parked reason, Cycle until, Cyc
 static inline void warp_hold(Warp *warp, Cycle until, Stall stall)
 {
     warp->hold_until = until;
-    warp->hold_stall = stall;
+    warp->hold_stall = (uint8_t)stall;
 }
 
 static inline void warp_block(Warp *warp, Stall stall)
 {
     warp->is_blocked = true;
-    warp->hold_stall = stall;
+    warp->hold_stall = (uint8_t)stall;
 }
 
 static inline void warp_unblock(Sm *sm, Warp *warp, Cycle until, Cycle now)
