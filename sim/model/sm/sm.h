@@ -1,11 +1,17 @@
 /* A streaming multiprocessor. Its parts each have a file:
  *
- *     code_cache ─► fetch ─► warp, waits ─► subcore, scheduler ─► dispatch ─┬─► operands, register_file ─►
- * pipes └──────► constant   dependences   accounts                      ├─► lsu ─► banks, coalescer ─► l1
- *                                            saturation                    ├─► texture ───────────────►─┤
- *                                                                          ├─► warpgroup                │
- *     barrier, grid_signals, async ◄─ effects ◄────────────────────────────┘                            │
- *                              └─► mbarrier, cluster, tma ────────────────────────────────────────────►─┘
+ *     code_cache ─► fetch, constant
+ *                     │
+ *                   warp, waits ◄─ dependences
+ *                     │
+ *                   subcore, scheduler ◄─ saturation
+ *                     │
+ *                   dispatch ─┬─► operands, register_file ─► pipes
+ *                             ├─► lsu ─► banks, coalescer ──────────────────────► l1
+ *                             ├─► texture ──────────────────────────────────────► l1
+ *                             ├─► warpgroup
+ *                             └─► effects ─┬─► barrier, grid_signals
+ *                                          └─► async ─► mbarrier, cluster, tma ─► l1
  *
  * units.def lists the execution units, and timed_program binds each instruction to one.
  * An SM touches only its own state. It talks to the GPU through its outboxes, its replies, its agenda and its
