@@ -57,7 +57,10 @@ Test(layers, every_include_points_to_an_earlier_folder, .init = read_table)
         for (const char *at = read_file(sources.gl_pathv[i], NULL); (at = strstr(at, directive));
              includes++) {
             at += strlen(directive);
-            const char *header = keep(copy_span(at, strcspn(at, "\""))), *why = objection(file, header);
+            const char *header = keep(copy_span(at, strcspn(at, "\"")));
+            /* The public headers are installed side by side, so they name each other without a folder. */
+            header = strchr(header, '/') ? header : keep(path_beside(file, header));
+            const char *why = objection(file, header);
             cr_expect_null(why, "%s includes %s: %s", file, header, why);
         }
     }
