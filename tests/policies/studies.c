@@ -117,13 +117,14 @@ Test(plugin_studies, slurm_tasks_run_the_code_that_was_submitted_without_a_compi
 Test(plugin_studies, a_sampled_sweep_gives_each_runs_estimate_and_keeps_it_apart_from_full_runs)
 {
     char *input = small_listing();
-#define LARGE_GRID "--gpu=t4", "--set=gpu.sms=1", "--blocks=2000", "--repeat=40", input
+#define LARGE_GRID "--gpu=t4", "--set=gpu.sms=1", "--blocks=4000", "--repeat=1000", input
     json_t *run = JSON_OF("run", "--sample", "--set=sm.max_blocks=4", LARGE_GRID);
     cr_assert(json_object_get(json_object_get(run, "total"), "estimate"));
     Finished sampled = exits_with(0, SWEEP("--sample", "--vary=sm.max_blocks=4", LARGE_GRID));
     assert_contains(sampled.out, formatted(",%.0f,", number_at(json_object_get(run, "total"), "cycles")));
     assert_contains(sampled.out, ",uncertainty_cycles\n");
     assert_contains(sampled.err, "give or take");
-    Finished full = exits_with(0, SWEEP("--vary=sm.max_blocks=4", LARGE_GRID));
+    exits_with(0, SWEEP("--sample", "--vary=sm.max_blocks=4", input));
+    Finished full = exits_with(0, SWEEP("--vary=sm.max_blocks=4", input));
     cr_assert(!strstr(full.err, "already") && !strstr(full.out, "uncertainty"));
 }
