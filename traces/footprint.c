@@ -101,33 +101,47 @@ static OUT_OF_LINE void add_rows(TouchedLines *list, Touch touch, const uint64_t
     }
 }
 
-void touched_lines_add(TouchedLines *list, const SassInstr *instr, const uint64_t *step, uint64_t block)
+static OUT_OF_LINE uint64_t add_scattered(TouchedLines *list, Touch touch, const uint64_t *step)
+{
+    WarpStep view = step_view(step);
+    uint32_t count = bit_count(view.lanes);
+    uint64_t left = view.form == ADDRESSES_LISTED ? new_sectors(view.addresses, count) : low_bits(count);
+    uint64_t sectors = view.form == ADDRESSES_LISTED ? bit_count((uint32_t)left) : step_sectors(step);
+    make_room(list, count);
+    TouchedLine *next = list->lines + list->count;
+    for (uint64_t line = UINT64_MAX, bits = 0; left;) {
+        uint64_t sector = sector_of(step_address(&view, take_lowest_bit(&left)));
+        bool is_new = sector / LINE_SECTORS != line;
+        line = sector / LINE_SECTORS;
+        bits = (is_new ? 0 : bits) | bit(sector % LINE_SECTORS);
+        next += is_new;
+        next[-1] =
+            (TouchedLine){line, touch.block, (uint8_t)bits & touch.read, (uint8_t)bits & touch.written};
+    }
+    list->count = (size_t)(next - list->lines);
+    return sectors;
+}
+
+uint64_t touched_lines_add(TouchedLines *list, const SassInstr *instr, const uint64_t *step, uint64_t block)
 {
     WarpStep view = step_view(step);
     bool is_bulk = view.form == ADDRESSES_TRANSFER;
     bool only_writes = is_bulk ? instr->async == ASYNC_BULK_STORE : instr->class == SASS_STORE;
     bool updates = is_bulk ? instr->async == ASYNC_BULK_REDUCE
                            : instr->class == SASS_ATOMIC || instr->class == SASS_REDUCTION;
-    Touch touch = {(uint32_t)(block < MANY_BLOCKS ? block : block % MANY_BLOCKS), only_writes ? 0 : UINT8_MAX,
+    Touch touch = {(uint32_t)min_u64(block, MANY_BLOCKS), only_writes ? 0 : UINT8_MAX,
                    only_writes || updates ? UINT8_MAX : 0};
-    if (is_bulk) {
+    if (is_bulk)
         add_rows(list, touch, view.addresses);
-        return;
-    }
-    uint32_t count = bit_count(view.lanes);
-    if (!count || instr->memory.action > CACHE_PREFETCH_TO_L2)
-        return;
-    uint64_t first = sector_of(view.addresses[0]);
-    if (view.form == ADDRESSES_STRIDED && is_dense(view.addresses[1])) {
-        add_run(list, touch, first, max_u64(first, sector_of(step_address(&view, count - 1))));
-        return;
-    }
-    make_room(list, count);
-    for (uint64_t left = view.form == ADDRESSES_LISTED ? new_sectors(view.addresses, count) : low_bits(count);
-         left;) {
-        uint64_t sector = sector_of(step_address(&view, take_lowest_bit(&left)));
-        add_sectors(list, touch, sector / LINE_SECTORS, (uint8_t)bit(sector % LINE_SECTORS));
-    }
+    if (is_bulk || instr->memory.action > CACHE_PREFETCH_TO_L2)
+        return step_sectors(step);
+    if (view.form == ADDRESSES_LISTED || !is_dense(view.addresses[1]))
+        return add_scattered(list, touch, step);
+    uint32_t last_lane = view.lanes == UINT32_MAX ? WARP_LANES - 1 : bit_count(view.lanes) - 1;
+    uint64_t first = sector_of(view.addresses[0]),
+             last = max_u64(first, sector_of(view.addresses[0] + last_lane * view.addresses[1]));
+    add_run(list, touch, first, last);
+    return last - first + 1;
 }
 
 /* Neighbouring lines have neighbouring places, which keeps a stream of them in the host's cache. */
@@ -136,51 +150,42 @@ static uint32_t *position_of(const Footprint *footprint, uint64_t line)
     return &footprint->positions[(line + (line >> POSITION_BITS) * 0x9e3779b1) & low_bits(POSITION_BITS)];
 }
 
-static void close_gaps(Footprint *footprint)
-{
-    TouchedLines *held = &footprint->held;
-    size_t kept = 0;
-    for (size_t i = 0; i < held->count; i++) {
-        held->lines[kept] = held->lines[i];
-        kept += (held->lines[i].read | held->lines[i].written) != 0;
-    }
-    held->count = kept;
-}
-
 static OUT_OF_LINE void make_room_for_a_line(Footprint *footprint)
 {
     TouchedLines *held = &footprint->held;
-    close_gaps(footprint);
-    if (held->count >= MOST_LINES)
+    if (held->count == MOST_LINES) {
         footprint_drain(footprint);
-    for (size_t i = 0; i < held->count; i++)
-        *position_of(footprint, held->lines[i].line) = (uint32_t)i;
-    if (2 * held->count >= held->capacity) {
-        held->capacity = max_u64(2 * held->capacity, 1024);
-        held->lines = alloc_resize(held->lines, held->capacity, sizeof(TouchedLine));
+        return;
     }
+    held->capacity = max_u64(2 * held->capacity, 1024);
+    held->lines = alloc_resize(held->lines, held->capacity, sizeof(TouchedLine));
+    footprint->last_uses = alloc_resize(footprint->last_uses, held->capacity, sizeof(uint32_t));
 }
 
+/* Touching the latest line again changes no time, so it does not matter how a run of touches is split up. */
 void footprint_add_lines(Footprint *footprint, const TouchedLine *lines, size_t count)
 {
     TouchedLines *held = &footprint->held;
     if (count && !footprint->positions)
         footprint->positions = alloc_zeroed(bit(POSITION_BITS), sizeof(uint32_t));
-    for (size_t i = 0; i < count; i++) {
-        TouchedLine touched = lines[i];
-        uint32_t *position = position_of(footprint, touched.line);
-        TouchedLine *earlier = *position < held->count ? &held->lines[*position] : NULL;
-        if (earlier && earlier->line == touched.line) {
-            touched.read |= earlier->read;
-            touched.written |= earlier->written;
-            touched.block = earlier->block == touched.block ? touched.block : MANY_BLOCKS;
-            earlier->read = earlier->written = 0;
-            held->count -= *position + 1 == held->count;
+    for (const TouchedLine *touched = lines; touched < lines + count; touched++) {
+        uint32_t *position = position_of(footprint, touched->line), at = *position;
+        if (at < held->count && held->lines[at].line == touched->line) {
+            TouchedLine *earlier = &held->lines[at];
+            earlier->read |= touched->read;
+            earlier->written |= touched->written;
+            earlier->block |= earlier->block == touched->block ? 0 : MANY_BLOCKS;
+            footprint->now += footprint->last_uses[at] != footprint->now;
+        } else {
+            if (held->count == held->capacity)
+                make_room_for_a_line(footprint);
+            at = *position = (uint32_t)held->count++;
+            held->lines[at] = *touched;
+            footprint->now++;
         }
-        if (held->count == held->capacity)
-            make_room_for_a_line(footprint);
-        *position = (uint32_t)held->count;
-        held->lines[held->count++] = touched;
+        footprint->last_uses[at] = footprint->now;
+        if (footprint->now == UINT32_MAX)
+            footprint_drain(footprint);
     }
 }
 
@@ -191,12 +196,41 @@ void footprint_add_access(Footprint *footprint, const SassInstr *instr, const ui
     footprint_add_lines(footprint, footprint->latest.lines, footprint->latest.count);
 }
 
+/* A radix sort of the held lines' positions. The caller frees the result. */
+static TouchedLine *in_order_of_last_use(const Footprint *footprint)
+{
+    enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+    size_t count = footprint->held.count;
+    uint64_t *room = alloc_uninitialised(2 * count, sizeof *room), *keys = room, *sorted = room + count;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (uint64_t)footprint->last_uses[i] << 32 | i;
+    for (uint32_t shift = 32; shift < 64 && footprint->now >> (shift - 32); shift += DIGIT_BITS) {
+        uint32_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(keys[i] >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            sorted[starts[(keys[i] >> shift) % DIGITS]++] = keys[i];
+        uint64_t *free_half = keys;
+        keys = sorted;
+        sorted = free_half;
+    }
+    TouchedLine *lines = alloc_uninitialised(count, sizeof *lines);
+    for (size_t i = 0; i < count; i++)
+        lines[i] = footprint->held.lines[(uint32_t)keys[i]];
+    free(room);
+    return lines;
+}
+
 void footprint_drain(Footprint *footprint)
 {
-    close_gaps(footprint);
-    if (footprint->held.count)
-        footprint->sink.receive(footprint->sink.context, footprint->held.lines, footprint->held.count);
-    footprint->held.count = 0;
+    TouchedLines *held = &footprint->held;
+    TouchedLine *sorted = footprint->now == held->count ? NULL : in_order_of_last_use(footprint);
+    if (held->count)
+        footprint->sink.receive(footprint->sink.context, sorted ? sorted : held->lines, held->count);
+    free(sorted);
+    held->count = footprint->now = 0;
 }
 
 void footprint_free(Footprint *footprint)
@@ -204,4 +238,5 @@ void footprint_free(Footprint *footprint)
     free(footprint->held.lines);
     free(footprint->latest.lines);
     free(footprint->positions);
+    free(footprint->last_uses);
 }

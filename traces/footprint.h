@@ -1,5 +1,5 @@
 /* The lines that launches without timing touch, so that they still warm the caches for a later one. A line
- * that is touched again only moves to the end. */
+ * that is touched again is only given a later time. */
 #ifndef SMSIM_TRACES_FOOTPRINT_H
 #define SMSIM_TRACES_FOOTPRINT_H
 
@@ -32,7 +32,9 @@ typedef struct {
 /* Set the sink, and zero the rest. */
 typedef struct {
     FootprintSink sink;
-    TouchedLines held;   /* a line that has moved to the end leaves an entry without sectors */
+    TouchedLines held;   /* in order of first use */
+    uint32_t *last_uses; /* for each, by `now`, which counts touches */
+    uint32_t now;
     uint32_t *positions; /* in `held`, by a line's low bits; another line may have taken the place */
     TouchedLines latest; /* of one step */
 } Footprint;
@@ -47,7 +49,8 @@ static inline bool step_is_global(const SassInstr *instr, const uint64_t *step)
 
 /* These three are for such a step. Only neighbouring lanes are seen to share a sector. */
 uint64_t step_sectors(const uint64_t *step);
-void touched_lines_add(TouchedLines *list, const SassInstr *instr, const uint64_t *step, uint64_t block);
+/* It also returns step_sectors. */
+uint64_t touched_lines_add(TouchedLines *list, const SassInstr *instr, const uint64_t *step, uint64_t block);
 void footprint_add_access(Footprint *footprint, const SassInstr *instr, const uint64_t *step, uint64_t block);
 
 static inline void footprint_add_step(Footprint *footprint, const SassProgram *program, const uint64_t *step,

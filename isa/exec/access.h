@@ -55,11 +55,12 @@ static inline bool access_note(const ExecWarp *warp, const Allocation *allocatio
     return block->log;
 }
 
-/* For a place that one of the functions below gave for a write. They leave it to the caller to log that. */
-static inline bool access_is_logged(const ExecWarp *warp, const uint8_t *place)
+/* For a place that one of the functions below gave. If it is for a write, logging that is up to the caller.
+ */
+static inline bool access_is_global(const ExecWarp *warp, const uint8_t *place)
 {
     const DeviceMemory *memory = &warp->launch->device->memory;
-    return warp->block->log && (uintptr_t)place - (uintptr_t)memory->host < memory->span_bytes;
+    return (uintptr_t)place - (uintptr_t)memory->host < memory->span_bytes;
 }
 
 /* At any alignment. A bad one faults, and gives NULL. */

@@ -68,6 +68,26 @@ static void run_bar(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     release_if_complete(warp->block, barrier);
 }
 
+/* __syncthreads, which names its barrier and no count. */
+static void run_plain_bar(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    if (warp->split_count) {
+        run_bar(warp, in, lanes);
+        return;
+    }
+    ExecBlock *block = warp->block;
+    uint32_t id = source(warp, in, 0)->u[0] % SASS_BARRIERS, own = 1U << warp->number;
+    ExecBarrier *barrier = &block->barriers[id];
+    block->open_barriers |= 1U << id;
+    barrier->reduction = barrier->expected = 0;
+    barrier->arrived |= own;
+    barrier->waiting |= own;
+    barrier->arrivals++;
+    warp->at_barrier = true;
+    if (!(block->running & ~barrier->arrived))
+        release_if_complete(block, barrier);
+}
+
 static void decode_bar(Decoder *d)
 {
     ExecInstr *in = d->in;
@@ -75,7 +95,8 @@ static void decode_bar(Decoder *d)
     in->kind = mode == 2 ? (uint32_t)take_choice(d, "|POPC|AND|OR", -1) : REDUCE_NONE;
     skip_modifiers(d, "DEFER_BLOCKING");
     take_source(d, AS_BITS);
-    if (next_operand(d)[0] && !next_is_predicate(d))
+    bool has_count = next_operand(d)[0] && !next_is_predicate(d);
+    if (has_count)
         take_source(d, AS_BITS);
     else
         imply_source(d, 0);
@@ -85,7 +106,7 @@ static void decode_bar(Decoder *d)
     in->flags = (mode == 1 ? ARRIVE_ONLY : 0U) | (registers ? HAS_REGISTERS : 0U) |
                 (registers == 2 ? BOTH_IN_ONE_REGISTER : 0U);
     in->is_barrier = true;
-    in->run = run_bar;
+    in->run = has_count || in->flags || in->kind ? run_bar : run_plain_bar;
 }
 
 static void run_b2r(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)

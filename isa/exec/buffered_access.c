@@ -1,17 +1,10 @@
-/* Loads, stores and reductions of a launch that has a write buffer. */
+/* Loads and reductions of a launch that has a write buffer. ops/transfer.c puts its stores there. */
 #include "base/vectorised.h"
 #include "isa/exec/addresses.h"
 #include "isa/exec/update.h"
 #include "isa/exec/write_buffer.h"
 
 enum { WIDEST_LANE_BYTES = 16 };
-
-/* A generic access can be to shared or local memory, and a bad one goes to a scratch place. */
-static inline bool is_global(const ExecWarp *warp, const uint8_t *place)
-{
-    const DeviceMemory *memory = &warp->launch->device->memory;
-    return (uintptr_t)place - (uintptr_t)memory->host < memory->span_bytes;
-}
 
 static inline void run_unbuffered(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
@@ -93,40 +86,6 @@ static void run_load(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         load_generic(warp, in, lanes);
 }
 
-VECTORISED static void store(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    WriteBuffer *buffer = warp->launch->writes;
-    Pointers to;
-    locate(warp, in, lanes, true, &to);
-    const Lanes *data = source(warp, in, 0);
-    size_t bytes = in->bytes;
-    uint8_t packed[WARP_LANES * WIDEST_LANE_BYTES];
-    uintptr_t uneven = lanes != UINT32_MAX;
-    EACH_LANE (i)
-        uneven |= (uintptr_t)to.at[i] ^ ((uintptr_t)to.at[0] + i * bytes);
-    /* Each lane's word spills into the next lane's place if it is narrower, and is then overwritten. */
-    const uint8_t *values = bytes == 4 ? (const uint8_t *)data : packed;
-    for (size_t word = 0; bytes != 4 && word < divide_up(in->bytes, 4); word++) {
-        EACH_LANE (i)
-            memcpy(packed + i * bytes + 4 * word, &data[word].u[i], 4);
-    }
-    if (!uneven && is_global(warp, to.at[0])) {
-        write_buffer_store(buffer, to.at[0], values, WARP_LANES * bytes);
-        return;
-    }
-    EACH_OF (i, lanes) {
-        if (is_global(warp, to.at[i]))
-            write_buffer_store(buffer, to.at[i], values + i * bytes, bytes);
-        else
-            memcpy(to.at[i], values + i * bytes, bytes);
-    }
-}
-
-static void run_store(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    (warp->launch->writes ? store : run_unbuffered)(warp, in, lanes);
-}
-
 /* A vector is updated word by word. */
 VECTORISED static void reduce(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
@@ -140,7 +99,7 @@ VECTORISED static void reduce(ExecWarp *warp, const ExecInstr *in, uint32_t lane
     EACH_OF (i, lanes) {
         for (size_t at = 0; at < in->bytes; at += reduction.bytes) {
             reduction.operand = is_wide ? wide_lane(operand, i) : operand[at / 4].u[i];
-            if (is_global(warp, places.at[i]))
+            if (access_is_global(warp, places.at[i]))
                 write_buffer_reduce(warp->launch->writes, places.at[i] + at, reduction);
             else
                 reduction_apply(reduction, places.at[i] + at);
@@ -159,11 +118,11 @@ void write_buffer_add_hooks(ExecProgram *program)
     for (uint32_t i = 0; program->writes_can_wait && i < program->sass.count; i++) {
         const SassInstr *sass = program->sass.instrs[i];
         ExecInstr *in = &program->code[i];
-        if (sass->class < SASS_LOAD || sass->class > SASS_REDUCTION || sass->memory.space > SPACE_GLOBAL ||
-            sass->memory.read_only || sass->memory.is_surface || sass->memory.action != CACHE_ACCESS ||
-            in->problem || !in->bytes)
+        if (sass->class < SASS_LOAD || sass->class > SASS_REDUCTION || sass->class == SASS_STORE ||
+            sass->memory.space > SPACE_GLOBAL || sass->memory.read_only || sass->memory.is_surface ||
+            sass->memory.action != CACHE_ACCESS || in->problem || !in->bytes)
             continue;
         program->unbuffered[i] = in->run;
-        in->run = sass->class == SASS_LOAD ? run_load : sass->class == SASS_STORE ? run_store : run_reduction;
+        in->run = sass->class == SASS_LOAD ? run_load : run_reduction;
     }
 }

@@ -208,10 +208,20 @@ static void decode_instruction(Decoder *d, const OpcodeRow *const *tables)
     free(text);
 }
 
+static void run_past_the_end(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    (void)in, (void)lanes;
+    exec_stop_at_end_of_code(warp);
+}
+
 void decode_program(ExecProgram *program)
 {
     const OpcodeRow *const *tables = tables_for(program->module->cubin.sm_version);
     program->code = alloc_in_own_lines(program->sass.count + 1, sizeof(ExecInstr));
+    program->code[program->sass.count] = (ExecInstr){.run = run_past_the_end,
+                                                     .untimed_run = run_past_the_end,
+                                                     .guard.index = PREDICATE_TRUE,
+                                                     .steers = true};
     /* The pool starts with the zeros that RZ reads. */
     program->pool = alloc_zeroed(WIDEST_OPERAND, sizeof(PoolEntry));
     program->pool_count = program->pool_capacity = WIDEST_OPERAND;

@@ -41,3 +41,11 @@ void exec_fault(ExecWarp *warp, const ExecInstr *in, uint32_t lane, const char *
               block[1], block[2], thread[0], thread[1], thread[2], warp->number, lane);
     free(kernel);
 }
+
+void exec_stop_at_end_of_code(ExecWarp *warp)
+{
+    warp->index = 0;
+    if (warp->alive)
+        exec_fault(warp, warp->code, lowest_bit(warp->alive), "Record the program again.",
+                   "the kernel ran past the end of its code");
+}

@@ -102,6 +102,8 @@ struct ExecInstr {
     bool is_barrier;
     bool steers;
 
+    Operation untimed_run; /* `run`, without what only a timed launch needs */
+    Operation general;     /* for the accesses that `run` finds are not coalesced */
     Operand sources[3];
     Operand result;
     Address address;

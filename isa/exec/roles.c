@@ -59,6 +59,7 @@ void roles_assign(ExecProgram *program)
         after_block_wait = wait & ROLE_WAITS_IN_BLOCK ? i + 1 : after_block_wait;
         after_grid_wait = wait & ROLE_WAITS_FOR_GRID ? i + 1 : after_grid_wait;
         in->class = (uint8_t)sass->class;
+        in->untimed_run = program->unbuffered[i] && !in->steers ? program->unbuffered[i] : in->run;
         if (program->traits[i] & TRAIT_READS_CLOCK || strstr(sass->text, "SR_VIRT"))
             in->roles |= ROLE_NEEDS_ORDER;
         if (strcmp(sass->opcode->name, "BRA") == 0 && !in->problem && in->value <= i)

@@ -235,6 +235,8 @@ struct ExecBlock {
 /* Stops the device, naming kernel, PC, source line, block and lane. Only the first fault counts. */
 void exec_fault(ExecWarp *warp, const ExecInstr *in, uint32_t lane, const char *remedy, const char *cause,
                 ...) PRINTF_LIKE(5);
+/* Faults. Only code from a damaged file gets there. */
+__attribute__((cold)) void exec_stop_at_end_of_code(ExecWarp *warp);
 /* "file.cu:12", or the program's name where there are no source lines. */
 Place exec_place(const ExecWarp *warp, const ExecInstr *in);
 void exec_thread_id(const ExecWarp *warp, uint32_t lane, uint32_t id[3]);

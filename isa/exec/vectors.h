@@ -302,7 +302,7 @@ ALWAYS_INLINE Ints ints_of(Floats values)
 #ifdef X86
     return (Ints)X86(cvttps_epi32)((X86Floats)values);
 #else
-    Words fits = (Words)((Floats)((Words)values & INT32_MAX) < 0x1p31F);
+    Words fits = (Words)((values >= -0x1p31F) & (values < 0x1p31F));
     return __builtin_convertvector((Floats)((Words)values & fits), Ints);
 #endif
 }

@@ -58,7 +58,7 @@ static inline void global_read_done(const ExecWarp *warp, const uint8_t *place, 
         write_buffer_overlay(warp->launch->writes, place, copy, bytes);
 }
 
-/* Makes the program's loads, stores and reductions use launch->writes where that is set. Call it before any
+/* Makes the program's loads and reductions use launch->writes where that is set. Call it before any
  * other pass wraps the instructions. */
 void write_buffer_add_hooks(ExecProgram *program);
 

@@ -6,14 +6,6 @@
 #include "traces/live/untimed.h"
 #include "traces/live/untimed_turns.h"
 
-__attribute__((noinline, cold)) void live_stop_at_end_of_code(ExecWarp *exec)
-{
-    exec->index = 0;
-    if (exec->alive)
-        exec_fault(exec, exec->code, lowest_bit(exec->alive), "Record the program again.",
-                   "the kernel ran past the end of its code");
-}
-
 static void set_spin_watch(TraceBlock *base, bool is_on)
 {
     LiveBlock *block = (LiveBlock *)base;

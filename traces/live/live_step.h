@@ -4,10 +4,17 @@
 
 #include "traces/live/live_state.h"
 
-/* Faults. Only code from a damaged file gets there. */
-void live_stop_at_end_of_code(ExecWarp *exec);
 /* A step that the recorder or the spin watch looks at. */
 void live_watched_step(LiveWarp *warp, LiveBlock *block);
+
+static inline uint64_t live_step_header(const ExecOutcome *outcome, uint32_t index)
+{
+    return !outcome->has_values
+               ? step_header(index, outcome->lanes,
+                             outcome->is_transfer ? ADDRESSES_TRANSFER : ADDRESSES_NONE, SPACE_GENERIC)
+               : step_header(index, outcome->lanes, outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED,
+                             outcome->space);
+}
 
 /* Returns the step's header. Its other words go to exec->outcome.values. */
 static inline uint64_t live_execute(LiveWarp *warp)
@@ -16,13 +23,8 @@ static inline uint64_t live_execute(LiveWarp *warp)
     uint32_t index = exec->index;
     exec_step(exec);
     if (exec->index >= warp->instruction_count)
-        live_stop_at_end_of_code(exec);
-    const ExecOutcome *outcome = &exec->outcome;
-    return !outcome->has_values
-               ? step_header(index, outcome->lanes,
-                             outcome->is_transfer ? ADDRESSES_TRANSFER : ADDRESSES_NONE, SPACE_GENERIC)
-               : step_header(index, outcome->lanes, outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED,
-                             outcome->space);
+        exec_stop_at_end_of_code(exec);
+    return live_step_header(&exec->outcome, index);
 }
 
 static inline void live_plain_step(LiveWarp *warp)

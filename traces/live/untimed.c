@@ -200,8 +200,9 @@ static char *run_blocks(LiveReader *reader, const UntimedBlocks *request, bool c
                  .counts_mix = counts_mix,
                  .keeps_lines = request->footprint || request->reports_lines,
                  .is_dry = request->is_dry_run,
-                 .most_instructions =
-                     request->most_instructions ? request->most_instructions : LONGEST_DRY_GROUP},
+                 .most_instructions = !request->is_dry_run         ? UINT64_MAX
+                                      : request->most_instructions ? request->most_instructions
+                                                                   : LONGEST_DRY_GROUP},
         .most_resident =
             reader->launch->program->spans_grid ? max_u64(reader->source->resident_blocks / size, 1) : 1};
     execution.queue = group_queue_new(&execution.plan, first, end, is_recorded ? 1 : request->threads,

@@ -76,6 +76,7 @@ void group_start(UntimedGroup *group, MemoryLog *log, SpareBlocks *spare)
     group->turn = (GroupTurn){0};
     group->polls = group->idle_polls = group->written = 0;
     group->has_log = log;
+    group->log.is_spoiled = false;
     group->work = (BlockWork){.first_block = first};
     if (plan->reader->writer && !plan->is_dry)
         start_recorded(group);
@@ -91,6 +92,7 @@ void group_start(UntimedGroup *group, MemoryLog *log, SpareBlocks *spare)
         uint32_t sm = (uint32_t)(first + i) % plan->launch->device->sms;
         for (uint32_t warp = 0; warp < member->exec->warp_count; warp++) {
             member->exec->warps[warp].sm = sm;
+            member->exec->warps[warp].is_quiet = true;
             member->warp_steps[warp] = 0;
             if (!member->recorded)
                 member->exec->warps[warp].outcome.values = group->step + 1;
@@ -153,21 +155,20 @@ void group_report_barriers(const UntimedGroup *group)
                member->exec->waiting_for_cluster ? "cluster" : "block");
 }
 
-static inline bool has_failed(const UntimedGroup *group, const ExecDevice *device)
-{
-    return group->has_log ? group->log.is_spoiled : device->fault.status != SMSIM_OK;
-}
-
 /* Puts the header before the addresses of the step that the warp has just made. */
 static inline const uint64_t *finish_step(const ExecWarp *warp, uint32_t index)
 {
-    const ExecOutcome *outcome = &warp->outcome;
-    uint64_t *step = outcome->values - 1;
-    AddressForm form = outcome->has_values    ? (outcome->strided ? ADDRESSES_STRIDED : ADDRESSES_LISTED)
-                       : outcome->is_transfer ? ADDRESSES_TRANSFER
-                                              : ADDRESSES_NONE;
-    step[0] = step_header(index, outcome->lanes, form, outcome->has_values ? outcome->space : SPACE_GENERIC);
+    uint64_t *step = warp->outcome.values - 1;
+    step[0] = live_step_header(&warp->outcome, index);
     return step;
+}
+
+static OUT_OF_LINE void note_shared_sample(BlockWork *work, const SassInstr *sass, const uint64_t *step)
+{
+    BlockWork sample = {0};
+    block_work_add_access(&sample, sass, step);
+    work->shared_passes += SAMPLE_PERIOD * sample.shared_passes;
+    work->atomic_repeats += SAMPLE_PERIOD * sample.atomic_repeats;
 }
 
 static OUT_OF_LINE void note_access(UntimedGroup *group, const ExecWarp *warp, uint32_t index,
@@ -177,21 +178,18 @@ static OUT_OF_LINE void note_access(UntimedGroup *group, const ExecWarp *warp, u
     const uint64_t *step = finish_step(warp, index);
     BlockWork *work = &group->work;
     if (!step_is_global(sass, step)) {
-        if (is_sampled && step_view(step).space == SPACE_SHARED) {
-            BlockWork sample = {0};
-            block_work_add_access(&sample, sass, step);
-            work->shared_passes += SAMPLE_PERIOD * sample.shared_passes;
-            work->atomic_repeats += SAMPLE_PERIOD * sample.atomic_repeats;
-        }
+        if (is_sampled && step_view(step).space == SPACE_SHARED)
+            note_shared_sample(work, sass, step);
         return;
     }
     group->idle_polls = 0;
+    uint64_t sectors = group->plan->keeps_lines ? touched_lines_add(&group->lines, sass, step,
+                                                                    work->first_block + group->turn.member)
+                                                : 0;
     if (group->plan->counts_mix)
         block_work_add_access(work, sass, step);
     else
-        work->global_sectors += step_sectors(step);
-    if (group->plan->keeps_lines)
-        touched_lines_add(&group->lines, sass, step, work->first_block + group->turn.member);
+        work->global_sectors += group->plan->keeps_lines ? sectors : step_sectors(step);
 }
 
 /* Executes one instruction the slow way, for the recorder, the spin watch or the sample of bank conflicts. */
@@ -199,6 +197,10 @@ static OUT_OF_LINE void step_in_view(UntimedGroup *group, ExecWarp *warp, bool i
 {
     GroupMember *member = &group->members[group->turn.member];
     uint32_t index = warp->index;
+    if (index >= warp->launch->program->sass.count) {
+        exec_stop_at_end_of_code(warp);
+        return;
+    }
     warp->is_quiet = false;
     if (member->spin)
         spin_watch_before(member->spin, warp);
@@ -221,7 +223,7 @@ static OUT_OF_LINE bool count_and_sample(UntimedGroup *group, const ExecInstr *f
     return !group->turn.until_sample;
 }
 
-static inline void run_plain(ExecWarp *warp, const ExecInstr *in, uint32_t count)
+static IN_LINE void run_plain(ExecWarp *warp, const ExecInstr *in, uint32_t count)
 {
     uint32_t active = warp->active;
     warp->index += count;
@@ -230,16 +232,28 @@ static inline void run_plain(ExecWarp *warp, const ExecInstr *in, uint32_t count
         if (lanes)
             in->run(warp, in, lanes);
     }
-    if (warp->split_count)
-        flow_gather_for_barrier(warp);
 }
 
-/* On hardware a block's warps leave a barrier together, so they all read shared memory before any of them
- * overwrites it. Programs that lack a second barrier depend on that timing. So a warp that has read shared
- * memory in this turn ends the turn before it writes there. */
-static inline TurnState check_roles(UntimedGroup *group, const ExecWarp *warp, const ExecInstr *in)
+/* As exec_step, but only the addresses of global accesses are wanted. */
+static IN_LINE void step_quietly(UntimedGroup *group, ExecWarp *warp, const ExecInstr *in)
 {
-    if (in->roles & ROLE_WRITES_SHARED && group->turn.has_read_shared)
+    uint32_t index = warp->index++, lanes = warp->active & read_predicate(warp, in->guard);
+    warp->outcome.lanes = lanes;
+    if (!lanes && !in->steers)
+        return;
+    warp->outcome.has_values = warp->outcome.is_transfer = false;
+    in->untimed_run(warp, in, lanes);
+    if (warp->outcome.has_values | warp->outcome.is_transfer)
+        note_access(group, warp, index, false);
+}
+
+/* On hardware a block's warps leave a barrier together. So all have read what it guarded before any gets
+ * round to writing there again, and programs lean on that where they lack a second barrier. Here a warp that
+ * has read shared memory therefore lets the others have their turns before it writes. */
+static IN_LINE TurnState check_roles(const UntimedGroup *group, const ExecWarp *warp, const ExecInstr *in,
+                                     uint32_t roles_seen)
+{
+    if (in->roles & ROLE_WRITES_SHARED && roles_seen & ROLE_READS_SHARED)
         return TURN_IS_OVER;
     return in->roles & ROLE_NEEDS_ORDER && group->has_log && !group->plan->is_dry &&
                    warp->active & read_predicate(warp, in->guard)
@@ -268,71 +282,80 @@ static inline bool ends_in_wait(UntimedGroup *group, const ExecWarp *warp, const
     return true;
 }
 
-/* Part of a warp's turn. Plain instructions run in a loop of their own, and make no steps.
- * Inlined into its caller, GCC takes this for code that seldom runs, and builds it for size. */
-__attribute__((hot)) static OUT_OF_LINE TurnState run_slice(UntimedGroup *group, ExecWarp *warp,
-                                                            uint64_t cycle, uint32_t *steps_done)
+/* Runs some plain instructions, which make no steps unless they are looked at. */
+static IN_LINE void run_plain_stretch(UntimedGroup *group, ExecWarp *warp, const ExecInstr *in,
+                                      bool is_observed)
 {
     const GroupMember *member = &group->members[group->turn.member];
-    const ExecDevice *device = warp->launch->device;
-    const ExecInstr *code = warp->code;
-    uint32_t steps = 0,
-             most_steps = min_u32(SLICE_STEPS, TURN_STEPS - min_u32(group->turn.steps, TURN_STEPS - 1));
-    uint32_t code_size = warp->launch->program->sass.count;
-    bool counts_mix = group->plan->counts_mix, is_in_view = member->recorded || member->spin;
-    TurnState state = TURN_GOES_ON;
-    while (steps < most_steps) {
-        const ExecInstr *in = &code[warp->index];
-        for (uint32_t count; (count = in->plain_run); in = &code[warp->index]) {
-            bool is_sampled = counts_mix && count_and_sample(group, in, count);
-            group->turn.has_read_shared |= in->roles & ROLE_READS_SHARED;
-            steps += count;
-            if (!RARELY(is_in_view || is_sampled))
-                run_plain(warp, in, count);
-            else
-                while (count-- && !has_failed(group, device))
-                    step_in_view(group, warp, is_sampled);
-            if (RARELY(has_failed(group, device)))
-                break;
-        }
-        group->turn.has_read_shared |= in->roles & ROLE_READS_SHARED;
-        state = RARELY(has_failed(group, device)) ? TURN_FAILED
-                : in->roles                       ? check_roles(group, warp, in)
-                                                  : TURN_GOES_ON;
-        if (state != TURN_GOES_ON)
-            break;
-        uint32_t index = warp->index;
-        bool is_sampled = counts_mix && count_and_sample(group, in, 1);
-        warp->cycle = cycle + steps++;
-        if (RARELY(is_in_view || is_sampled)) {
+    bool is_sampled = is_observed && group->plan->counts_mix && count_and_sample(group, in, in->plain_run);
+    if (is_sampled || (is_observed && (member->recorded || member->spin))) {
+        for (uint32_t left = in->plain_run; left && !warp->launch->device->fault.status; left--)
             step_in_view(group, warp, is_sampled);
-        } else {
-            exec_step(warp);
-            if (warp->outcome.has_values | warp->outcome.is_transfer)
-                note_access(group, warp, index, false);
-        }
-        if (RARELY(warp->index >= code_size))
-            live_stop_at_end_of_code(warp);
-        if (!warp->alive || warp->at_barrier || (in->roles && ends_in_wait(group, warp, in))) {
-            state = TURN_IS_OVER;
-            break;
-        }
+        return;
     }
-    *steps_done = steps;
+    run_plain(warp, in, in->plain_run);
+    if (warp->split_count)
+        flow_gather_for_barrier(warp);
+}
+
+static IN_LINE void run_other(UntimedGroup *group, ExecWarp *warp, const ExecInstr *in, bool is_observed)
+{
+    const GroupMember *member = &group->members[group->turn.member];
+    bool is_sampled = is_observed && group->plan->counts_mix && count_and_sample(group, in, 1);
+    if (is_sampled || (is_observed && (member->recorded || member->spin))) {
+        step_in_view(group, warp, is_sampled);
+        return;
+    }
+    step_quietly(group, warp, in);
+    if (warp->split_count)
+        flow_gather_for_barrier(warp);
+}
+
+/* Part of a warp's turn. It adds to `steps`, and stops soon after they reach `most_steps`. */
+static IN_LINE TurnState run_slice(UntimedGroup *group, ExecWarp *warp, uint32_t *steps, uint32_t most_steps,
+                                   bool is_observed)
+{
+    const SmsimStatus *fault = &warp->launch->device->fault.status;
+    uint32_t roles_seen = group->turn.roles_seen;
+    TurnState state = TURN_GOES_ON;
+    for (;;) {
+        const ExecInstr *in = &warp->code[warp->index];
+        roles_seen |= in->roles;
+        if (RARELY(*fault))
+            return TURN_FAILED;
+        if (in->plain_run) {
+            *steps += in->plain_run;
+            run_plain_stretch(group, warp, in, is_observed);
+            continue;
+        }
+        if (RARELY(in->roles)) {
+            if ((state = check_roles(group, warp, in, roles_seen)) != TURN_GOES_ON)
+                break;
+            warp->cycle = group->turn.cycle + group->work.instructions + *steps;
+        }
+        ++*steps;
+        run_other(group, warp, in, is_observed);
+        if (!warp->alive || warp->at_barrier || (RARELY(in->roles) && ends_in_wait(group, warp, in)))
+            return TURN_IS_OVER;
+        if (*steps >= most_steps)
+            break;
+    }
+    group->turn.roles_seen = roles_seen;
     return state;
 }
 
 static GroupState end_pass(UntimedGroup *group)
 {
     GroupTurn *turn = &group->turn;
-    bool is_running = false, has_moved = turn->pass_has_moved;
+    bool is_running = false, has_moved = group->work.instructions != turn->pass_start;
     bool gives_way = turn->pass_waits_for_grid ||
                      (group->plan->launch->program->spans_grid &&
                       group->work.instructions - turn->gave_way_at >= STEPS_BEFORE_GIVING_WAY);
     for (uint32_t i = 0; i < group->plan->size; i++)
         is_running |= group->members[i].exec->running != 0;
     turn->member = 0;
-    turn->pass_has_moved = turn->pass_waits_for_grid = false;
+    turn->pass_start = group->work.instructions;
+    turn->pass_waits_for_grid = false;
     turn->gave_way_at = gives_way ? group->work.instructions : turn->gave_way_at;
     return !is_running                         ? GROUP_ENDED
            : !has_moved                        ? GROUP_STUCK
@@ -342,54 +365,72 @@ static GroupState end_pass(UntimedGroup *group)
 
 static bool is_past_its_limit(const UntimedGroup *group)
 {
-    return group->plan->is_dry && group->work.instructions >= group->plan->most_instructions;
+    return group->work.instructions >= group->plan->most_instructions;
 }
 
 /* Runs the rest of a pass over one block's warps, unless the effort is spent or the group must stop. */
-static GroupState run_member(UntimedGroup *group, uint64_t most_effort, uint64_t cycle)
+static IN_LINE GroupState run_member(UntimedGroup *group, uint64_t most_effort, bool is_observed)
 {
     GroupTurn *turn = &group->turn;
     GroupMember *member = &group->members[turn->member];
     ExecBlock *block = member->exec;
-    while (turn->warp < block->warp_count) {
-        ExecWarp *warp = &block->warps[turn->warp];
+    for (ExecWarp *warp = &block->warps[turn->warp]; turn->warp < block->warp_count;) {
         if (!warp->alive || warp->at_barrier) {
             turn->warp++;
+            warp++;
             continue;
         }
-        if (group->effort >= most_effort || is_past_its_limit(group))
+        if (group->effort >= most_effort || group->work.instructions >= group->plan->most_instructions)
             return GROUP_RUNNING;
-        uint32_t steps = 0;
-        warp->is_quiet = true;
-        TurnState state = run_slice(group, warp, cycle + group->work.instructions, &steps);
+        uint32_t steps = 0, left = TURN_STEPS - min_u32(turn->steps, TURN_STEPS);
+        TurnState state = run_slice(group, warp, &steps, min_u32(left, SLICE_STEPS), is_observed);
         member->warp_steps[turn->warp] += steps;
         group->work.instructions += steps;
         group->effort += steps + TILE_EFFORT * block->tiles_multiplied;
         block->tiles_multiplied = 0;
         turn->steps += steps;
-        turn->pass_has_moved |= steps != 0;
-        if (state >= TURN_NEEDS_ORDER)
-            return state == TURN_FAILED ? GROUP_FAILED : GROUP_NEEDS_ORDER;
+        if (state == TURN_FAILED || group->log.is_spoiled)
+            return GROUP_FAILED;
+        if (state == TURN_NEEDS_ORDER)
+            return GROUP_NEEDS_ORDER;
         if (state == TURN_IS_OVER || turn->steps >= TURN_STEPS) {
             turn->warp++;
-            turn->steps = 0;
-            turn->has_read_shared = turn->has_tried = turn->may_retry = false;
+            warp++;
+            turn->steps = turn->roles_seen = 0;
+            turn->has_tried = turn->may_retry = false;
         }
     }
     turn->warp = 0;
     return ++turn->member < group->plan->size ? GROUP_RUNNING : end_pass(group);
 }
 
+/* Inlined into their caller, GCC takes these for code that seldom runs, and builds them for size. */
+__attribute__((hot)) static OUT_OF_LINE GroupState run_unobserved_member(UntimedGroup *group,
+                                                                         uint64_t most_effort)
+{
+    return run_member(group, most_effort, false);
+}
+
+__attribute__((hot)) static OUT_OF_LINE GroupState run_observed_member(UntimedGroup *group,
+                                                                       uint64_t most_effort)
+{
+    return run_member(group, most_effort, true);
+}
+
 void group_run(UntimedGroup *group, uint64_t effort, uint64_t cycle)
 {
     const GroupPlan *plan = group->plan;
     uint64_t most_effort = group->effort + effort;
-    do
-        group->state = run_member(group, most_effort, cycle);
-    while (group->state == GROUP_RUNNING && group->effort < most_effort && !is_past_its_limit(group));
+    group->turn.cycle = cycle;
+    do {
+        const GroupMember *member = &group->members[group->turn.member];
+        group->state = plan->counts_mix || member->recorded || member->spin
+                           ? run_observed_member(group, most_effort)
+                           : run_unobserved_member(group, most_effort);
+    } while (group->state == GROUP_RUNNING && group->effort < most_effort && !is_past_its_limit(group));
     for (uint32_t i = 0; i < plan->size; i++)
         group->written |= group->members[i].exec->written;
-    if (has_failed(group, plan->launch->device))
+    if (plan->launch->device->fault.status)
         group->state = GROUP_FAILED;
     if (plan->is_dry && group->state != GROUP_ENDED &&
         (group->state != GROUP_RUNNING || is_past_its_limit(group))) {

@@ -18,7 +18,7 @@ typedef struct {
     bool counts_mix;
     bool keeps_lines;
     bool is_dry;
-    uint64_t most_instructions; /* in a dry run */
+    uint64_t most_instructions; /* of a group; only a dry run has a limit */
 } GroupPlan;
 
 /* The blocks of a group that has ended, for the next one to use again. Zeros mean none. */
@@ -48,14 +48,16 @@ typedef struct {
 typedef struct {
     uint32_t member;
     uint32_t warp;
-    uint32_t steps; /* of this turn */
-    bool has_read_shared;
-    bool has_tried; /* a test-and-set atomic, in this turn */
+    uint32_t steps;      /* of this turn */
+    uint32_t roles_seen; /* in this turn */
+    bool has_tried;      /* a test-and-set atomic, in this turn */
     bool may_retry;
-    bool pass_has_moved;
+
     bool pass_waits_for_grid;
     uint32_t until_sample;
-    uint64_t gave_way_at; /* in instructions */
+    uint64_t pass_start; /* these two count the group's instructions */
+    uint64_t gave_way_at;
+    uint64_t cycle; /* its clock reads this plus its instructions */
 } GroupTurn;
 
 typedef struct {

@@ -45,7 +45,7 @@ static uint32_t accept_lanes(ExecWarp *warp, const ExecInstr *in, uint32_t lanes
 /* A block that runs ahead cannot log these. A dry run drops them. */
 static void write_lane(ExecWarp *warp, uint8_t *place, const void *value, size_t bytes)
 {
-    if (access_is_logged(warp, place))
+    if (warp->block->log && access_is_global(warp, place))
         warp->block->log->is_spoiled |= !warp->block->log->is_dry;
     else
         memcpy(place, value, bytes);

@@ -11,6 +11,7 @@
 typedef struct {
     Lanes offsets;
     uint8_t *host;
+    bool is_global;
     bool is_logged; /* the access must go to the block's log */
 } Places;
 
@@ -107,7 +108,7 @@ ALWAYS_INLINE bool find_in_shared(const ExecWarp *warp, const Address *address, 
     EACH_VECTOR (v)
         offsets[v] = (((const Words *)base)[v] << scale) + term;
     out->host = warp->block->shared + start;
-    out->is_logged = false;
+    out->is_global = out->is_logged = false;
     return size >= bytes && take_offsets(offsets, (base->u[lowest_bit(lanes)] << scale) + term, lanes, start,
                                          size - bytes, bytes, &out->offsets);
 }
@@ -209,8 +210,56 @@ static __attribute__((noinline, unused)) bool find_in_own_memory(ExecWarp *warp,
         report_offsets(warp, &out->offsets, start - (first - resolved.address), resolved.space, lanes);
     EACH_VECTOR (v)
         ((Words *)&out->offsets)[v] += lane_numbers(v) * (uint32_t)region.lane_step;
-    out->is_logged = false;
+    out->is_global = out->is_logged = false;
     return true;
+}
+
+/* Whether the lanes' values go up by `step`, with no carry. */
+ALWAYS_INLINE bool counts_up(const Lanes *values, uint32_t step)
+{
+    return values->u[0] < values->u[WARP_LANES - 1] && lanes_step_by(values, step);
+}
+
+/* The quickest way of all, for a whole warp whose data is one run of global memory. Gives that run, or NULL.
+ */
+ALWAYS_INLINE uint8_t *find_coalesced(ExecWarp *warp, const ExecInstr *in, uint32_t bytes, bool writes,
+                                      bool *is_logged)
+{
+    const Address *address = &in->address;
+    const Lanes *base = vector_of(warp, &address->base), *uniform = vector_of(warp, &address->uniform);
+    if (!address->wide_base || !counts_up(base, bytes) || !lanes_step_by(base + 1, 0))
+        return NULL;
+    uint64_t start = wide_lane(base, 0) + (uint64_t)address->offset +
+                     (address->wide_uniform ? wide_lane(uniform, 0) : uniform->u[0]);
+    const Allocation *found = allocation_at(warp, in, start);
+    if (!found || start % bytes || start - found->address >= found->bytes ||
+        found->bytes - (start - found->address) < (uint64_t)WARP_LANES * bytes)
+        return NULL;
+    report_operands(warp, start, bytes);
+    warp->outcome.space = SPACE_GLOBAL;
+    *is_logged = access_note(warp, found, writes);
+    return device_memory_at(&warp->launch->device->memory, start);
+}
+
+/* The same in the block's own shared memory, where each lane is `step` bytes on: `bytes`, or 0 for a
+ * broadcast. */
+ALWAYS_INLINE uint8_t *find_shared_row(ExecWarp *warp, const ExecInstr *in, uint32_t bytes, uint32_t step)
+{
+    const Address *address = &in->address;
+    const Lanes *base = vector_of(warp, &address->base);
+    if ((base->u[WARP_LANES - 1] - base->u[0]) << address->scale != (WARP_LANES - 1) * step ||
+        (base->u[1] - base->u[0]) << address->scale != step || !lanes_step_by(base, base->u[1] - base->u[0]))
+        return NULL;
+    uint32_t start = (base->u[0] << address->scale) + (uint32_t)address->offset +
+                     vector_of(warp, &address->uniform)->u[0] - (warp->block->rank << RANK_SHIFT);
+    if (start % bytes || start < warp->launch->shared_start ||
+        (uint64_t)start + (uint64_t)(WARP_LANES - 1) * step + bytes > warp->launch->shared_end)
+        return NULL;
+    if (!warp->is_quiet) {
+        report_operands(warp, start, step);
+        warp->outcome.space = SPACE_SHARED;
+    }
+    return warp->block->shared + start;
 }
 
 /* For in->address, in any space. It reports the addresses, and logs a load if need be. */
@@ -230,6 +279,7 @@ ALWAYS_INLINE bool find_places(ExecWarp *warp, const ExecInstr *in, uint32_t lan
     if (!found || !fit_in_region(&addresses, region_of_allocation(memory, found), lanes, bytes, &start, out))
         return false;
     report_offsets(warp, &out->offsets, start, SPACE_GLOBAL, lanes);
+    out->is_global = true;
     out->is_logged = access_note(warp, found, writes);
     if (out->is_logged && !writes) {
         LanePlaces places = lane_places(out, lanes, bytes);

@@ -1,6 +1,7 @@
 /* Loads and stores. */
 #include "isa/exec/ops/layouts.h"
 #include "isa/exec/ops/places.h"
+#include "isa/exec/write_buffer.h"
 
 enum { IS_SIGNED = 1, TRANSPOSES = 2 };
 
@@ -41,16 +42,21 @@ ALWAYS_INLINE void load_lane_by_lane(const Places *restrict from, size_t words, 
     }
 }
 
+ALWAYS_INLINE void broadcast(const uint8_t *place, uint32_t bytes, Lanes *out)
+{
+    uint32_t values[QUAD];
+    memcpy(values, place, bytes);
+    for (size_t word = 0; word < bytes / 4; word++) {
+        EACH_VECTOR (v)
+            ((Words *)&out[word])[v] = splat(values[word]);
+    }
+}
+
 ALWAYS_INLINE void load_wide(const Places *from, uint32_t bytes, Lanes *out)
 {
     const uint32_t *offsets = from->offsets.u;
     if (offsets[0] == offsets[WARP_LANES - 1] && lanes_step_by(&from->offsets, 0)) {
-        uint32_t values[QUAD];
-        memcpy(values, from->host + offsets[0], bytes);
-        for (size_t word = 0; word < bytes / 4; word++) {
-            EACH_VECTOR (v)
-                ((Words *)&out[word])[v] = splat(values[word]);
-        }
+        broadcast(from->host + offsets[0], bytes, out);
     } else if (bytes == 16) {
         gather_quads(from->host, offsets, out);
     } else if (is_coalesced(from, UINT32_MAX, bytes)) {
@@ -126,17 +132,41 @@ static __attribute__((noinline)) void load_anywhere(ExecWarp *warp, const ExecIn
     load_pointers(warp, in, &from, lanes);
 }
 
+/* A store to global memory that must not take effect yet. */
+static void hold_back(const ExecWarp *warp, uint8_t *place, const void *data, size_t bytes)
+{
+    if (warp->launch->writes)
+        write_buffer_store(warp->launch->writes, place, data, bytes);
+    else
+        memcpy(memory_log_write(warp->block->log, place, bytes, PLAIN_STORE), data, bytes);
+}
+
 static __attribute__((noinline)) void store_anywhere(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Pointers to;
     locate(warp, in, lanes, true, &to);
-    const Lanes *data = source(warp, in, 0);
     EACH_OF (i, lanes) {
-        uint8_t *place = access_is_logged(warp, to.at[i])
-                             ? memory_log_write(warp->block->log, to.at[i], in->bytes, PLAIN_STORE)
-                             : to.at[i];
-        for (size_t done = 0; done < in->bytes; done += 4)
-            memcpy(place + done, &data[done / 4].u[i], min_u32(in->bytes, 4));
+        uint32_t data[QUAD];
+        for (size_t word = 0; word < divide_up(in->bytes, 4); word++)
+            data[word] = source(warp, in, 0)[word].u[i];
+        if ((warp->launch->writes || warp->block->log) && access_is_global(warp, to.at[i]))
+            hold_back(warp, to.at[i], data, in->bytes);
+        else
+            memcpy(to.at[i], data, in->bytes);
+    }
+}
+
+static __attribute__((noinline)) void hold_back_lanes(const ExecWarp *warp, const LanePlaces *places,
+                                                      const uint8_t *packed, bool is_one_run)
+{
+    if (is_one_run) {
+        hold_back(warp, places->host + places->offsets[0], packed, (size_t)WARP_LANES * places->bytes);
+    } else if (warp->launch->writes) {
+        EACH_OF (i, places->lanes)
+            hold_back(warp, places->host + places->offsets[i], packed + i * places->bytes, places->bytes);
+    } else {
+        memcpy(memory_log_write_lanes(warp->block->log, places, PLAIN_STORE), packed,
+               (size_t)WARP_LANES * places->bytes);
     }
 }
 
@@ -144,17 +174,14 @@ ALWAYS_INLINE void store_places(ExecWarp *warp, const ExecInstr *in, const Place
                                 uint32_t bytes)
 {
     LanePlaces places = lane_places(to, lanes, bytes);
-    uint8_t staged[MOST_PACKED_BYTES], *packed = staged;
-    if (is_coalesced(to, lanes, bytes)) {
-        packed = to->host + to->offsets.u[0];
-        if (to->is_logged)
-            packed = memory_log_write(warp->block->log, packed, (size_t)WARP_LANES * bytes, PLAIN_STORE);
-    } else if (to->is_logged) {
-        packed = memory_log_write_lanes(warp->block->log, &places, PLAIN_STORE);
-    }
+    uint8_t packed[MOST_PACKED_BYTES];
     pack_lanes(source(warp, in, 0), bytes, packed);
-    if (packed == staged)
-        packed_scatter(&places, staged);
+    if (to->is_logged || (to->is_global && warp->launch->writes))
+        hold_back_lanes(warp, &places, packed, is_coalesced(to, lanes, bytes));
+    else if (is_coalesced(to, lanes, bytes))
+        memcpy(to->host + to->offsets.u[0], packed, (size_t)WARP_LANES * bytes);
+    else
+        packed_scatter(&places, packed);
 }
 
 ALWAYS_INLINE void transfer(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint32_t bytes, bool writes,
@@ -170,6 +197,42 @@ ALWAYS_INLINE void transfer(ExecWarp *warp, const ExecInstr *in, uint32_t lanes,
         load_places(warp, in, &places, lanes, bytes);
 }
 
+static __attribute__((noinline)) void hold_back_row(const ExecWarp *warp, const ExecInstr *in, uint8_t *row)
+{
+    uint8_t packed[MOST_PACKED_BYTES];
+    const void *data = source(warp, in, 0);
+    if (in->bytes != 4) {
+        pack_lanes(source(warp, in, 0), in->bytes == 8 ? 8 : 16, packed);
+        data = packed;
+    }
+    hold_back(warp, row, data, (size_t)WARP_LANES * in->bytes);
+}
+
+/* A coalesced access is one check of bounds and one move. in->general does any other. */
+ALWAYS_INLINE void transfer_row(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, uint32_t bytes,
+                                bool writes, bool is_shared)
+{
+    bool is_logged = false;
+    uint8_t *row = lanes != UINT32_MAX ? NULL
+                   : is_shared         ? find_shared_row(warp, in, bytes, bytes)
+                                       : find_coalesced(warp, in, bytes, writes, &is_logged);
+    const uint8_t *same =
+        !row && is_shared && !writes && lanes == UINT32_MAX ? find_shared_row(warp, in, bytes, 0) : NULL;
+    if (same) {
+        broadcast(same, bytes, slot_of(warp, in, RESULT_SLOT));
+    } else if (!row) {
+        in->general(warp, in, lanes);
+    } else if (!writes) {
+        unpack_lanes(row, bytes, slot_of(warp, in, RESULT_SLOT));
+        if (is_logged)
+            memory_log_load(warp->block->log, row, (size_t)WARP_LANES * bytes);
+    } else if (is_logged || (!is_shared && warp->launch->writes)) {
+        hold_back_row(warp, in, row);
+    } else {
+        pack_lanes(source(warp, in, 0), bytes, row);
+    }
+}
+
 /* Defines an operation for each size, and a table of them by the size's logarithm. */
 #define TRANSFERS(name, writes, is_shared)                                                                   \
     OPERATION(run_##name##_1, transfer, 1, writes, is_shared)                                                \
@@ -177,12 +240,32 @@ ALWAYS_INLINE void transfer(ExecWarp *warp, const ExecInstr *in, uint32_t lanes,
     OPERATION(run_##name##_4, transfer, 4, writes, is_shared)                                                \
     OPERATION(run_##name##_8, transfer, 8, writes, is_shared)                                                \
     OPERATION(run_##name##_16, transfer, 16, writes, is_shared)                                              \
-    static const Operation name[] = {run_##name##_1, run_##name##_2, run_##name##_4, run_##name##_8,         \
-                                     run_##name##_16};
+    OPERATION(run_##name##_row_4, transfer_row, 4, writes, is_shared)                                        \
+    OPERATION(run_##name##_row_8, transfer_row, 8, writes, is_shared)                                        \
+    OPERATION(run_##name##_row_16, transfer_row, 16, writes, is_shared)                                      \
+    static const Transfer name[] = {{run_##name##_1, NULL},                                                  \
+                                    {run_##name##_2, NULL},                                                  \
+                                    {run_##name##_4, run_##name##_row_4},                                    \
+                                    {run_##name##_8, run_##name##_row_8},                                    \
+                                    {run_##name##_16, run_##name##_row_16}};
+
+typedef struct {
+    Operation general;
+    Operation row;
+} Transfer;
+
 TRANSFERS(any_loads, false, false)
 TRANSFERS(shared_loads, false, true)
 TRANSFERS(any_stores, true, false)
 TRANSFERS(shared_stores, true, true)
+
+static void choose_transfer(ExecInstr *in, const Transfer *any, const Transfer *shared)
+{
+    Transfer chosen = (has_short_shared_address(in) ? shared : any)[lowest_bit(in->bytes)];
+    bool may_be_row = chosen.row && (has_short_shared_address(in) || in->space <= SPACE_GLOBAL);
+    in->general = chosen.general;
+    in->run = may_be_row ? chosen.row : chosen.general;
+}
 
 static void decode_load(Decoder *d)
 {
@@ -190,7 +273,7 @@ static void decode_load(Decoder *d)
     take_result(d, take_size(d));
     d->in->address = take_address(d, wide);
     skip_space_hint(d);
-    d->in->run = (has_short_shared_address(d->in) ? shared_loads : any_loads)[lowest_bit(d->in->bytes)];
+    choose_transfer(d->in, any_loads, shared_loads);
 }
 
 static void decode_store(Decoder *d)
@@ -198,7 +281,7 @@ static void decode_store(Decoder *d)
     d->in->address = take_address(d, take_space(d));
     take_wide_source(d, take_size(d));
     skip_space_hint(d);
-    d->in->run = (has_short_shared_address(d->in) ? shared_stores : any_stores)[lowest_bit(d->in->bytes)];
+    choose_transfer(d->in, any_stores, shared_stores);
 }
 
 static bool find_in_bank(ExecWarp *warp, const ExecInstr *in, uint32_t lanes, Places *out)

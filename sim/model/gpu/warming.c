@@ -14,10 +14,29 @@ static uint32_t partitions_of(const Gpu *gpu, uint32_t block)
     return (uint32_t)bit(l2_partition_of_sm(gpu->config, sm));
 }
 
+/* L2's tags are seldom in the host's caches. Finding a set takes two loads, so it is fetched in two stages.
+ */
+enum { PREFETCH_DISTANCE = 8 };
+
+static void prefetch_tags(Gpu *gpu, const TouchedLine *line, L2Location ahead[PREFETCH_DISTANCE], size_t step)
+{
+    const L2 *l2 = memory_l2(&gpu->memory);
+    uint32_t last_partition = gpu->config->l2_partitions - 1;
+    L2Location *location = &ahead[step % PREFETCH_DISTANCE];
+    if (step >= PREFETCH_DISTANCE)
+        l2_host_prefetch_set(l2, *location, last_partition - location->home);
+    *location = l2_locate(&l2->layout, line->line);
+    l2_host_prefetch_index(l2, *location, last_partition - location->home);
+}
+
 static void warm(void *context, const TouchedLine *lines, size_t count)
 {
     Gpu *gpu = context;
-    for (const TouchedLine *touched = lines; touched < lines + count; touched++) {
+    L2Location ahead[PREFETCH_DISTANCE];
+    for (size_t i = 0; i < count; i++) {
+        const TouchedLine *touched = &lines[i];
+        if (i + 2 * PREFETCH_DISTANCE < count)
+            prefetch_tags(gpu, touched + 2 * PREFETCH_DISTANCE, ahead, i);
         tlb_warm(memory_tlb(&gpu->memory), touched->line);
         if (kernel_memory_warm(gpu, touched->line, touched->written) && !gpu->options->cold_cache)
             l2_warm(memory_l2(&gpu->memory), touched->line, touched->read, touched->written,
