@@ -20,6 +20,11 @@ struct BufferedUpdate {
     uint32_t next;
 };
 
+struct LooseUpdate {
+    uint8_t *place;
+    Reduction reduction;
+};
+
 static uint32_t offset_in_line(const uint8_t *place)
 {
     return (uint32_t)((uintptr_t)place % LINE_BYTES);
@@ -42,8 +47,8 @@ static inline uint32_t *find_slot(const WriteBuffer *buffer, const uint8_t *line
 
 static inline const BufferedLine *find_line(const WriteBuffer *buffer, const uint8_t *line)
 {
-    uint32_t number =
-        (uintptr_t)line >= buffer->low && (uintptr_t)line < buffer->high ? *find_slot(buffer, line) : 0;
+    bool is_near = (uintptr_t)line + LINE_BYTES > buffer->low && (uintptr_t)line < buffer->high;
+    uint32_t number = is_near ? *find_slot(buffer, line) : 0;
     return number ? &buffer->lines[number - 1] : NULL;
 }
 
@@ -88,10 +93,37 @@ static void add_update(WriteBuffer *buffer, BufferedLine *line, uint32_t offset,
     line->updated |= byte_mask(offset, reduction.bytes);
 }
 
-void write_buffer_reduce(WriteBuffer *buffer, uint8_t *place, Reduction reduction)
+static void reduce_in_line(WriteBuffer *buffer, uint8_t *place, Reduction reduction)
 {
     uint32_t offset = offset_in_line(place);
     add_update(buffer, claim_line(buffer, place - offset), offset, reduction);
+}
+
+void write_buffer_reduce(WriteBuffer *buffer, uint8_t *place, Reduction reduction)
+{
+    if (!buffer->line_count) {
+        reduce_in_line(buffer, place, reduction);
+        return;
+    }
+    uintptr_t start = (uintptr_t)place, end = start + reduction.bytes;
+    buffer->low = min_u64(buffer->low, start);
+    buffer->high = max_u64(buffer->high, end);
+    buffer->loose_low = buffer->loose_count ? min_u64(buffer->loose_low, start) : start;
+    buffer->loose_high = max_u64(buffer->loose_high, end);
+    buffer->loose =
+        alloc_reserve(buffer->loose, &buffer->loose_capacity, buffer->loose_count + 1, sizeof(LooseUpdate));
+    buffer->loose[buffer->loose_count++] = (LooseUpdate){place, reduction};
+}
+
+/* Call this before looking for a range in the lines. */
+static inline void gather_loose_updates(WriteBuffer *buffer, const uint8_t *place, size_t bytes)
+{
+    if ((uintptr_t)place >= buffer->loose_high || (uintptr_t)place + bytes <= buffer->loose_low)
+        return;
+    for (size_t i = 0; i < buffer->loose_count; i++)
+        reduce_in_line(buffer, buffer->loose[i].place, buffer->loose[i].reduction);
+    buffer->loose_count = 0;
+    buffer->loose_low = buffer->loose_high = 0;
 }
 
 static inline void store_in_line(WriteBuffer *buffer, uint8_t *place, const uint8_t *data, size_t bytes)
@@ -116,6 +148,7 @@ static inline void store_in_line(WriteBuffer *buffer, uint8_t *place, const uint
 
 void write_buffer_store(WriteBuffer *buffer, uint8_t *place, const void *data, size_t bytes)
 {
+    gather_loose_updates(buffer, place, bytes);
     for (size_t done = 0, part = 0; done < bytes; done += part) {
         part = min_u64(bytes - done, LINE_BYTES - offset_in_line(place + done));
         store_in_line(buffer, place + done, (const uint8_t *)data + done, part);
@@ -157,8 +190,9 @@ static void apply_updates(const WriteBuffer *buffer, const BufferedLine *line, u
         reduction_apply(buffer->updates[number - 1].reduction, to + buffer->updates[number - 1].offset);
 }
 
-bool write_buffer_overlay(const WriteBuffer *buffer, const uint8_t *place, void *copy, size_t bytes)
+bool write_buffer_overlay(WriteBuffer *buffer, const uint8_t *place, void *copy, size_t bytes)
 {
+    gather_loose_updates(buffer, place, bytes);
     bool found = false;
     for (size_t done = 0, part = 0; done < bytes; done += part) {
         uint32_t offset = offset_in_line(place + done);
@@ -178,8 +212,9 @@ bool write_buffer_overlay(const WriteBuffer *buffer, const uint8_t *place, void 
     return found;
 }
 
-bool write_buffer_touches(const WriteBuffer *buffer, const uint8_t *place, size_t bytes)
+bool write_buffer_touches(WriteBuffer *buffer, const uint8_t *place, size_t bytes)
 {
+    gather_loose_updates(buffer, place, bytes);
     for (const uint8_t *line = place - offset_in_line(place); line < place + bytes; line += LINE_BYTES) {
         if (find_line(buffer, line))
             return true;
@@ -199,9 +234,11 @@ void write_buffer_commit(WriteBuffer *buffer)
         apply_stores(line, line->place);
         apply_updates(buffer, line, line->place);
     }
+    for (size_t i = 0; i < buffer->loose_count; i++)
+        reduction_apply(buffer->loose[i].reduction, buffer->loose[i].place);
     memset(buffer->slots, 0, bit(buffer->slot_bits) * sizeof *buffer->slots);
-    buffer->low = buffer->high = 0;
-    buffer->line_count = buffer->update_count = 0;
+    buffer->low = buffer->high = buffer->loose_low = buffer->loose_high = 0;
+    buffer->line_count = buffer->update_count = buffer->loose_count = 0;
 }
 
 void write_buffer_free(WriteBuffer *buffer)
@@ -209,4 +246,5 @@ void write_buffer_free(WriteBuffer *buffer)
     free(buffer->slots);
     free(buffer->lines);
     free(buffer->updates);
+    free(buffer->loose);
 }

@@ -8,19 +8,27 @@
 
 typedef struct BufferedLine BufferedLine;
 typedef struct BufferedUpdate BufferedUpdate;
+typedef struct LooseUpdate LooseUpdate;
 
 /* Zero-initialise it. Places are addresses in the host's mapping of the device's memory. */
 struct WriteBuffer {
-    uintptr_t low; /* all its lines are from `low` up to `high` */
+    uintptr_t low; /* all its writes are from `low` up to `high` */
     uintptr_t high;
     uint32_t *slots; /* a hash table of lines, numbered from 1 */
     uint32_t slot_bits;
     BufferedLine *lines;
-    size_t line_count;
+    size_t line_count; /* 0 only if it is empty */
     size_t line_capacity;
     BufferedUpdate *updates;
     size_t update_count;
     size_t update_capacity;
+    /* Reductions are seldom read back, so the latest join their lines only when an access is in their range.
+     */
+    uintptr_t loose_low;
+    uintptr_t loose_high;
+    LooseUpdate *loose;
+    size_t loose_count;
+    size_t loose_capacity;
 };
 
 /* An atomic without a result. The operation and the type are those of update.h. */
@@ -36,9 +44,9 @@ void write_buffer_store(WriteBuffer *buffer, uint8_t *place, const void *data, s
 /* The place is aligned to the reduction's size. */
 void write_buffer_reduce(WriteBuffer *buffer, uint8_t *place, Reduction reduction);
 /* `copy` holds what memory has at `place`. Applies the buffer's writes to it, and says if there were any. */
-bool write_buffer_overlay(const WriteBuffer *buffer, const uint8_t *place, void *copy, size_t bytes);
+bool write_buffer_overlay(WriteBuffer *buffer, const uint8_t *place, void *copy, size_t bytes);
 /* Whether it may hold a write to the range. */
-bool write_buffer_touches(const WriteBuffer *buffer, const uint8_t *place, size_t bytes);
+bool write_buffer_touches(WriteBuffer *buffer, const uint8_t *place, size_t bytes);
 /* Applies the writes to memory, and empties the buffer. */
 void write_buffer_commit(WriteBuffer *buffer);
 void write_buffer_free(WriteBuffer *buffer);

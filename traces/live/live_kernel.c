@@ -71,7 +71,8 @@ static void release(TraceBlock *base)
     if (block->exec)
         exec_block_free(block->exec);
     leave_cluster(block->cluster);
-    free(block->buffers);
+    for (uint32_t i = 0; block->streams_left && i < kernel_block_warps(block->reader->kernel); i++)
+        free(block->warps[i].buffer);
     if (block->reader->source->block_ended)
         block->reader->source->block_ended(block->reader->source);
     free(block);

@@ -34,7 +34,7 @@ typedef struct {
     WarpStream stream;
     ExecWarp *exec; /* NULL while its block has none */
     LiveBlock *block;
-    uint64_t *buffer; /* for the steps that it has executed ahead */
+    uint64_t *buffer; /* for the steps that it has executed ahead; NULL while `words` has held them all */
     const InstrPace *paces;
     uint8_t timed_kinds; /* of instruction; see pacing.h */
     const SmsimStatus *fault;
@@ -53,7 +53,7 @@ struct LiveBlock {
      * its SM makes it, and uses the same memory again while that is in the cache. */
     ExecBlock *exec;
     LiveCluster *cluster;
-    uint64_t *buffers;
+    bool has_started;
     uint32_t streams_left;
     BlockWriter *writer;
     Map shared_signals;

@@ -26,10 +26,8 @@ static ExecLaunch *launch_seen_from(const LiveBlock *block, uint32_t sm)
 static __attribute__((noinline)) void start_block(LiveBlock *block, uint32_t sm)
 {
     live_block_start(block, launch_seen_from(block, sm));
-    uint32_t warps = block->streams_left = block->exec->warp_count;
-    block->buffers = alloc_uninitialised((size_t)warps * BUFFER_WORDS, sizeof(uint64_t));
-    for (uint32_t i = 0; i < warps; i++)
-        block->warps[i].buffer = block->buffers + (size_t)i * BUFFER_WORDS;
+    block->streams_left = block->exec->warp_count;
+    block->has_started = true;
 }
 
 static inline bool may_run_ahead(const ExecWarp *exec, const InstrPace *paces, uint32_t timed_kinds)
@@ -37,12 +35,21 @@ static inline bool may_run_ahead(const ExecWarp *exec, const InstrPace *paces, u
     return !exec->at_barrier && !(paces[exec->index].kinds & timed_kinds);
 }
 
+/* A short warp never needs a buffer. */
+static const uint64_t *keep_steps(LiveWarp *warp, const uint64_t *steps, size_t words)
+{
+    if (words > COUNT_OF(warp->words))
+        warp->buffer = alloc_uninitialised(BUFFER_WORDS, sizeof *steps);
+    return memcpy(warp->buffer ? warp->buffer : warp->words, steps, words * sizeof *steps);
+}
+
 /* The first instruction runs whatever its kind. */
 static inline void run_burst(LiveWarp *warp, bool is_watched)
 {
     ExecWarp *exec = warp->exec;
     const InstrPace *paces = warp->paces;
-    uint64_t *out = warp->buffer, *full = out + BURST_WORDS;
+    uint64_t scratch[BUFFER_WORDS];
+    uint64_t *first = warp->buffer ? warp->buffer : scratch, *out = first, *full = first + BURST_WORDS;
     uint32_t timed_kinds = warp->timed_kinds;
     do {
         InstrPace pace = paces[exec->index];
@@ -59,8 +66,9 @@ static inline void run_burst(LiveWarp *warp, bool is_watched)
     } while (out <= full && live_is_running(warp) && may_run_ahead(exec, paces, timed_kinds));
     exec->outcome.values = warp->words + 1;
     warp->timed_kinds = (uint8_t)timed_kinds;
-    warp->stream.cursor = warp->buffer;
-    warp->stream.end = out;
+    size_t words = (size_t)(out - first);
+    warp->stream.cursor = warp->buffer ? warp->buffer : keep_steps(warp, scratch, words);
+    warp->stream.end = warp->stream.cursor + words;
 }
 
 static __attribute__((hot, noinline)) void run_ahead(LiveWarp *warp)
@@ -88,23 +96,22 @@ static void issue(WarpStream *stream, uint64_t cycle)
     run_ahead(warp);
 }
 
-static bool end_stream(LiveBlock *block)
+static bool end_stream(LiveWarp *warp)
 {
-    if (--block->streams_left == 0) {
-        live_block_stop(block);
-        free(block->buffers);
-        block->buffers = NULL;
-    }
+    free(warp->buffer);
+    warp->buffer = NULL;
+    if (--warp->block->streams_left == 0)
+        live_block_stop(warp->block);
     return false;
 }
 
 static bool refill(WarpStream *stream)
 {
     LiveWarp *warp = (LiveWarp *)stream;
-    if (!warp->buffer)
+    if (!warp->block->has_started)
         start_block(warp->block, stream->sm);
     if (!warp->exec || !live_is_running(warp))
-        return end_stream(warp->block);
+        return end_stream(warp);
     if (may_run_ahead(warp->exec, warp->paces, warp->timed_kinds)) {
         run_ahead(warp);
         return true;
