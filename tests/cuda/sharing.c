@@ -2,6 +2,7 @@
 #include "base/files.h"
 #include "isa/exec/program.h"
 #include "tests/support/cuda.h"
+#include "tests/support/host_threads.h"
 #include "tests/support/simulate.h"
 #include "traces/input/open.h"
 
@@ -30,12 +31,16 @@ static char *assert_same_however_it_runs(const char *which, SmsimOptions options
 {
     static const uint32_t ways[][2] = {{2, 0}, {5, 0}, {1, 7}, {3, 61}};
     char *expected = all_that_happens(which, (Run){.options = options});
+    size_t before = count_threads(), most = 0;
+    options.progress = note_threads;
+    options.progress_context = &most;
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         options.threads = ways[i][0];
         char *found = all_that_happens(which, (Run){.options = options, .probe.window_cycles = ways[i][1]});
         cr_assert(strcmp(found, expected) == 0, "%u threads, window %u:\n%.600s\nnot\n%.600s", ways[i][0],
                   ways[i][1], found, expected);
     }
+    cr_assert(most > before || options.sample, "%s has too little work for threads", which);
     return expected;
 }
 
@@ -101,7 +106,7 @@ Test(sharing, and_kernels_and_copies_that_overlap)
 Test(sharing, and_a_run_that_is_sampled_cut_short_or_faults)
 {
     assert_contains(assert_same_however_it_runs("hopper", (SmsimOptions){.sample = true}), "passed");
-    assert_contains(assert_same_however_it_runs("plain", (SmsimOptions){.max_cycles = 14000}), "cut short");
+    assert_contains(assert_same_however_it_runs("plain", (SmsimOptions){.max_cycles = 12000}), "cut short");
     assert_contains(assert_same_however_it_runs("overrun", (SmsimOptions){0}), "out-of-bounds global store");
 }
 

@@ -1,27 +1,9 @@
 /* Any number of threads gives the result of one. */
 #include "sim/engine/host_load.h"
+#include "tests/support/host_threads.h"
 #include "tests/support/random.h"
 #include "tests/support/random_runs.h"
 #include "tests/support/trace_text.h"
-
-#include <dirent.h>
-
-static size_t count_threads(void)
-{
-    size_t count = 0;
-    DIR *tasks = opendir("/proc/self/task");
-    for (const struct dirent *task; (task = readdir(tasks));)
-        count += task->d_name[0] != '.';
-    closedir(tasks);
-    return count;
-}
-
-static bool note_threads(void *most, const SmsimProgress *progress)
-{
-    (void)progress;
-    *(size_t *)most = max_u64(*(size_t *)most, count_threads());
-    return true;
-}
 
 /* Returns whether the helpers were started. */
 static bool assert_same_for_any_threads(const char *input, Run run)

@@ -2,16 +2,21 @@
 // some, and the output goes to the file that the second names. It has a digest of all that races decide.
 #include "check.cuh"
 
-#include <cooperative_groups.h>
-#include <cuda_pipeline.h>
-
-namespace cg = cooperative_groups;
-
 enum { BLOCKS = 96, THREADS = 128, COUNT = BLOCKS * THREADS, BINS = 7 };
 
 __device__ int global_thread()
 {
     return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+__device__ unsigned shared_address(void *pointer)
+{
+    return (unsigned)__cvta_generic_to_shared(pointer);
+}
+
+__device__ void sync_cluster()
+{
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 // A block sees its own writes at once, whatever their width and however it reads them. Pointers that the
@@ -37,9 +42,10 @@ extern "C" __global__ void own_writes(int4 *out, const int4 *same, int *wrong)
     __syncthreads();
     ((char *)words)[13] = 1;
     __syncthreads();
-    __pipeline_memcpy_async(tile + threadIdx.x, &same[next].w, sizeof(int));
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 4; cp.async.wait_all;" ::"r"(
+                     shared_address(tile + threadIdx.x)),
+                 "l"(&same[next].w)
+                 : "memory");
     bad += tile[threadIdx.x] != 256 + 14;
     if (bad)
         atomicAdd(wrong, 1);
@@ -49,7 +55,7 @@ extern "C" __global__ void own_writes(int4 *out, const int4 *same, int *wrong)
 extern "C" __global__ void races(float *sums, int *marks, int *visits)
 {
     int i = global_thread();
-    for (int turn = 0, at = i; turn < 12; turn++) {
+    for (int turn = 0, at = i; turn < 5; turn++) {
         at = (at * 37 + 11 * marks[at % 1024] + turn) % COUNT;
         if (at % 3 == 0)
             marks[at % 1024] = i;
@@ -62,8 +68,12 @@ extern "C" __global__ void races(float *sums, int *marks, int *visits)
 
 extern "C" __global__ void tickets(int *counter, int *order)
 {
-    for (int turn = 0; turn < 4; turn++)
-        order[atomicAdd(counter + 32 * (threadIdx.x % 4), 1) * 4 + threadIdx.x % 4] = global_thread();
+    unsigned mixed = global_thread();
+    for (int turn = 0; turn < 4; turn++) {
+        for (int i = 0; i < 8; i++)
+            mixed = (mixed ^ mixed >> 7) * 69069;
+        order[atomicAdd(counter + threadIdx.x, 1) * THREADS + threadIdx.x] = mixed;
+    }
 }
 
 extern "C" __global__ void work_queue(int *counter, int *owners)
@@ -83,11 +93,6 @@ extern "C" __global__ void overrun(int *data)
     for (int turn = 0; turn < 8; turn++)
         sum += data[(global_thread() + sum + 32 * turn) % COUNT];
     data[global_thread() + (blockIdx.x >= 70 ? (1 << 24) : 0)] = sum;
-}
-
-__device__ unsigned shared_address(void *pointer)
-{
-    return (unsigned)__cvta_generic_to_shared(pointer);
 }
 
 // Each round's bulk load reads what the last round's bulk store wrote.
@@ -128,17 +133,17 @@ extern "C" __global__ void bulk_rounds(int *data)
 extern "C" __global__ void __cluster_dims__(4) neighbours(int *passed, int *winners, int *wrong)
 {
     __shared__ int winner;
-    cg::cluster_group cluster = cg::this_cluster();
+    int *first_winner = (int *)__cluster_map_shared_rank(&winner, 0);
     int i = global_thread(), next = i ^ THREADS;
-    cluster.sync();
+    sync_cluster();
     for (int round = 1; round <= 3; round++) {
         passed[i] = i + round;
-        *cluster.map_shared_rank(&winner, 0) = i;
-        cluster.sync();
+        *first_winner = i;
+        sync_cluster();
         if (passed[next] != next + round)
             *wrong = 1;
-        winners[i] += *cluster.map_shared_rank(&winner, 0);
-        cluster.sync();
+        winners[i] += *first_winner;
+        sync_cluster();
     }
 }
 
@@ -177,7 +182,7 @@ static void run_atomics()
 {
     int *counters = zeros(256), *order = zeros(4 * COUNT);
     tickets<<<BLOCKS, THREADS>>>(counters, order);
-    CHECK(*fetch("tickets", counters, 1) == COUNT);
+    CHECK(*fetch("tickets", counters, 1) == 4 * BLOCKS);
     fetch("order", order, 4 * COUNT);
     work_queue<<<BLOCKS, THREADS>>>(counters + 128, order);
     fetch("owners", order, 2 * COUNT);
@@ -196,13 +201,13 @@ static void run_hopper()
 // Kernels of all kinds overlap, and copies read and write their memory meanwhile.
 static void run_streams()
 {
-    int *sums = zeros(BINS), *marks = zeros(1024), *visits = zeros(COUNT), *counters = zeros(128),
+    int *sums = zeros(BINS), *marks = zeros(1024), *visits = zeros(COUNT), *counters = zeros(THREADS + 1),
         *order = zeros(4 * COUNT), *snapshots = zeros(4 * 1024);
     cudaStream_t streams[3];
     for (cudaStream_t &stream : streams)
         CUDA(cudaStreamCreate(&stream));
     races<<<BLOCKS, THREADS, 0, streams[0]>>>((float *)sums, marks, visits);
-    neighbours<<<8, THREADS, 0, streams[1]>>>(order, marks, counters + 1);
+    neighbours<<<8, THREADS, 0, streams[1]>>>(order, marks, counters + THREADS);
     tickets<<<8, THREADS, 0, streams[1]>>>(counters, order);
     for (int i = 0; i < 4; i++) {
         CUDA(cudaMemcpyAsync(snapshots + 1024 * i, marks, 4096, cudaMemcpyDeviceToDevice, streams[2]));
@@ -217,15 +222,15 @@ int main(int argc, char **argv)
 {
     if (argc != 3 || !freopen(argv[2], "w", stdout))
         return 2;
-    if (!strcmp(argv[1], "plain"))
+    if (strstr(argv[1], "plain"))
         run_plain();
-    else if (!strcmp(argv[1], "atomics"))
+    if (strstr(argv[1], "atomics"))
         run_atomics();
-    else if (!strcmp(argv[1], "hopper"))
+    if (strstr(argv[1], "hopper"))
         run_hopper();
-    else if (!strcmp(argv[1], "streams"))
+    if (strstr(argv[1], "streams"))
         run_streams();
-    else
+    if (strstr(argv[1], "overrun"))
         overrun<<<BLOCKS, THREADS>>>(zeros(COUNT));
     finish_kernels();
     return verdict();
