@@ -66,21 +66,26 @@ void memory_log_load_lanes(MemoryLog *log, const LanePlaces *places)
 }
 
 /* A page's first use is a fault of the host's, which is better taken now than in the replay. */
-static void touch_page(const MemoryLog *log, const volatile uint8_t *place)
+static void touch_page(const MemoryLog *log, const uint8_t *place, size_t bytes)
 {
-    if (!log->is_dry)
-        (void)*place;
+    enum { PAGE_BYTES = 4096 };
+    if (log->is_dry)
+        return;
+    if ((uintptr_t)place % PAGE_BYTES < bytes)
+        (void)*(const volatile uint8_t *)place;
+    prefetch_bytes(place, min_u64(bytes, MOST_PACKED_BYTES));
 }
 
 uint8_t *memory_log_write(MemoryLog *log, uint8_t *place, size_t bytes, Update how)
 {
-    touch_page(log, place);
+    touch_page(log, place, bytes);
     return add_entry(log, &(LanePlaces){.host = place, .bytes = (uint32_t)bytes}, false, how);
 }
 
 uint8_t *memory_log_write_lanes(MemoryLog *log, const LanePlaces *places, Update how)
 {
-    touch_page(log, places->host + places->offsets[lowest_bit(places->lanes)]);
+    touch_page(log, places->host + places->offsets[lowest_bit(places->lanes)],
+               (size_t)WARP_LANES * places->bytes);
     return add_entry(log, places, false, how);
 }
 

@@ -10,7 +10,7 @@
 
 /* A scheduler issues at most this many of one warp's instructions in a cycle. */
 enum { MOST_DISPATCH_UNITS = 2 };
-enum { EFFORT_BETWEEN_CALLS = 1 << 16, MOST_PENDING_LINES = 1 << 16, LONGEST_DRY_GROUP = 1 << 28 };
+enum { EFFORT_BETWEEN_CALLS = 1 << 16, MOST_PENDING_GROUPS = 1 << 12, LONGEST_DRY_GROUP = 1 << 28 };
 /* The deadlock check (standstill.h) needs a clock, which is made of instructions and polls. The check slows
  * execution, so instructions advance this clock slowly, and polls, which suggest a deadlock, quickly. */
 enum { STEPS_A_TICK = 32, TICKS_A_POLL = 16 };
@@ -26,7 +26,9 @@ typedef struct {
     UntimedProgress progress;
     uint64_t effort_since_call;
     uint64_t polls;
-    TouchedLines pending; /* for the footprint, which takes them while other threads run ahead */
+    UntimedGroup **pending; /* ended, with lines that the footprint has yet to take */
+    size_t pending_count;
+    size_t pending_capacity;
     Standstill standstill;
     char *waits;
     bool is_abandoned;
@@ -38,28 +40,42 @@ static bool goes_on(const Execution *execution)
            (execution->plan.is_dry || execution->plan.launch->device->fault.status == SMSIM_OK);
 }
 
+static void add_lines(Execution *execution, UntimedGroup *group)
+{
+    footprint_add_lines(execution->request->footprint, group->lines.lines, group->lines.count);
+    group->lines.count = 0;
+}
+
 static void flush_lines(void *context)
 {
     Execution *execution = context;
-    if (execution->pending.count)
-        footprint_add_lines(execution->request->footprint, execution->pending.lines,
-                            execution->pending.count);
-    execution->pending.count = 0;
+    for (size_t i = 0; i < execution->pending_count; i++) {
+        add_lines(execution, execution->pending[i]);
+        group_queue_recycle(execution->queue, execution->pending[i]);
+    }
+    execution->pending_count = 0;
 }
 
 static void take_lines(Execution *execution, UntimedGroup *group)
 {
-    TouchedLines *pending = &execution->pending;
-    size_t count = group->lines.count;
-    if (!execution->request->footprint || !count)
+    if (!execution->request->footprint || !group->lines.count)
         return;
-    pending->lines =
-        alloc_reserve(pending->lines, &pending->capacity, pending->count + count, sizeof(TouchedLine));
-    memcpy(pending->lines + pending->count, group->lines.lines, count * sizeof(TouchedLine));
-    pending->count += count;
-    group->lines.count = 0;
-    if (pending->count >= MOST_PENDING_LINES)
-        flush_lines(execution);
+    flush_lines(execution);
+    add_lines(execution, group);
+}
+
+/* The lines of a group that another thread ran wait for the next round, where they overlap with other work.
+ */
+static void take_lines_and_recycle(Execution *execution, UntimedGroup *group)
+{
+    if (group->ran_ahead && execution->request->footprint && execution->pending_count < MOST_PENDING_GROUPS) {
+        execution->pending = alloc_reserve(execution->pending, &execution->pending_capacity,
+                                           execution->pending_count + 1, sizeof(UntimedGroup *));
+        execution->pending[execution->pending_count++] = group;
+        return;
+    }
+    take_lines(execution, group);
+    group_queue_recycle(execution->queue, group);
 }
 
 static void call_back(Execution *execution)
@@ -107,8 +123,7 @@ static void retire(Execution *execution, size_t place)
     group->work.line_count = execution->request->reports_lines ? group->lines.count : 0;
     if (execution->request->report)
         execution->request->report(execution->request->context, &group->work);
-    take_lines(execution, group);
-    group_queue_recycle(execution->queue, group);
+    take_lines_and_recycle(execution, group);
 }
 
 static bool has_room(const Execution *execution)
@@ -218,7 +233,7 @@ static char *run_blocks(LiveReader *reader, const UntimedBlocks *request, bool c
     }
     group_queue_free(execution.queue);
     free(execution.resident);
-    free(execution.pending.lines);
+    free(execution.pending);
     if (!request->is_dry_run)
         reader->next_block = end;
     return execution.waits;

@@ -287,6 +287,18 @@ static bool settle_first(GroupQueue *queue)
     return false;
 }
 
+/* They are in another core's cache, and the other threads are idle until they have been taken. */
+static void prefetch_next_groups(const GroupQueue *queue)
+{
+    enum { MOST_LOG_BYTES = 1 << 11 };
+    if (queue->head + 2 >= queue->count)
+        return;
+    const MemoryLog *log = &queue->queued[queue->head + 1]->log;
+    prefetch_bytes(log->entries, min_u64(log->size, MOST_LOG_BYTES));
+    prefetch_bytes(queue->queued[queue->head + 2], offsetof(UntimedGroup, work.by_class));
+    __builtin_prefetch(&queue->queued[queue->head + 2]->members->exec);
+}
+
 UntimedGroup *group_queue_take(GroupQueue *queue)
 {
     check_allocations(queue);
@@ -297,6 +309,8 @@ UntimedGroup *group_queue_take(GroupQueue *queue)
     }
     UntimedGroup *group = queue->head < queue->count ? queue->queued[queue->head++] : next_group(queue);
     queue->groups_taken++;
+    group->ran_ahead = group->state != GROUP_UNSTARTED;
+    prefetch_next_groups(queue);
     if (group->state == GROUP_UNSTARTED && queue->plan->is_dry)
         start_with_log(queue, group, &queue->workers->spare);
     else if (group->state == GROUP_UNSTARTED)

@@ -69,6 +69,7 @@ typedef struct {
     uint64_t idle_polls; /* polls since the group's last access to global memory */
     uint64_t written;    /* allocations, as in memory_log.h */
     bool has_log;
+    bool ran_ahead;
     MemoryLog log;
     TouchedLines lines;
     BlockWork work;

@@ -178,12 +178,14 @@ static void decode_comparison(Decoder *d)
  * are not documented; erring towards the slow path changes no quotient. */
 static void run_fchk(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    const Lanes *a = source(warp, in, 0), *b = source(warp, in, 1);
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1);
     uint32_t risky = 0;
-    EACH_LANE (i) {
-        int32_t top = (a->s[i] >> 23 & 0xff) - 127, bottom = (b->s[i] >> 23 & 0xff) - 127;
-        risky |= lane_bit(i) & all_if((top <= -103) | (top >= 128) | (bottom <= -126) | (bottom >= 125) |
-                                      (top - bottom <= -125) | (top - bottom >= 127));
+    EACH_VECTOR (v) {
+        Ints top = (Ints)(a[v] >> 23 & 0xff) - 127, bottom = (Ints)(b[v] >> 23 & 0xff) - 127;
+        /* A sign shows a value beyond its bound. */
+        risky |= lanes_of((top + 102) | (127 - top) | (bottom + 125) | (124 - bottom) | (top - bottom + 124) |
+                              (126 - (top - bottom)),
+                          v);
     }
     put_predicate(warp, in, 0, risky, lanes);
 }

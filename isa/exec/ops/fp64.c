@@ -2,7 +2,7 @@
 #include "isa/exec/ops/rounding.h"
 
 enum { ADD, MULTIPLY, FUSED };
-enum { PICKS_LEAST = 16, PICKS_GREATEST };
+enum { ORDERED = IF_LESS | IF_EQUAL | IF_GREATER, PICKS_LEAST = 16, PICKS_GREATEST };
 
 /* One vector of lanes is two of doubles: the first two lanes of each quad, and the others. */
 ALWAYS_INLINE void read_doubles(Signed operand, size_t vector, bool has_signs, Doubles out[2])
@@ -63,6 +63,13 @@ static void decode_arithmetic(Decoder *d)
     take_vector_rounding(d, operations[operation][has_signs(d->in)]);
 }
 
+ALWAYS_INLINE uint32_t lanes_meeting(uint32_t condition, const Doubles x[2], const Doubles y[2],
+                                     size_t vector)
+{
+    return lanes_of((Ints)unzip_odd(VECTOR_MEETS(condition, x[0], y[0]), VECTOR_MEETS(condition, x[1], y[1])),
+                    vector);
+}
+
 static void run_dsetp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
@@ -71,8 +78,7 @@ static void run_dsetp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         Doubles x[2], y[2];
         read_doubles(a, v, true, x);
         read_doubles(b, v, true, y);
-        holds |= lanes_of(
-            (Ints)unzip_odd(VECTOR_MEETS(in->kind, x[0], y[0]), VECTOR_MEETS(in->kind, x[1], y[1])), v);
+        holds |= lanes_meeting(in->kind, x, y, v);
     }
     if (in->other_value)
         put_truth(warp, in, joined(warp, in, holds), in->flags, lanes);
@@ -89,11 +95,16 @@ ALWAYS_INLINE bool picks_first(double x, double y, bool wants_least)
 static void run_dsetp_extreme(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
-    uint32_t takes_a = 0, both_nan = 0;
-    EACH_LANE (i) {
-        double x = double_lane(a, i), y = double_lane(b, i);
-        takes_a |= lane_bit(i) & all_if(picks_first(x, y, in->kind == PICKS_LEAST));
-        both_nan |= lane_bit(i) & all_if(isnan(x) && isnan(y));
+    uint32_t takes_a = 0, both_nan = UINT32_MAX;
+    EACH_VECTOR (v) {
+        Doubles x[2], y[2];
+        read_doubles(a, v, true, x);
+        read_doubles(b, v, true, y);
+        uint32_t a_is_number = lanes_meeting(ORDERED, x, x, v), b_is_number = lanes_meeting(ORDERED, y, y, v);
+        uint32_t is_negative = lanes_of((Ints)unzip_odd((Words)x[0], (Words)x[1]), v);
+        uint32_t is_less = lanes_meeting(IF_LESS, x, y, v) | (lanes_meeting(IF_EQUAL, x, y, v) & is_negative);
+        takes_a |= a_is_number & (~b_is_number | (is_less ^ all_if(in->kind != PICKS_LEAST)));
+        both_nan &= ~(a_is_number | b_is_number);
     }
     put_both_predicates(warp, in, takes_a, both_nan, lanes);
 }

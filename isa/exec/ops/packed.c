@@ -72,6 +72,11 @@ ALWAYS_INLINE int64_t extreme(int64_t a, int64_t b, bool wants_least)
     return (a < b) == wants_least ? a : b;
 }
 
+ALWAYS_INLINE Words extreme_words(Words a, Words b, uint32_t bias, Ints wants_least)
+{
+    return blend(wants_least, min_words(a ^ bias, b ^ bias), max_words(a ^ bias, b ^ bias)) ^ bias;
+}
+
 static void run_add_and_compare(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     uint32_t kind = in->kind, width = in->value;
@@ -108,6 +113,27 @@ static void run_viadd(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, &result, lanes);
 }
 
+/* The same for whole words, which is how Hopper takes every minimum and maximum. */
+static void run_compare_words(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
+    uint32_t wants_least = predicate(warp, in, 0), bias = in->flags & A_IS_SIGNED ? 0x80000000 : 0,
+             took_a = 0;
+    Words result[VECTORS];
+    EACH_VECTOR (v) {
+        Words x = flipped_vector(a, v) + a.plus, y = flipped_vector(b, v) + b.plus, value = x + y;
+        Ints least = mask_of(wants_least, v);
+        if (in->kind != ADD_THEN_EXTREME)
+            value = extreme_words(x, y, bias, least);
+        took_a |= lanes_of(value == x, v);
+        if (in->kind >= ADD_THEN_EXTREME)
+            value = extreme_words(value, flipped_vector(c, v) + c.plus, bias, least);
+        result[v] = value;
+    }
+    put_predicate(warp, in, 0, took_a, lanes);
+    put_words(warp, in, result, lanes);
+}
+
 static void decode_add_and_compare(Decoder *d)
 {
     ExecInstr *in = d->in;
@@ -121,6 +147,8 @@ static void decode_add_and_compare(Decoder *d)
     if (in->kind != ADD)
         take_predicate(d);
     in->run = in->kind == ADD && in->value == 32 ? run_viadd : run_add_and_compare;
+    if (in->kind != ADD && in->value == 32 && !(in->flags & RECTIFIES))
+        in->run = run_compare_words;
 }
 
 OPCODE_TABLE(packed) = {
