@@ -82,6 +82,13 @@ static inline void add_run(TouchedLines *list, Touch touch, uint64_t first, uint
     add_sectors(list, touch, last / LINE_SECTORS, (uint8_t)(sectors & ((2U << last % LINE_SECTORS) - 1)));
 }
 
+void touched_lines_add_sectors(TouchedLines *list, uint64_t first, uint64_t last, bool writes, uint64_t block)
+{
+    add_run(list,
+            (Touch){(uint32_t)min_u64(block, MANY_BLOCKS), writes ? 0 : UINT8_MAX, writes ? UINT8_MAX : 0},
+            first, last);
+}
+
 static OUT_OF_LINE void add_rows(TouchedLines *list, Touch touch, const uint64_t *words)
 {
     BulkTransfer transfer;

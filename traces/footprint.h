@@ -60,6 +60,10 @@ static inline void footprint_add_step(Footprint *footprint, const SassProgram *p
         footprint_add_access(footprint, program->instrs[step_index(*step)], step, block);
 }
 
+/* For a load or a store of the sectors from `first` to `last`. */
+void touched_lines_add_sectors(TouchedLines *list, uint64_t first, uint64_t last, bool writes,
+                               uint64_t block);
+
 void footprint_add_lines(Footprint *footprint, const TouchedLine *lines, size_t count);
 
 /* Hands all that it holds to the sink. It also does that by itself when it has grown large. */

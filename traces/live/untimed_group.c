@@ -234,6 +234,25 @@ static IN_LINE void run_plain(ExecWarp *warp, const ExecInstr *in, uint32_t coun
     }
 }
 
+static IN_LINE bool is_coalesced(const ExecOutcome *outcome, const ExecInstr *in)
+{
+    return outcome->space == SPACE_GLOBAL && outcome->strided && outcome->lanes == UINT32_MAX &&
+           in->bytes >= 4 && outcome->values[1] == in->bytes &&
+           (in->class == SASS_LOAD || in->class == SASS_STORE);
+}
+
+/* note_access for the commonest case. */
+static IN_LINE void note_coalesced(UntimedGroup *group, uint64_t address, const ExecInstr *in)
+{
+    uint64_t first = address / FOOTPRINT_SECTOR_BYTES,
+             last = (address + (WARP_LANES - 1) * (uint64_t)in->bytes) / FOOTPRINT_SECTOR_BYTES;
+    group->idle_polls = 0;
+    group->work.global_sectors += last - first + 1;
+    if (group->plan->keeps_lines)
+        touched_lines_add_sectors(&group->lines, first, last, in->class == SASS_STORE,
+                                  group->work.first_block + group->turn.member);
+}
+
 /* As exec_step, but only the addresses of global accesses are wanted. */
 static IN_LINE void step_quietly(UntimedGroup *group, ExecWarp *warp, const ExecInstr *in)
 {
@@ -243,7 +262,9 @@ static IN_LINE void step_quietly(UntimedGroup *group, ExecWarp *warp, const Exec
         return;
     warp->outcome.has_values = warp->outcome.is_transfer = false;
     in->untimed_run(warp, in, lanes);
-    if (warp->outcome.has_values | warp->outcome.is_transfer)
+    if (warp->outcome.has_values && is_coalesced(&warp->outcome, in) && !group->plan->counts_mix)
+        note_coalesced(group, warp->outcome.values[0], in);
+    else if (warp->outcome.has_values | warp->outcome.is_transfer)
         note_access(group, warp, index, false);
 }
 
