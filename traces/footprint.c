@@ -58,8 +58,8 @@ typedef struct {
 /* Neighbouring lanes mostly share a line, and then share an entry. The list must have room. */
 static inline void add_sectors(TouchedLines *list, Touch touch, uint64_t line, uint8_t sectors)
 {
-    TouchedLine *last = list->count ? &list->lines[list->count - 1] : NULL;
-    if (last && last->line == line && last->block == touch.block) {
+    TouchedLine *last = &list->lines[list->count - (list->count > 0)];
+    if (list->count && last->line == line && last->block == touch.block) {
         last->read |= sectors & touch.read;
         last->written |= sectors & touch.written;
     } else {

@@ -12,8 +12,9 @@ enum { LEAST_REGISTERS = 16 };
 static void split_number(uint64_t number, const uint32_t sizes[3], uint32_t id[3])
 {
     for (int i = 0; i < 3; i++) {
-        id[i] = (uint32_t)(number < sizes[i] ? number : number % sizes[i]);
-        number = number < sizes[i] ? 0 : number / sizes[i];
+        uint64_t above = number < sizes[i] ? 0 : number / max_u32(sizes[i], 1);
+        id[i] = (uint32_t)(number - above * sizes[i]);
+        number = above;
     }
 }
 

@@ -5,8 +5,8 @@
 
 #include "traces/stream.h"
 
-KernelReader *live_open_dry(KernelReader *reader);
-void live_seek(KernelReader *reader, uint64_t block);
-uint64_t live_steps_key(const KernelReader *reader);
+KernelReader *live_open_dry(KernelReader *base);
+void live_seek(KernelReader *base, uint64_t block);
+uint64_t live_steps_key(const KernelReader *base);
 
 #endif
