@@ -273,6 +273,8 @@ char *untimed_run(const Kernel *kernel, UntimedRun run)
     const LiveLaunch *source = kernel->source;
     LiveReader *reader = (LiveReader *)live_open(kernel, source);
     WholeLaunch launch = {.run = run};
+    if (reader->launch)
+        reader->launch->is_timed = false; /* nor are the launches that it makes */
     char *waits = run_blocks(reader,
                              &(UntimedBlocks){.count = UINT64_MAX,
                                               .start_cycle = run.start_cycle,
