@@ -49,7 +49,7 @@ test: test-program
 	build/tests/smsim_tests --jobs $(JOBS) $(TEST_FLAGS)
 
 test-slow:
-	SMSIM_SLOW_TESTS=1 $(MAKE) test TEST_FLAGS="--filter '@(recovery|large_limits|more_generations|all_forms|workload_what_ifs|all_open_kernels|cublas_figures|public_figures)/*'"
+	SMSIM_SLOW_TESTS=1 $(MAKE) test TEST_FLAGS="--filter '@(recovery|large_estimates|large_limits|more_generations|all_forms|workload_what_ifs|all_open_kernels|cublas_figures|public_figures)/*'"
 
 test-docs: product cuda
 	tests/docs/run-commands --all build

@@ -51,7 +51,9 @@ static bool record(SmsimTrace *trace, const SmsimOptions *options, const char *p
         return false;
     Repeat repeat = {trace->built, trace->recording_count > 0, trace->input_offset, trace->needs_only_steps};
     SmsimRecording recording;
-    bool recorded = run_record(trace->input, options, &repeat, path, &recording, end, error);
+    SmsimOptions whole = *options;
+    whole.sample = whole.timing_only = false;
+    bool recorded = run_record(trace->input, &whole, &repeat, path, &recording, end, error);
     for (char *rest = recording.warnings, *line; !repeat.is_again && (line = strsep(&rest, "\n")) && line[0];)
         warnings_add(&trace->warnings, place_of(NULL), "%s", line);
     free(recording.warnings);
@@ -87,6 +89,28 @@ static bool add_kept_recordings(SmsimTrace *trace, SmsimError *error)
     return ok;
 }
 
+/* A sampled program is run for each simulation, as recording all of it would take longer than any of them.
+ * Input that cannot be read twice takes a run of its own, to see whether the program reads it. */
+static bool prepare_for_samples(SmsimTrace *trace, const SmsimOptions *options, SmsimError *error)
+{
+    if (!build(trace, options, error))
+        return false;
+    if (trace->input_offset >= 0)
+        return true;
+    SmsimResult *result = run_repeatedly(
+        trace->input, options, &(Repeat){trace->built, false, trace->input_offset, false}, (Probe){0}, error);
+    if (!result)
+        return false;
+    trace->has_spent_input = result->has_read_input;
+    smsim_result_free(result);
+    /* A deadlock or --max-cycles is for each simulation to report, but Ctrl-C ends them all. */
+    if (options->progress &&
+        !options->progress(options->progress_context, &(SmsimProgress){.program_is_running = true}))
+        return run_failure(error, place_of(trace->input), "Run it again to the end.", "cut short");
+    error->status = SMSIM_OK;
+    return true;
+}
+
 static bool prepare(SmsimTrace *trace, const SmsimOptions *options, ReplaySetup setup, SmsimError *error)
 {
     InputFacts facts;
@@ -106,6 +130,8 @@ static bool prepare(SmsimTrace *trace, const SmsimOptions *options, ReplaySetup 
     trace->reading.unknown_opcodes_as_alu = options->unknown_opcodes_as_alu;
     trace->only_replays = setup.path != NULL;
     trace->needs_only_steps = setup.keeps_generation && !setup.path;
+    if (trace->is_program && trace->needs_only_steps && options->sample)
+        return prepare_for_samples(trace, options, error);
     if (!setup.path && !(trace->folder = temporary_folder_make(error)))
         return false;
     trace->path = setup.path ? copy_string(setup.path) : text_format("%s/recording.smt", trace->folder);

@@ -15,7 +15,7 @@ typedef struct {
 
 struct SmsimTrace {
     char *input;
-    char *path;   /* what a replay reads; NULL for a program that could not be recorded */
+    char *path;   /* what a replay reads; NULL for a program that is sampled, or could not be recorded */
     char *folder; /* to remove with it; may be NULL */
     SmsimOptions reading;
     Warnings warnings;    /* of the recording */

@@ -84,7 +84,7 @@ static bool begin(Job *job, const char *input)
     result->input = copy_string(input);
     text_make_printable(result->input);
     result->cold_cache = job->options->cold_cache;
-    result->serial = job->options->serial || job->options->sample;
+    result->serial = job->options->serial;
     result->per_instruction = job->options->per_instruction;
     result->exit_code = -1;
     job->error->status = SMSIM_OK;
@@ -153,7 +153,7 @@ static bool simulate_program(Job *job, Probe probe)
         return false;
     bool has_result = run_model(job, probe);
     bool faulted = false;
-    job->has_read_input = session_has_read_input(session);
+    job->has_read_input = result->has_read_input = session_has_read_input(session);
     result->exit_code = session_end(session, &faulted);
     if (faulted)
         note_fault(job);

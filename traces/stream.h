@@ -180,9 +180,6 @@ typedef struct KernelReader {
     /* Sets *block to NULL after the last one. */
     bool (*next_block)(struct KernelReader *reader, TraceBlock **block);
     void (*close)(struct KernelReader *reader);
-    /* Set if blocks have effects. It executes some more of one, and returns how many steps that took: 0 once
-     * it has ended. */
-    uint64_t (*run_untimed)(TraceBlock *block, uint64_t cycle);
     /* These four are for a live kernel. The first executes blocks without timing (untimed_blocks.h). It
      * returns NULL or, if their warps spin for ever, who waits for what, which the caller frees. */
     char *(*run_blocks)(struct KernelReader *reader, const struct UntimedBlocks *blocks);

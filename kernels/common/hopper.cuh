@@ -75,6 +75,16 @@ __device__ inline void copy_box(unsigned to, const CUtensorMap *map, int column,
                  : "memory");
 }
 
+// To the same place, and the same mbarrier, in each of the cluster's blocks.
+__device__ inline void copy_box_to_cluster(unsigned to, const CUtensorMap *map, int column, int row,
+                                           unsigned barrier, int blocks)
+{
+    asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::"
+                 "cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(to),
+                 "l"(map), "r"(column), "r"(row), "r"(barrier), "h"((short)((1 << blocks) - 1))
+                 : "memory");
+}
+
 // Of a matrix that is stored by rows.
 template <class T>
 CUtensorMap map_of_boxes(T *matrix, cuuint64_t columns, cuuint64_t rows, cuuint32_t box_columns,

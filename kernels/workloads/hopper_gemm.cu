@@ -42,11 +42,8 @@ __device__ void fetch_tiles(Pipeline pipeline, const CUtensorMap *a, const CUten
         wait_for_phase(shared_address(&pipeline.empty[step % STAGES]), step / STAGES + 1);
         arrive_and_expect(full, sizeof stage);
         copy_box(shared_address(stage.a), a, step * depth, blockIdx.y * tile, full);
-        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::"
-                     "cluster [%0], [%1, {%2, %3}], [%4], %5;" ::"r"(shared_address(stage.b[rank])),
-                     "l"(b), "r"(blockIdx.x * tile + rank * part), "r"(step * depth), "r"(full),
-                     "h"((short)((1 << cluster_blocks) - 1))
-                     : "memory");
+        copy_box_to_cluster(shared_address(stage.b[rank]), b, blockIdx.x * tile + rank * part, step * depth,
+                            full, cluster_blocks);
     }
 }
 

@@ -103,7 +103,7 @@ static void append_time(Text *text, const SmsimResult *result, const KernelResul
             text,
             "\n" LABEL
             "an ESTIMATE, give or take %.1f%%, as is all below; %.1f%% of the instructions were simulated",
-            "", 100 * ratio(estimate.uncertainty_cycles, (double)sample->cycles),
+            "", estimate_percent(estimate, sample->cycles),
             percent(estimate.simulated_instructions, sample->counters->warp_instructions));
     text_append(text, "\n" LABEL "%s warp instructions with %.1f lanes on average; IPC %.2f on a busy SM\n",
                 "Instructions", grouped(sample->counters->warp_instructions).text,

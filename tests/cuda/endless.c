@@ -60,12 +60,16 @@ Test(endless, a_wait_that_can_end_is_no_deadlock)
 Test(endless, a_deadlock_names_the_option_that_causes_it)
 {
     static const char *const options[][2] = {{"--serial", "--serial runs one"},
-                                             {"--sample", "--sample runs one"},
                                              {"--kernel=touch|set", "--kernel or --launch leaves"}};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         assert_contains(
             exits_with(1, SMSIM("run", "--gpu", GPU, options[i][0], "--", program(), "streams")).err,
             options[i][1]);
+}
+
+Test(endless, streams_that_wait_for_each_other_end_when_sampled)
+{
+    exits_with(0, SMSIM("run", "--gpu", GPU, "--sample", "--", program(), "streams"));
 }
 
 Test(endless, max_cycles_holds_in_every_mode)

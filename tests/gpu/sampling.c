@@ -1,58 +1,22 @@
-/* Estimates against full simulations, and the plan against grids whose time is known. */
-#include "sim/engine/sampling/wave_plan.h"
+/* Estimates against full simulations. sampling_plans.c has the estimators alone. */
 #include "tests/support/cuda.h"
-#include "tests/support/random.h"
 #include "tests/support/simulate.h"
 #include "tests/support/trace_text.h"
 
 #include <math.h>
 
-typedef struct {
-    double estimate, truth, uncertainty, simulated_share;
-} Outcome;
+#define LARGE(name) SOURCE_DIR "/kernels/large/" name ".cu"
 
-/* Wave n takes 1,000 cycles, plus `slope` for each wave before it, plus up to `noise`. */
-static Outcome sample_known_grid(uint64_t seed, double slope, uint32_t noise)
+static void assert_is_near(double estimate, double uncertainty, double truth, const char *what)
 {
-    enum { WAVES = 20000 };
-    Random random = {seed};
-    WavePlan plan;
-    Cycle now = 0;
-    double truth = 0, simulated = 0;
-    uint64_t to_skip = wave_plan_begin(&plan, WAVES, (WaveCost){1000 + noise / 2.0, 1e5, 0}, now);
-    for (uint32_t wave = 0; wave < WAVES; wave++) {
-        Cycle cycles = 1000 + (Cycle)(slope * wave) + random_below(&random, noise + 1);
-        truth += (double)cycles;
-        if (to_skip) {
-            to_skip--;
-            continue;
-        }
-        simulated++;
-        to_skip = wave_plan_next(&plan, now += cycles);
-    }
-    assert_equal(to_skip, 0);
-    return (Outcome){(double)now + plan.skipped_cycles, truth, wave_plan_uncertainty(&plan),
-                     simulated / WAVES};
+    assert_between(estimate / truth, 0.97, 1.03, what);
+    cr_assert_leq(fabs(estimate - truth), uncertainty, "%s: %.0f is not within %.0f of %.0f", what, truth,
+                  uncertainty, estimate);
 }
 
-Test(sampling, the_plan_is_exact_for_equal_waves_and_its_interval_mostly_holds_the_truth)
+static const SmsimResult *assert_estimates(const char *input, Run run, EstimateMethod method,
+                                           double most_share)
 {
-    Outcome equal = sample_known_grid(0, 0, 0);
-    cr_assert(equal.estimate == equal.truth && equal.uncertainty == 0 && equal.simulated_share < 0.01);
-    uint32_t held = 0;
-    for (uint64_t seed = 0; seed < 200; seed++) {
-        Outcome noisy = sample_known_grid(seed, seed % 2 ? 0.05 : 0, 600);
-        held += fabs(noisy.estimate - noisy.truth) <= noisy.uncertainty;
-        assert_between(noisy.estimate / noisy.truth, 0.9, 1.1, "estimate");
-        assert_between(noisy.simulated_share, equal.simulated_share, 0.1, "simulated share");
-    }
-    assert_between(held, 170, 199, "intervals of 200 that hold the truth");
-}
-
-static const KernelResult *assert_estimates(const char *input, Run run, EstimateMethod method,
-                                            double most_share)
-{
-    run.options.serial = true;
     const SmsimResult *full = simulate(input, run);
     run.options.sample = true;
     const SmsimResult *sampled = simulate(input, run);
@@ -60,13 +24,13 @@ static const KernelResult *assert_estimates(const char *input, Run run, Estimate
     double instructions = (double)smsim_result_warp_instructions(full);
     assert_equal(estimate.method, method);
     assert_between((double)estimate.simulated_instructions / instructions, 0, most_share, "simulated share");
-    assert_between((double)smsim_result_cycles(sampled) / (double)smsim_result_cycles(full), 0.97, 1.03,
-                   "cycles");
+    assert_is_near((double)smsim_result_cycles(sampled), estimate.uncertainty_cycles,
+                   (double)smsim_result_cycles(full), "cycles");
     assert_between((double)smsim_result_warp_instructions(sampled) / instructions, 0.99, 1.01,
                    "instructions");
     assert_contains((char *)keep(smsim_result_summary(sampled)), "an ESTIMATE, give or take");
     assert_contains(outcome_text(sampled), "\"uncertainty_cycles\"");
-    return sampled->kernels;
+    return sampled;
 }
 
 Test(sampling, a_large_grid_that_streams_through_dram)
@@ -74,9 +38,21 @@ Test(sampling, a_large_grid_that_streams_through_dram)
     skip_if_sanitized();
     char *listing = write_file("copy.sass", formatted("LDG.E R4, [R2.64]\n%sSTG.E [R6.64], R4\n",
                                                       repeated("FADD R4, R4, R4\n", 20)));
-    const KernelResult *kernel = assert_estimates(
-        listing, (Run){.gpu = "orin-nano-4gb", .warps = 8, .blocks = 60000}, ESTIMATE_FROM_WAVES, 0.45);
-    assert_between((double)kernel->counters.dram_read_bytes / (60000.0 * 8 * 128), 0.98, 1.02, "bytes read");
+    Run run = {.gpu = "orin-nano-4gb", .warps = 8, .blocks = 20000};
+    const SmsimResult *result = assert_estimates(listing, run, ESTIMATE_FROM_WAVES, 0.3);
+    assert_between((double)result->kernels->counters.dram_read_bytes / (20000.0 * 8 * 128), 0.98, 1.02,
+                   "bytes read");
+
+    /* Points that are compared share their sample, and no way of running changes it. */
+    run.options.sample = true;
+    run.options.threads = 2;
+    run.probe.window_cycles = 7;
+    cr_assert_str_eq(outcome_text(simulate(listing, run)), outcome_text(result));
+    run.set = "dram.bandwidth_gbs=20 latency.fp32_cycles=8";
+    const SmsimResult *slower = simulate(listing, run);
+    cr_assert_gt(smsim_result_cycles(slower), smsim_result_cycles(result));
+    assert_equal(slower->kernels->estimate.simulated_instructions,
+                 result->kernels->estimate.simulated_instructions);
 }
 
 Test(sampling, very_long_blocks)
@@ -85,8 +61,25 @@ Test(sampling, very_long_blocks)
     char *listing =
         write_file("long.sass", formatted("LDG.E R4, [R2.64] // stream\n%s",
                                           repeated("FFMA R8, R4, R5, R8\nFFMA R9, R4, R5, R9\n", 50)));
-    assert_estimates(listing, (Run){.gpu = "rtx2060", .warps = 32, .blocks = 40, .repeat = 350},
-                     ESTIMATE_FROM_SMS, 0.5);
+    assert_estimates(listing, (Run){.gpu = "rtx2060", .warps = 32, .blocks = 40, .repeat = 120},
+                     ESTIMATE_FROM_SMS, 0.35);
+}
+
+/* Each scheduler issues at most one instruction a cycle, and these keep all four busy. */
+Test(large_estimates, a_loop_that_is_too_long_for_one_sm_is_left_in_its_steady_state)
+{
+    skip_unless_slow_tests_are_wanted();
+    enum { WARPS = 16, LENGTH = 64, REPEATS = 25000, SCHEDULERS = 4 };
+    char *listing = write_file("loop.sass", repeated(FOUR("FADD", "R1, R2"), LENGTH / 4));
+    const KernelResult *kernel = simulate(listing, (Run){.gpu = "orin-nano-4gb",
+                                                         .warps = WARPS,
+                                                         .blocks = 4,
+                                                         .repeat = REPEATS,
+                                                         .options.sample = true})
+                                     ->kernels;
+    assert_between((double)kernel_cycles(kernel) / (WARPS * LENGTH * REPEATS / (double)SCHEDULERS), 0.99,
+                   1.03, "cycles");
+    cr_assert_lt(kernel->estimate.simulated_instructions, 4 * (uint64_t)WARPS * LENGTH * REPEATS / 2);
 }
 
 static char *launches_of(const char *lengths)
@@ -100,17 +93,18 @@ static char *launches_of(const char *lengths)
 
 Test(sampling, repeated_launches_are_left_out_but_not_one_with_other_work)
 {
-    const KernelResult *kernels = assert_estimates(launches_of("11111111911111111111"), (Run){.gpu = "v100"},
-                                                   ESTIMATE_FROM_LAUNCH, 0.7);
-    assert_equal(kernels[7].estimate.method, ESTIMATE_FROM_LAUNCH);
-    assert_equal(kernels[8].estimate.method, ESTIMATE_NONE);
+    const SmsimResult *result = assert_estimates(launches_of("11111111911111111111"), (Run){.gpu = "v100"},
+                                                 ESTIMATE_FROM_LAUNCH, 0.7);
+    assert_equal(result->kernels[7].estimate.method, ESTIMATE_FROM_LAUNCH);
+    assert_equal(result->kernels[8].estimate.method, ESTIMATE_NONE);
+    cr_assert_null(strstr((char *)keep(smsim_result_summary(result)), "give or take 0.0%"));
 }
 
 Test(sampling, a_small_kernel_is_simulated_whole)
 {
     const char *trace = SOURCE_DIR "/kernels/lessons/coalescing.smt";
     cr_assert_str_eq(outcome_text(simulate(trace, (Run){.options.sample = true})),
-                     outcome_text(simulate(trace, (Run){.options.serial = true})));
+                     outcome_text(simulate(trace, (Run){0})));
 }
 
 Test(sampling, launches_are_chosen_by_number)
@@ -126,23 +120,72 @@ Test(sampling, launches_are_chosen_by_number)
         assert_contains(refusal(input, (Run){.options.launches = mistakes[i]}), "no list of launches");
 }
 
-Test(sampling, a_program_keeps_its_results_unless_only_the_timing_is_wanted)
+static double estimated(const json_t *result, const char *field)
+{
+    return json_number_value(
+        json_object_get(json_object_get(json_object_get(result, "total"), "estimate"), field));
+}
+
+/* The program checks its own results. With --timing-only they may be wrong, but the cycles must be as good.
+ */
+static void assert_case(const char *name, const char *scale, double most_share)
 {
     skip_if_sanitized();
-    const char *const cases[][4] = {{"reduce_shared", "orin-nano-4gb", "large", "waves"},
-                                    {"sgemm_registers", "rtx3070", "896", "sms"}};
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        char *program =
-            build_for(formatted("%s/kernels/workloads/%s.cu", SOURCE_DIR, cases[i][0]), cases[i][1]);
-        Finished whole = exits_with(
-            0, SMSIM("run", "--gpu", cases[i][1], "--sample", "--json", "-", "--", program, cases[i][2]));
-        assert_contains(whole.err, "\"passed\": true");
-        assert_contains(whole.out, formatted("\"from\": \"%s\"", cases[i][3]));
-        if (i > 0)
-            continue;
-        Finished timed = exits_with(1, SMSIM("run", "--gpu", cases[i][1], "--timing-only", "--json", "-",
-                                             "--", program, cases[i][2]));
-        assert_contains(timed.err, "own results are wrong");
-        cr_assert_str_eq(strstr(timed.out, "\"total\""), strstr(whole.out, "\"total\""));
+    const char *gpu = "orin-nano-8gb", *program = build_for(LARGE("hard_to_sample"), gpu);
+    json_t *full = RESULT_OF("--gpu", gpu, "--", program, name, scale);
+    json_t *sampled = RESULT_OF("--gpu", gpu, "--sample", "--", program, name, scale);
+    Finished timed = SMSIM("run", "--gpu", gpu, "--timing-only", "--json", "-", "--", program, name, scale);
+    json_t *results[] = {sampled, json_loads(timed.out, 0, NULL)};
+    for (size_t i = 0; i < COUNT_OF(results); i++) {
+        assert_is_near((double)total_of(results[i], "cycles"), estimated(results[i], "uncertainty_cycles"),
+                       (double)total_of(full, "cycles"), name);
+        assert_between(estimated(results[i], "simulated_instructions") /
+                           (double)total_of(full, "warp_instructions"),
+                       most_share ? 1e-3 : 0, most_share, "simulated share");
     }
+    if (most_share)
+        assert_contains(timed.err, "own results are wrong");
+    json_decref(results[1]);
+}
+
+Test(sampling, launches_with_equal_instructions_are_told_apart_by_their_sectors)
+{
+    assert_case("stride", "15", 0.5);
+    assert_case("pingpong", "15", 0.6);
+}
+
+Test(sampling, one_heavy_block_is_found)
+{
+    assert_case("hub", "30", 0);
+    assert_case("late_hub", "40", 0.45);
+}
+
+Test(sampling, streams_overlap)
+{
+    assert_case("streams", "20", 0);
+}
+
+Test(sampling, wgmma_kernels_check_their_results)
+{
+    skip_if_sanitized();
+    const char *gpu = "h100-mig-1g.10gb";
+    char *gemm = build_for(LARGE("wgmma_gemm"), gpu), *attention = build_for(LARGE("flash_attention"), gpu);
+    assert_contains(
+        exits_with(0, SMSIM("run", "--gpu", gpu, "--sample", "--", gemm, "512", "persistent")).out, "passed");
+    assert_contains(
+        exits_with(0, SMSIM("run", "--gpu", gpu, "--sample", "--", attention, "256", "1", "causal")).out,
+        "passed");
+}
+
+Test(large_estimates, a_persistent_gemm_with_clusters_is_estimated_from_one_cluster)
+{
+    skip_unless_slow_tests_are_wanted();
+    const char *gpu = "h100-mig-1g.10gb", *program = build_for(LARGE("wgmma_gemm"), gpu);
+    json_t *full = RESULT_OF("--gpu", gpu, "--", program, "2560", "persistent");
+    json_t *timed = run_for_json(
+        1, (const char *const[]){"--gpu", gpu, "--timing-only", "--", program, "2560", "persistent", NULL});
+    assert_between(fabs((double)total_of(timed, "cycles") - (double)total_of(full, "cycles")), 0,
+                   estimated(timed, "uncertainty_cycles"), "error");
+    assert_between(estimated(timed, "simulated_instructions") / (double)total_of(full, "warp_instructions"),
+                   0.1, 0.7, "simulated share");
 }

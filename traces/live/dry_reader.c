@@ -32,7 +32,6 @@ KernelReader *live_open_dry(KernelReader *base)
     dry->device = *reader->device;
     dry->device.memory = memory;
     dry->device.is_dry = true;
-    dry->device.may_skip_products = false;
     dry->device.host_may_write = NULL;
     dry->device.services = NULL;
     dry->device.printed = dry->device.failed_assertions = (Text){0};

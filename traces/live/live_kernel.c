@@ -4,7 +4,6 @@
 #include "traces/live/live_step.h"
 #include "traces/live/run_ahead.h"
 #include "traces/live/untimed.h"
-#include "traces/live/untimed_turns.h"
 
 static void set_spin_watch(TraceBlock *base, bool is_on)
 {
@@ -221,7 +220,6 @@ KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
         .program = &source->request.program->sass,
         .next_block = next_block,
         .close = close_reader,
-        .run_untimed = live_run_alone,
         .run_blocks = untimed_run_blocks,
         .open_dry = live_open_dry,
         .seek = live_seek,

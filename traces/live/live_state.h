@@ -25,7 +25,6 @@ typedef struct {
     KernelWriter *writer;
     KernelWaits waits;
     WatchedLaunch *watched;
-    uint64_t *global_sectors; /* if set, turns count them here */
 } LiveReader;
 
 typedef struct LiveBlock LiveBlock;
@@ -42,7 +41,6 @@ typedef struct {
     WaitFinder *finder;
     LiveBlock *watched_block; /* its own, if anything else looks at its steps */
     uint32_t instruction_count;
-    uint64_t untimed_steps;
     uint64_t words[STEP_MAX_WORDS];
 } LiveWarp;
 

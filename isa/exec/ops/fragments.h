@@ -224,7 +224,8 @@ typedef struct {
 static inline bool skips_products(const ExecWarp *warp, const ExecInstr *in)
 {
     return (warp->launch->device->is_dry || (warp->block->log && warp->block->log->is_dry)) &&
-           !(warp->launch->program->traits[in - warp->code] & TRAIT_STEERS);
+           (warp->launch->device->may_skip_products ||
+            !(warp->launch->program->traits[in - warp->code] & TRAIT_STEERS));
 }
 
 static inline size_t registers_in_depth(const ExecInstr *in)

@@ -170,8 +170,8 @@ static void read_a(ExecWarp *warp, const ExecInstr *in, Lanes registers[QUAD])
         negate(registers, QUAD, type_of(in, 0));
 }
 
-/* Products are most of the cost of simulating a large GEMM, which cannot be sampled, and their values change
- * no timing. So --timing-only computes the first second's worth of them, and no more. */
+/* Products are most of the cost of simulating a large GEMM, and their values change no timing.
+ * So --timing-only computes the first second's worth of them, and no more. */
 static bool computes_product(const ExecWarp *warp, const ExecInstr *in)
 {
     ExecDevice *device = warp->launch->device;

@@ -2,7 +2,7 @@
 
 #include "base/tallies.h"
 #include "sim/cuda/stand_ins/trials.h"
-#include "sim/model/gpu/occupancy.h"
+#include "sim/model/gpu/placeholders.h"
 #include "sim/model/memory/request.h"
 
 /* The shorter of two trials has about this many instructions and sectors, if its pipeline allows. */
@@ -119,8 +119,7 @@ static bool add_launch(Timer *timer, const Plan *plan, SmsimError *error)
         return false;
     if (!result->end_cycle)
         describe_kernel(result, plan, &probe);
-    uint64_t wave = cluster > 1 ? (uint64_t)occupancy_clusters(&probe.occupancy, gpu) * cluster
-                                : (uint64_t)probe.occupancy.blocks_per_sm * gpu->gpu_sms;
+    uint64_t wave = wave_blocks(&probe.occupancy, gpu);
     Sum sum = {.trials = &timer->trials, .plan = plan, .error = error};
     double share = (double)plan_blocks(plan) / (double)add_grid(&sum, wave, gpu);
     result->end_cycle += probe.launch_cycles + (Cycle)fmin(fmax(round(sum.cycles), 1), 0x1p52);

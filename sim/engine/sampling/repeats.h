@@ -1,32 +1,47 @@
-/* Which launches of a kernel that is launched again and again need no simulation. Once two in a row agree,
- * more and more are left out between those that are simulated; one that disagrees starts it over. */
-#ifndef SMSIM_ENGINE_REPEATS_H
-#define SMSIM_ENGINE_REPEATS_H
+/* The launches of a kernel with one set of sizes are a series. A launch needs no simulation once others of
+ * its series with like work have been simulated, on a GPU that they had to themselves. Ever fewer of them are
+ * simulated again, which narrows the interval. */
+#ifndef SMSIM_SAMPLING_REPEATS_H
+#define SMSIM_SAMPLING_REPEATS_H
 
-#include "base/map.h"
-#include "sim/model/stats/result.h"
+#include "sim/engine/sampling/counts.h"
+#include "sim/engine/sampling/interval.h"
+#include "sim/engine/sampling/work.h"
 
 typedef struct {
-    const KernelResult *model; /* the latest that was simulated */
-    double drift_cycles;       /* from the one before it */
-    uint32_t interval;
-    uint32_t skips_left;
+    Work work;
+    bool knows_misses;
+} LaunchWork;
+
+typedef struct {
+    LaunchWork work;
+    Interval time; /* from its first block's dispatch */
+    LaunchCounts counts;
+    uint64_t uses;
+} SimulatedLaunch;
+
+typedef struct {
+    SimulatedLaunch *simulated; /* the latest ones, oldest first */
+    size_t count;
+    uint64_t launches;
+    double survey_effort;
+    bool was_announced;
 } Series;
 
 /* Zero-initialise it. */
 typedef struct {
-    Series *series;
+    Series **series;
     size_t count;
     size_t capacity;
     Map by_launch; /* from 1 */
 } Repeats;
 
-/* Of the launches with this kernel and these sizes. It holds until the next call. */
 Series *repeats_series(Repeats *repeats, const Kernel *kernel);
 void repeats_free(Repeats *repeats);
 
-/* The result must stay where it is. */
-void series_add_simulated(Series *series, const KernelResult *result);
-bool series_has_such_work(const Series *series, uint64_t instructions);
+/* Takes over the counts. */
+void series_add(Series *series, SimulatedLaunch launch);
+/* Returns the latest launch that is like this one, or NULL if this one is to be simulated. */
+const SimulatedLaunch *series_predict(Series *series, const LaunchWork *work, Interval *time);
 
 #endif

@@ -1,9 +1,14 @@
-/* --sample: leaves blocks, SMs and launches out of the simulation, and makes up the estimate for them.
- * Kernels then run one at a time, on one thread. sim/engine/sampling/ decides what can be left out. */
-#ifndef SMSIM_ENGINE_SAMPLING_H
-#define SMSIM_ENGINE_SAMPLING_H
+/* --sample: simulates a part of each launch, and estimates the rest. A launch is first surveyed (survey.h),
+ * and then gets the first of these that suits it:
+ *
+ *     repeats.h       launches with like work have been simulated, so this one is not
+ *     long_blocks.h   even a few waves are too costly, so one SM stands for all
+ *     waves.h         stretches of its waves are simulated
+ *     notice.h        it is simulated whole, and the user is told if that will take long */
+#ifndef SMSIM_SAMPLING_SAMPLING_H
+#define SMSIM_SAMPLING_SAMPLING_H
 
-#include "sim/model/gpu/gpu.h"
+#include "sim/model/gpu/sampler.h"
 
 Sampler *sampling_new(void);
 void sampling_free(Sampler *sampler);

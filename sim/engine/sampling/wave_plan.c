@@ -1,78 +1,199 @@
 #include "sim/engine/sampling/wave_plan.h"
 
-#include "base/alloc.h"
+enum { HEAD_WAVES = 2, TAIL_WAVES = 3, LEAST_STRATA = 3, MOST_STRATA = 24, MOST_WARMING_WAVES = 4 };
+/* Under a second's simulation, which is not worth saving. */
+#define CHEAP_EFFORT 3e6
+/* What the stretches may take together where the waves are costly, and each at least where they are cheap. */
+#define STRETCHES_EFFORT 12e6
+#define STRETCH_EFFORT 150e3
+/* A wave is left out only if a measured one is this near. */
+#define LIKE_WAVES 0.15
 
-#include <math.h>
-
-enum { USUAL_STRETCHES = 12, MOST_STRETCHES_AT_FIRST = 64 };
-/* About a second's simulation, which is not worth saving. */
-#define CHEAP_INSTRUCTIONS 3e6
-/* The standard error that the number of stretches aims at. */
-#define WANTED_ERROR 0.009
-
-/* From the steps between neighbours, as a trend across the grid is followed and causes no error. */
-static double variance(const WavePlan *plan)
+/* The waves before a stretch have left their blocks on the SMs, and long ones stay for several waves. */
+static size_t warming_waves(const Wave *wave)
 {
-    return ratio(plan->sum_of_squared_steps, 2 * (double)plan->stretches);
+    return (size_t)fmin(fmax(round(ratio(wave->longest_cost, work_cost(&wave->work))), 1),
+                        MOST_WARMING_WAVES);
 }
 
-static uint64_t begin_stratum(WavePlan *plan, Cycle now)
+static size_t measured_waves(const Wave *wave, size_t count)
 {
-    double mean = ratio(plan->sum_of_wave_cycles, (double)plan->stretches);
-    double stretches =
-        fmax((double)plan->least_stretches, ratio(variance(plan), pow(mean * WANTED_ERROR, 2)));
-    uint64_t length = max_u64((uint64_t)ceil((double)plan->waves / stretches), plan->stretch_waves);
-    length = plan->waves_left < length + plan->stretch_waves ? plan->waves_left : length;
-    plan->waves_left -= length;
-    plan->gap_waves = length - min_u64(length, plan->stretch_waves);
-    /* At a scattered place, so that a grid's own period does not bias it. */
-    plan->gap_waves_after = scramble(plan->stretches + 1) % (plan->gap_waves + 1);
-    plan->waves_into_stretch = 0;
-    plan->timed_from = now;
-    return plan->gap_waves - plan->gap_waves_after;
+    double worth = fmin(STRETCH_EFFORT / work_effort(&wave->work), (double)count / (6 * MOST_STRATA));
+    return max_u64(max_u64((size_t)worth, 2), warming_waves(wave));
 }
 
-uint64_t wave_plan_begin(WavePlan *plan, uint64_t waves, WaveCost cost, Cycle now)
+/* Measures the waves from `first` on. The grid's last two cannot be measured, as no whole wave follows them.
+ */
+static void add_stretch(Wave *waves, size_t count, size_t first)
 {
-    *plan = (WavePlan){.waves = waves, .waves_left = waves, .latest_wave_cycles = cost.cycles};
-    double affordable_waves = CHEAP_INSTRUCTIONS / cost.instructions;
-    if (affordable_waves < 1) {
-        plan->stretch_waves = 1;
-        plan->least_stretches = max_u64(1, (uint64_t)(USUAL_STRETCHES * affordable_waves));
-    } else {
-        plan->stretch_waves =
-            max_u64(2, (uint64_t)fmin(2 * cost.waves_to_fill_l2, (double)waves / (3 * USUAL_STRETCHES)));
-        plan->least_stretches = (uint64_t)fmin(
-            fmax(affordable_waves / (double)plan->stretch_waves, USUAL_STRETCHES), MOST_STRETCHES_AT_FIRST);
+    size_t end = min_u64(first + measured_waves(&waves[first], count), count - 2);
+    for (size_t i = first - min_u64(first, warming_waves(&waves[first])); i < end; i++) {
+        waves[i].is_simulated = true;
+        waves[i].is_measured |= i >= first;
     }
-    if ((double)waves <= affordable_waves)
-        plan->waves_left = 0;
-    return begin_stratum(plan, now);
 }
 
-uint64_t wave_plan_next(WavePlan *plan, Cycle now)
+/* Returns whether one block is likely to decide the grid's end. Nothing is left out while it runs. */
+static bool add_ends(Wave *waves, size_t count)
 {
-    if (!plan->waves_left && !plan->gap_waves)
-        return 0;
-    uint64_t warming_waves = plan->stretch_waves / 2;
-    if (++plan->waves_into_stretch == warming_waves)
-        plan->timed_from = now;
-    if (plan->waves_into_stretch < plan->stretch_waves)
-        return 0;
-    double wave_cycles = (double)(now - plan->timed_from) / (double)(plan->stretch_waves - warming_waves);
-    plan->stretches++;
-    plan->sum_of_wave_cycles += wave_cycles;
-    plan->sum_of_squared_steps += pow(wave_cycles - plan->latest_wave_cycles, 2);
-    plan->latest_wave_cycles = wave_cycles;
-    plan->sum_of_squared_gaps += pow((double)plan->gap_waves, 2);
-    plan->skipped_cycles += (double)plan->gap_waves * wave_cycles;
-    uint64_t rest_of_gap = plan->gap_waves_after;
-    return rest_of_gap + begin_stratum(plan, now);
+    double rest = 0;
+    size_t decisive = count;
+    for (size_t i = count; i--;) {
+        rest += work_cost(&waves[i].work);
+        waves[i].may_outlast = waves[i].longest_cost > rest / 2;
+        waves[i].is_simulated = waves[i].may_outlast || i < HEAD_WAVES || i + TAIL_WAVES >= count;
+        decisive = waves[i].longest_cost > 2 * rest && i + TAIL_WAVES < count ? i : decisive;
+    }
+    for (size_t i = decisive; i < count; i++)
+        waves[i].is_simulated = true;
+    return decisive < count;
 }
 
-double wave_plan_uncertainty(const WavePlan *plan)
+static void add_strata(Wave *waves, size_t count, double effort)
 {
-    static const double student_t[] = {0, 12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31, 2.26, 2.23, 2.2};
-    return student_t[min_u64(plan->stretches, COUNT_OF(student_t) - 1)] *
-           sqrt(variance(plan) * plan->sum_of_squared_gaps);
+    enum { WAVES_IN_STRATUM = 12, WAVES_IN_STRETCH = 3 };
+    double affordable = STRETCHES_EFFORT / (WAVES_IN_STRETCH * effort / (double)count);
+    size_t strata =
+        (size_t)fmax(fmin(fmin((double)count / WAVES_IN_STRATUM, affordable), MOST_STRATA), LEAST_STRATA);
+    size_t between = count - HEAD_WAVES - TAIL_WAVES;
+    for (size_t stratum = 0; stratum < strata; stratum++) {
+        size_t first = HEAD_WAVES + stratum * between / strata,
+               end = HEAD_WAVES + (stratum + 1) * between / strata;
+        /* At a scattered place, so that a grid's own period does not bias it. */
+        add_stretch(waves, count, first + scramble(stratum + 1) % (end - first - 1));
+    }
+}
+
+static bool has_its_like(const Wave *waves, size_t count, const Wave *wave)
+{
+    for (const Wave *other = waves; other < waves + count; other++) {
+        if (other->is_measured && work_distance(&other->work, &wave->work) <= LIKE_WAVES)
+            return true;
+    }
+    return false;
+}
+
+static double effort_of(const Wave *waves, size_t count, bool only_simulated)
+{
+    double effort = 0;
+    for (const Wave *wave = waves; wave < waves + count; wave++)
+        effort += wave->is_simulated || !only_simulated ? work_effort(&wave->work) : 0;
+    return effort;
+}
+
+double wave_plan_choose(Wave *waves, size_t count)
+{
+    double whole = effort_of(waves, count, false);
+    if (whole > CHEAP_EFFORT && count >= HEAD_WAVES + TAIL_WAVES + 4 * LEAST_STRATA) {
+        /* The speed of a lone block depends on which places it got, and only a full run knows those. */
+        double worth = add_ends(waves, count) ? 0.4 : 0.8;
+        add_strata(waves, count, whole);
+        for (size_t i = 0; i < count; i++) {
+            if (!waves[i].is_simulated && !has_its_like(waves, count, &waves[i]))
+                add_stretch(waves, count, i);
+        }
+        double chosen = effort_of(waves, count, true);
+        if (chosen < worth * whole)
+            return chosen;
+    }
+    for (size_t i = 0; i < count; i++)
+        waves[i].is_simulated = true;
+    return whole;
+}
+
+typedef struct {
+    size_t place;
+    size_t stretch;
+} Measured;
+
+typedef struct {
+    double cycles;     /* of its measured waves */
+    double predicted;  /* for those, by the other stretches */
+    double stands_for; /* cycles of the waves that were left out */
+} Stretch;
+
+typedef struct {
+    const Wave *waves;
+    size_t count;
+    Measured *measured;
+    size_t measured_count;
+    double *weights; /* of those, in the latest prediction */
+} Predictor;
+
+/* Across the whole grid, place counts as much as this difference in work. L2 fills as a grid goes on, so even
+ * equal waves differ. */
+#define WEIGHT_OF_PLACE 0.3
+#define EQUAL_WAVES 0.015
+
+static double predict(const Predictor *predictor, size_t place, size_t unused_stretch)
+{
+    const Wave *wave = &predictor->waves[place];
+    double cycles = 0, cost = 0;
+    for (size_t i = 0; i < predictor->measured_count; i++) {
+        const Measured *measured = &predictor->measured[i];
+        const Wave *other = &predictor->waves[measured->place];
+        double apart = WEIGHT_OF_PLACE * ((double)measured->place - (double)place) / (double)predictor->count;
+        double distance = work_distance(&wave->work, &other->work);
+        double square = EQUAL_WAVES * EQUAL_WAVES + apart * apart + distance * distance;
+        double weight =
+            measured->stretch == unused_stretch ? 0 : (other->was_disturbed ? 0.01 : 1) / (square * square);
+        predictor->weights[i] = weight * other->cycles;
+        cycles += weight * other->cycles;
+        cost += weight * work_cost(&other->work);
+    }
+    for (size_t i = 0; i < predictor->measured_count; i++)
+        predictor->weights[i] = ratio(predictor->weights[i], cycles);
+    return work_cost(&wave->work) * ratio(cycles, cost);
+}
+
+/* Each stretch is predicted from the others. Its error there counts for the time that it stands for. */
+static double uncertainty_of(const Stretch *stretches, size_t count)
+{
+    double variance = 0, sum = 0, sum_of_squares = 0;
+    for (const Stretch *stretch = stretches; stretch < stretches + count; stretch++) {
+        double error = ratio(stretch->cycles - stretch->predicted, fmax(stretch->cycles, stretch->predicted));
+        variance += pow(stretch->stands_for * error, 2);
+        sum += stretch->stands_for;
+        sum_of_squares += pow(stretch->stands_for, 2);
+    }
+    return hypot(student_t(ratio(sum * sum, sum_of_squares)) * sqrt(variance), LEAST_UNCERTAINTY * sum);
+}
+
+/* Such a wave meets blocks and lines that it would not in a full run, so its own time is replaced too. */
+static bool follows_a_skip(const Wave *waves, size_t count, size_t i)
+{
+    return i && i + 2 < count && !waves[i - 1].is_simulated && !waves[i].is_measured &&
+           !waves[i].may_outlast && has_its_like(waves, count, &waves[i]);
+}
+
+Interval wave_plan_estimate(const Wave *waves, size_t count)
+{
+    Predictor predictor = {waves, count, alloc_zeroed(count, sizeof(Measured)), 0,
+                           alloc_zeroed(count, sizeof(double))};
+    Stretch *stretches = alloc_zeroed(count, sizeof *stretches);
+    size_t stretch_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        stretch_count += waves[i].is_measured && (!i || !waves[i - 1].is_measured);
+        if (waves[i].is_measured)
+            predictor.measured[predictor.measured_count++] = (Measured){i, stretch_count - 1};
+    }
+    Interval estimate = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (waves[i].is_simulated && !follows_a_skip(waves, count, i))
+            continue;
+        double cycles = predict(&predictor, i, SIZE_MAX);
+        estimate.cycles += cycles - waves[i].cycles;
+        for (size_t j = 0; j < predictor.measured_count; j++)
+            stretches[predictor.measured[j].stretch].stands_for += predictor.weights[j] * cycles;
+    }
+    for (const Measured *one = predictor.measured; one < predictor.measured + predictor.measured_count;
+         one++) {
+        stretches[one->stretch].cycles += waves[one->place].cycles;
+        stretches[one->stretch].predicted += predict(&predictor, one->place, one->stretch);
+    }
+    estimate.uncertainty = uncertainty_of(stretches, stretch_count);
+    free(stretches);
+    free(predictor.measured);
+    free(predictor.weights);
+    return estimate;
 }

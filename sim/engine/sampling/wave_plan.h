@@ -1,46 +1,35 @@
 /* Which waves of a large grid to simulate, and what the others would have taken. A wave is as many blocks as
- * the GPU holds at once. The grid is cut into strata, and a stretch of waves somewhere in each stands for it:
+ * the GPU holds at once.
  *
- *     [ warm-up ][ ..skipped.. ##### .. ][ . ##### ..skipped... ] ... [ tail ]
+ *     [ head ][ ..... w## .. ][ . w## ...... ] ... [ heavy ] ... [ ... w## . ][ tail ]
  *
- * A stretch is timed after its first half has refilled the caches. The more the stretches differ, the shorter
- * the strata become. */
-#ifndef SMSIM_ENGINE_WAVE_PLAN_H
-#define SMSIM_ENGINE_WAVE_PLAN_H
+ * The grid is cut into strata, each with a stretch of simulated waves at a scattered place. A stretch's first
+ * waves (w) refill the SMs, and the others (#) are measured. A further stretch goes wherever the work is
+ * unlike that of every measured wave. A wave that is left out gets the time of the measured ones that are
+ * nearest in work and in place. */
+#ifndef SMSIM_SAMPLING_WAVE_PLAN_H
+#define SMSIM_SAMPLING_WAVE_PLAN_H
 
-#include "base/cycles.h"
+#include "sim/engine/sampling/interval.h"
+#include "sim/engine/sampling/work.h"
 
-/* What the warm-up found of one wave. */
 typedef struct {
+    Work work;
+    double longest_cost; /* of a wave whose blocks were all as heavy as its heaviest */
+
+    bool is_simulated;
+    bool is_measured;
+    bool may_outlast; /* one of its blocks may still run when the grid's last has ended */
+
+    /* Of a simulated wave: from the mean cycle at which its blocks were sent to that of the next such wave.
+     * Each of those took the place of one of these, so this is how long a place was held. */
     double cycles;
-    double instructions;
-    double waves_to_fill_l2; /* 0 where L2's contents hardly matter */
-} WaveCost;
+    bool was_disturbed; /* by another kernel or a very long block, which held some places */
+} Wave;
 
-typedef struct {
-    uint64_t waves;
-    uint64_t waves_left; /* after the present stratum */
-    uint64_t stretch_waves;
-    uint64_t least_stretches;
-
-    uint64_t gap_waves; /* of the present stratum */
-    uint64_t gap_waves_after;
-    uint64_t waves_into_stretch;
-    Cycle timed_from;
-
-    uint64_t stretches;
-    double latest_wave_cycles;
-    double sum_of_wave_cycles;
-    double sum_of_squared_steps; /* from each stretch's wave cycles to the next's */
-    double sum_of_squared_gaps;
-    double skipped_cycles;
-} WavePlan;
-
-/* `waves` lie between the warm-up and the tail. These two return how many to skip now. */
-uint64_t wave_plan_begin(WavePlan *plan, uint64_t waves, WaveCost cost, Cycle now);
-/* Call it as each further wave's last block is dispatched. */
-uint64_t wave_plan_next(WavePlan *plan, Cycle now);
-/* Half of a 95% interval around skipped_cycles. */
-double wave_plan_uncertainty(const WavePlan *plan);
+/* Give the waves their work, and zero the rest. Returns the effort of those that it chooses to simulate. */
+double wave_plan_choose(Wave *waves, size_t count);
+/* What to add for the others, once the simulated ones have their times. */
+Interval wave_plan_estimate(const Wave *waves, size_t count);
 
 #endif

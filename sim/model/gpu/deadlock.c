@@ -63,8 +63,9 @@ void deadlock_report_polling(const Gpu *gpu, char *waits)
         const KernelRun *run = front->runs[i];
         if (run->result.started || run->kernel->stream == front->running->kernel->stream)
             continue;
-        text_append(&more, "\n  %.60s, of another stream, cannot start, as %s runs one kernel at a time",
-                    run->result.demangled_name, gpu->options->sample ? "--sample" : "--serial");
+        text_append(&more,
+                    "\n  %.60s, of another stream, cannot start, as --serial runs one kernel at a time",
+                    run->result.demangled_name);
         remedy = "Kernels that wait for each other must overlap: use `smsim run` without that option.";
         break;
     }

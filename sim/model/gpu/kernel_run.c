@@ -68,7 +68,7 @@ bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config
 bool kernel_run_read_block(KernelRun *run, const GpuConfig *config, SmsimError *error)
 {
     TraceBlock *trace = NULL;
-    if (!run->reader->next_block(run->reader, &trace))
+    if (!run->gives_no_more && !run->reader->next_block(run->reader, &trace))
         return false;
     run->all_blocks_read = trace == NULL;
     if (trace && !check_instructions(run, run->reader->program, run->launch.program.count, config, error)) {

@@ -28,6 +28,7 @@ typedef struct KernelRun {
     uint64_t blocks_read;
     uint64_t blocks_in_flight;
     uint64_t blocks_to_trigger; /* of those in flight */
+    bool gives_no_more;         /* set by a sampler: the launch ends with the blocks that have been read */
     bool all_blocks_read;
     bool is_early; /* a kernel that it depends on is still running */
     bool has_children;

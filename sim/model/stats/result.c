@@ -31,6 +31,11 @@ Estimate result_total_estimate(const SmsimResult *result)
     return total;
 }
 
+double estimate_percent(Estimate estimate, Cycle cycles)
+{
+    return fmax(ceil(1000 * ratio(estimate.uncertainty_cycles, (double)cycles)), 1) / 10;
+}
+
 Counters result_total_counters(const SmsimResult *result)
 {
     Counters total = {0};

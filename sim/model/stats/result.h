@@ -37,7 +37,7 @@ typedef enum { ESTIMATE_NONE, ESTIMATE_FROM_WAVES, ESTIMATE_FROM_SMS, ESTIMATE_F
 typedef struct {
     EstimateMethod method;
     uint64_t simulated_instructions;
-    double uncertainty_cycles;
+    double uncertainty_cycles; /* half of a 95% interval */
 } Estimate;
 
 typedef struct {
@@ -72,7 +72,8 @@ struct SmsimResult {
     bool serial;
     bool per_instruction;
     bool kernels_overlapped;
-    bool records_waits; /* the input says where the host and the streams waited for each other */
+    bool records_waits;  /* the input says where the host and the streams waited for each other */
+    bool has_read_input; /* a program, from its standard input */
     int exit_code;
     uint64_t stopped_after; /* launches, if --stop-after ended the program */
     char *fault;            /* its place and cause; NULL if there was none */
@@ -86,6 +87,8 @@ struct SmsimResult {
 void counters_add(Counters *sum, const Counters *more);
 void counters_scale(Counters *counters, double factor);
 Estimate result_total_estimate(const SmsimResult *result);
+/* Its uncertainty, rounded up to a tenth of a percent, so that no estimate reads as exact. */
+double estimate_percent(Estimate estimate, Cycle cycles);
 Counters result_total_counters(const SmsimResult *result);
 /* Summed over the kernels, whether or not their launches overlap. */
 Cycle result_launch_cycles(const SmsimResult *result);
