@@ -253,6 +253,15 @@ static IN_LINE void note_coalesced(UntimedGroup *group, uint64_t address, const 
                                   group->work.first_block + group->turn.member);
 }
 
+/* Most of a recording's steps. They are no global accesses, so only the recorder wants them. */
+__attribute__((hot, flatten)) static OUT_OF_LINE void record_plain(LiveWarp *warp, uint32_t count)
+{
+    warp->exec->is_quiet = false;
+    for (; count && *warp->fault == SMSIM_OK; count--)
+        live_step(warp);
+    warp->exec->is_quiet = true;
+}
+
 /* As exec_step, but only the addresses of global accesses are wanted. */
 static IN_LINE void step_quietly(UntimedGroup *group, ExecWarp *warp, const ExecInstr *in)
 {
@@ -309,7 +318,11 @@ static IN_LINE void run_plain_stretch(UntimedGroup *group, ExecWarp *warp, const
 {
     const GroupMember *member = &group->members[group->turn.member];
     bool is_sampled = is_observed && group->plan->counts_mix && count_and_sample(group, in, in->plain_run);
-    if (is_sampled || (is_observed && (member->recorded || member->spin))) {
+    if (is_observed && member->recorded && !member->spin && !is_sampled) {
+        record_plain(&member->recorded->warps[warp->number], in->plain_run);
+        return;
+    }
+    if (is_sampled || (is_observed && member->spin)) {
         for (uint32_t left = in->plain_run; left && !warp->launch->device->fault.status; left--)
             step_in_view(group, warp, is_sampled);
         return;
