@@ -12,7 +12,8 @@ enum { CACHE_LINE_BYTES = 64 };
 void *alloc_zeroed(size_t count, size_t size) NEVER_NULL;
 /* Untouched pages cost nothing, so this suits large pools that fill from the front. */
 void *alloc_uninitialised(size_t count, size_t size) NEVER_NULL;
-/* These share no line of the host's cache with anything else. The second is zeroed. */
+/* These two return memory that shares no line of the host's cache with any other allocation, which prevents
+ * false sharing. alloc_in_own_lines also zeroes it. */
 void *alloc_aligned(size_t count, size_t size) NEVER_NULL;
 void *alloc_in_own_lines(size_t count, size_t size) NEVER_NULL;
 void *alloc_resize(void *array, size_t count, size_t size) NEVER_NULL;

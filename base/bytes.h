@@ -1,5 +1,5 @@
-/* Writing and reading binary data. A number takes seven bits a byte, lowest first; a signed one is folded so
- * that small magnitudes stay short. */
+/* Writing and reading binary data. Numbers are varints: seven bits a byte, lowest first. Signed numbers are
+ * zigzag-encoded, so that small negative ones stay short. */
 #ifndef SMSIM_BASE_BYTES_H
 #define SMSIM_BASE_BYTES_H
 
@@ -98,7 +98,8 @@ static inline uint32_t take_at_most(ByteCursor *cursor, uint64_t most)
     return fits ? (uint32_t)value : 0;
 }
 
-/* The length of a list whose items take at least a byte each. */
+/* Reads the length of a list. Each item takes at least a byte, so a length beyond the bytes that are left is
+ * an error. */
 static inline uint32_t take_count(ByteCursor *cursor)
 {
     uint32_t count = take_at_most(cursor, UINT32_MAX);

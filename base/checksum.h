@@ -1,4 +1,4 @@
-/* Checksums that stand for texts and other bytes, as keys and in results. */
+/* CRC-64 checksums, which identify texts and other bytes in hash tables, caches and results. */
 #ifndef SMSIM_BASE_CHECKSUM_H
 #define SMSIM_BASE_CHECKSUM_H
 

@@ -8,7 +8,9 @@
 enum { MAX_CSV_WANTED = 12, MAX_CSV_FIELDS = 256 };
 
 typedef struct {
-    const char *cells[MAX_CSV_WANTED]; /* of the current row, in the order asked for; valid until the next */
+    /* The current row's cells, in the order of csv_open's `names`. They are valid until the next row is
+     * read. */
+    const char *cells[MAX_CSV_WANTED];
     LineReader lines;
     const char *const *names;
     size_t columns[MAX_CSV_WANTED];
@@ -16,13 +18,14 @@ typedef struct {
     char separator;
 } CsvReader;
 
-/* The header is the first line with all of `names`, which ends with NULL. Errors are placed in `shown_name`.
- * Close the reader whatever this returns. */
+/* Opens the file and finds its header, which is the first line that has all of `names`. That list ends with
+ * NULL. Errors call the file `shown_name`. Close the reader even if this fails. */
 bool csv_open(CsvReader *csv, const char *path, const char *shown_name, const char *const *names,
               SmsimError *error);
-/* Skips empty rows. csv->lines.failed tells an error from the end. */
+/* Reads the next row that is not empty. False at the end of the file and on an error; csv->lines.failed says
+ * which. */
 bool csv_next(CsvReader *csv);
-/* A comma is a decimal point only where it does not separate the fields. */
+/* Reads a cell as a number. A decimal comma is accepted, unless commas separate the file's fields. */
 bool csv_number(CsvReader *csv, size_t cell, double *value);
 void csv_close(CsvReader *csv);
 
@@ -32,7 +35,7 @@ static inline char *csv_line(const LineReader *lines, char separator)
     return lines->line - (separator == '\t' ? lines->indent : 0);
 }
 
-/* In place. Fields past the last that fits are dropped. */
+/* Splits the line in place, and returns the number of fields. Those beyond `most` are dropped. */
 size_t csv_split(char *line, char separator, char **fields, size_t most);
 
 #endif

@@ -35,7 +35,8 @@ typedef struct {
     size_t count;
 } Warnings;
 
-/* Drops repeats, and replaces all past MAX_WARNINGS with one note. */
+/* Ignores a warning that is already there. After MAX_WARNINGS, a single note takes the place of all further
+ * ones. */
 void warnings_add(Warnings *warnings, Place place, const char *format, ...) PRINTF_LIKE(3);
 void warnings_free(Warnings *warnings);
 

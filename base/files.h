@@ -12,9 +12,10 @@ const char *path_base_name(const char *path);
 /* `name` taken relative to the folder that holds `file`. The caller frees it. */
 char *path_beside(const char *file, const char *name);
 
-/* Finds, before a long run, what would stop file_write_whole or make it destroy `input`. */
+/* Checks that file_write_whole could write `path`, and would not overwrite `input`. Call it before a long
+ * run, so that the result is not lost at the end. */
 bool file_check_writable(const char *path, const char *input, SmsimError *error);
-/* Leaves either all the data or whatever was there before. */
+/* Replaces the file atomically: afterwards it holds either all the data or what it held before. */
 bool file_write_whole(const char *path, const void *data, size_t size, SmsimError *error);
 /* The caller frees content->data. */
 bool file_read_whole(const char *path, Bytes *content, SmsimError *error);
@@ -37,9 +38,10 @@ void draft_discard(DraftFile *draft);
 /* A new folder in $TMPDIR, as an absolute path; NULL on failure. Removing it also frees the path. */
 char *temporary_folder_make(SmsimError *error);
 void temporary_folder_remove(char *folder);
-/* For files in such a folder; their errors point to TMPDIR. */
+/* Writes a file in a temporary folder. An error's remedy mentions TMPDIR. */
 bool temporary_file_write(const char *path, const Bytes *content, SmsimError *error);
-/* Fails if the file could not have been any longer, which is all that shows that a tool ran out of room. */
+/* Some tools do not report a full disk, and just leave a short file. This detects that by trying to append to
+ * the tool's output, which it then restores. */
 bool temporary_file_check_room(const char *path, SmsimError *error);
 
 /* A file in $TMPDIR that is made on the first write and has no name, so nothing is left behind. */

@@ -1,5 +1,5 @@
-/* How much of an input smsim takes in. Each limit is far above real use, and is reached within 1 GiB of
- * memory. docs/limits.md lists them. */
+/* Limits on the size of an input. Each is far above real use, yet low enough that smsim reaches it before
+ * using 1 GiB of memory. docs/limits.md lists them. */
 #ifndef SMSIM_BASE_INPUT_LIMITS_H
 #define SMSIM_BASE_INPUT_LIMITS_H
 

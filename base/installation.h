@@ -9,9 +9,9 @@
 char *installation_runtime(void);
 /* `name` is a path in the source tree, such as "validate/suite". An installation has a part of that tree. */
 char *installation_file(const char *name);
-/* The same, but only for a build inside the source tree. */
+/* Like installation_file, but NULL unless smsim was built inside the source tree. */
 char *checkout_file(const char *name);
-/* Not a path: a number that differs for each build of smsim, for the keys of a cache. */
+/* A number that differs for each build of smsim, for use in cache keys. */
 uint64_t installation_build_stamp(void);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* Takes a file in any form that a TextSource does. Returns NULL on failure. */
+/* The file may be compressed, or in any encoding that a TextSource reads. Returns NULL on failure. */
 json_t *json_file_read(const char *path, const char *remedy, SmsimError *error);
 
 static inline double number_at(const json_t *object, const char *field)

@@ -14,8 +14,8 @@ typedef struct {
     bool failed;
 } JsonWriter;
 
-/* Writes the fields of `head`, which has at least one, and opens the list after them. The text is that of
- * json_finish. These free `head` and `item`. */
+/* Writes the fields of `head`, which has at least one, and opens the list after them. The output is formatted
+ * as json_finish would format the whole document. These two functions free `head` and `item`. */
 JsonWriter json_writer_begin(DraftFile *file, json_t *head, const char *list, SmsimError *error);
 void json_writer_add(JsonWriter *writer, json_t *item);
 /* Returns whether all was written. */

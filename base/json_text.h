@@ -23,9 +23,9 @@ static inline void json_set_count(json_t *object, const char *key, uint64_t coun
     json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
-/* For a text from outside, which may not be UTF-8. NULL gives "". */
+/* A JSON string of a text that may not be valid UTF-8; see text_make_printable. NULL gives "". */
 json_t *json_printable(const char *text);
-/* On one line, and with no '<', so that it can stand in a page's script element. */
+/* Appends the value on one line, with each '<' escaped, so that it is safe inside an HTML script element. */
 void json_append_compact(Text *out, const json_t *value);
 
 /* Frees the document. The caller frees the text. */

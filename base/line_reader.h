@@ -10,10 +10,12 @@ enum { MAX_LINE_BYTES = 1024 * 1024 };
 typedef struct {
     char *line; /* the current line, trimmed at both ends and NUL-terminated; valid until the next one */
     size_t length;
-    size_t indent; /* the blanks that were trimmed, which still lie before it */
+    /* How many blanks were trimmed from the line's start. They are still in the buffer, just before
+     * `line`. */
+    size_t indent;
     Place place;
-    uint64_t bytes_read; /* once unpacked; it runs a little ahead of the line */
-    bool failed;         /* tells an error from the end of the file */
+    uint64_t bytes_read; /* after decompression; a little ahead of the current line */
+    bool failed;         /* set on an error, but not at the end of the file */
 
     TextSource *source;
     SmsimError *error;
@@ -26,8 +28,8 @@ typedef struct {
 
 /* `path` and `error` must outlive the reader. Closing is safe after a failed open, and more than once. */
 bool line_reader_open(LineReader *reader, const char *path, SmsimError *error);
-/* For a reader without a file, zeroed but for its place and error. The caller fills the room that this
- * returns with the text to read next. */
+/* Feeds a reader from memory. The reader must be zeroed except for its place and error. This returns a buffer
+ * of `size` bytes, which the caller fills with the text to read next. */
 char *line_reader_take_text(LineReader *reader, size_t size);
 /* Moves to the next line that is not blank. */
 bool line_reader_next(LineReader *reader);
@@ -45,8 +47,9 @@ static inline bool is_line_padding(char c)
     return c == ' ' || c == '\r' || c == '\t';
 }
 
-/* A caller that can guess the next line saves the search for its end: it compares the buffered text itself,
- * and then skips the line. The buffered text may end anywhere. */
+/* The buffered text after the current line, which may end in the middle of a line. A caller that can guess
+ * the next line compares it with this, and on a match calls line_reader_skip_to. That saves searching for the
+ * line's end. */
 static inline const char *line_reader_ahead(const LineReader *reader, size_t *length)
 {
     *length = reader->repeat ? 0 : reader->end - reader->start;

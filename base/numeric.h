@@ -34,7 +34,7 @@ static inline uint32_t round_up(uint32_t value, uint32_t unit)
     return divide_up(value, unit) * unit;
 }
 
-/* Without a population-count instruction in the target, the builtin is a library call. */
+/* __builtin_popcount would be a library call on a target without a population-count instruction. */
 static inline uint32_t bit_count(uint32_t bits)
 {
     bits -= (bits >> 1) & 0x55555555U;
@@ -108,7 +108,8 @@ static inline uint32_t first_bucket_of(uint64_t round, uint32_t buckets)
     return (uint32_t)(((uint64_t)scramble(round) * buckets) >> 32);
 }
 
-/* Deals consecutive items round the buckets, starting each round at a hashed bucket. A contiguous range fills
+/* Maps an item to a bucket, as addresses are spread over slices or channels. Each round of consecutive items
+ * takes every bucket once, starting at a bucket that a hash of the round picks. So a contiguous range fills
  * the buckets evenly and power-of-two strides do not pile up, for any number of buckets. */
 static inline Dealt interleave(uint64_t item, Divisor buckets)
 {
@@ -117,7 +118,8 @@ static inline Dealt interleave(uint64_t item, Divisor buckets)
     return (Dealt){round, bucket >= buckets.value ? bucket - buckets.value : bucket};
 }
 
-/* Deals stripes of 2^shift items. The round is then an item's place in its bucket. */
+/* Like interleave, but 2^shift consecutive items stay together. The result's `round` is the item's index
+ * within its bucket. */
 static inline Dealt interleave_stripes(uint64_t item, uint32_t shift, Divisor buckets)
 {
     Dealt stripe = interleave(item >> shift, buckets);

@@ -6,19 +6,21 @@
 
 #include <signal.h>
 
-/* Runs `words`, which ends with NULL, in `folder` or else here, and waits for it. Standard output is added to
- * `output` or else joins the messages. Returns whether it succeeded. The caller frees *messages. */
+/* Runs the command `words`, which ends with NULL, and waits for it. It runs in `folder`, or in the current
+ * folder if that is NULL. *messages gets its standard error, and its standard output too if `output` is NULL.
+ * Returns whether it succeeded. The caller frees *messages. */
 bool process_run(const char *const *words, const char *folder, Bytes *output, char **messages);
 
-/* The same, but it asks `must_stop` several times a second, with the messages so far, and ends the program if
- * so. */
+/* Like process_run, but calls `must_stop` several times a second with the messages so far, and kills the
+ * program if that returns true. */
 bool process_run_until(const char *const *words, bool (*must_stop)(void *context, const Bytes *messages),
                        void *context, char **messages);
 
 /* A wait status as a shell reports it: 128 + N for signal N. */
 int process_exit_code(int wait_status);
 
-/* Returns NULL if there is none. The caller frees the path. */
+/* Finds a program in $PATH, passing over the first `skipped` matches. NULL if there is none. The caller frees
+ * the path. */
 char *process_find_in_path(const char *name, size_t skipped);
 
 /* Whether an exit code is 128 + N for a signal N. exit(-1) gives 255, which is not. */

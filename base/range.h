@@ -1,4 +1,4 @@
-/* Ranges as users write them. Blanks may stand round each number. */
+/* Ranges as users write them. Blanks are allowed around each number. */
 #ifndef SMSIM_BASE_RANGE_H
 #define SMSIM_BASE_RANGE_H
 
@@ -11,7 +11,8 @@ typedef struct {
     bool is_one_number;
 } WholeRange;
 
-/* "A..B", "A..", "..B" or "A", within `least` to `most`. An end that is left out is that limit. */
+/* Reads "A..B", "A..", "..B" or "A", which must lie between `least` and `most`. Those two are the defaults
+ * for a missing end. */
 bool range_read_whole(const char *text, uint64_t least, uint64_t most, WholeRange *range);
 
 typedef struct {

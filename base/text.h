@@ -72,7 +72,7 @@ typedef struct {
 size_t string_set_add(StringSet *set, const char *text, size_t length);
 void string_set_free(StringSet *set);
 
-/* Letters to add, drop or replace, in either case. It looks at the first 64 of each text. */
+/* The Levenshtein distance between the first 64 characters of each text, ignoring case. */
 size_t text_edit_distance(const char *a, const char *b);
 
 /* Keeps the offered name that is closest to a mistyped one. */

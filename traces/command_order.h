@@ -1,5 +1,6 @@
-/* Which commands may start. The rules of streams, the host's waits and each command's own list all become
- * edges when a command is admitted, so the cost is linear in the commands. They are counted from 0 here. */
+/* Decides which commands may start. When a command is admitted, stream order, the host's waits and its own
+ * list of dependencies all become edges of one graph, so the cost is linear in the commands. Commands count
+ * from 0 here. */
 #ifndef SMSIM_TRACES_COMMAND_ORDER_H
 #define SMSIM_TRACES_COMMAND_ORDER_H
 
@@ -28,11 +29,12 @@ typedef struct {
     CommandList ready;
     CommandList finishing;
     CommandList settling;
-    /* These three count from 1. */
+    /* The commands in these three fields count from 1. */
     Map stream_tails;
     uint32_t default_stream_tail;
     uint32_t latest_host_wait;
-    CommandList blocking; /* of the other blocking streams, since the default stream's tail */
+    /* The commands of other blocking streams since the default stream's latest command. */
+    CommandList blocking;
 } CommandOrder;
 
 /* Takes in the commands and the releases that the workload has gained. */
@@ -43,12 +45,14 @@ void command_order_free(CommandOrder *order);
 bool command_order_take_ready(CommandOrder *order, size_t *command);
 /* The parent has made the call that launches this child. Returns false if there is no such child. */
 bool command_order_launch_child(CommandOrder *order, size_t parent, size_t child);
-/* The command's own work is done, and so all its children have been launched. */
+/* The command's own work is done. Any of its children that has not been reported as launched now counts as
+ * launched. */
 void command_order_end(CommandOrder *order, size_t command);
-/* Gives each command once, when it has ended, its children have finished and it is not early. The caller then
- * says that it has reached its finish. */
+/* Returns each command once, when its own work has ended, its children have finished and
+ * command_order_is_early is false. The caller then calls command_order_reach with DEPENDS_ON_FINISH. */
 bool command_order_take_finishing(CommandOrder *order, size_t *command);
-/* The command has got this far. Saying so again does nothing. */
+/* The command has reached this stage, which lets the commands that wait for it go on. Repeating the call does
+ * nothing. */
 void command_order_reach(CommandOrder *order, size_t command, DependencyKind stage);
 /* Whether it started on a trigger, and the kernel that gave it has not finished. */
 bool command_order_is_early(const CommandOrder *order, size_t command);
@@ -58,7 +62,7 @@ static inline bool command_order_is_done(const CommandOrder *order)
     return order->first_unfinished == order->count;
 }
 
-/* The first command that can never start, counted from 1, or 0. */
+/* Looks for a dependency cycle. Returns the first command that can never start, counted from 1, or 0. */
 size_t command_order_find_cycle(const Workload *workload);
 
 #endif

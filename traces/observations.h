@@ -1,5 +1,5 @@
-/* What a program learnt of the GPU that it was recorded on. On a GPU with other answers it may do other work.
- */
+/* What a program learnt about the GPU that it was recorded on. On a GPU that would give other answers, the
+ * program might do other work, so the recording may not apply. */
 #ifndef SMSIM_TRACES_OBSERVATIONS_H
 #define SMSIM_TRACES_OBSERVATIONS_H
 
@@ -13,7 +13,8 @@ typedef struct {
     bool was_read[MAX_DEVICE_FACTS];
     uint64_t values[MAX_DEVICE_FACTS];
     uint64_t most_allocated_bytes;
-    bool depends_on_timing; /* a kernel's path or results do, or the program has read an event's time */
+    /* Set if a kernel's path or results depend on timing, or the program has read an event's time. */
+    bool depends_on_timing;
 } Observations;
 
 #endif

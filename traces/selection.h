@@ -1,5 +1,5 @@
-/* Which launches are timed: --kernel, --launch, --first and --stop-after, each among those that the ones
- * before it leave. */
+/* Chooses the launches to time. --kernel, --launch, --first and --stop-after apply in that order, each to the
+ * launches that the earlier options kept. */
 #ifndef SMSIM_TRACES_SELECTION_H
 #define SMSIM_TRACES_SELECTION_H
 
@@ -12,7 +12,7 @@
 typedef struct {
     const char *pattern; /* NULL if every kernel matches */
     regex_t *regex;
-    Map verdicts; /* of the regex, by a name's checksum */
+    Map verdicts; /* cached results of the regex, by a name's checksum */
     WholeRange *listed;
     size_t listed_count; /* 0 if every launch is listed */
     uint64_t last_listed;

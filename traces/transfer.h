@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Files hold these numbers. */
+/* Trace files store these numbers, so they must not change. */
 typedef enum {
     TRANSFER_COPY,
     TRANSFER_FILL,
@@ -17,15 +17,16 @@ typedef enum {
     TRANSFER_NOTE_FREED,
     TRANSFER_NOTE_ADVICE,     /* detail: an Advice */
     TRANSFER_NOTE_HOST_READ,  /* of managed memory */
-    TRANSFER_NOTE_HOST_WROTE, /* or may have */
+    TRANSFER_NOTE_HOST_WROTE, /* also when a write cannot be ruled out */
     TRANSFER_NOTE_DISCARDED,
     TRANSFER_NOTE_SET_ASIDE, /* width: the bytes of L2 for persisting lines */
     TRANSFER_NOTE_RESET_PERSISTING,
     TRANSFER_KINDS
 } TransferKind;
 
-/* The detail of a copy or a fill. The first two mark a side in the host's memory, whose address means
- * nothing; any other lies where the notes say. */
+/* Flags in the `detail` of a copy or a fill. FROM_HOST and TO_HOST mean that this side is in the host's
+ * memory, and its address is ignored. For any other side, earlier notes say which kind of memory the address
+ * is in. */
 enum { TRANSFER_FROM_HOST = 1, TRANSFER_TO_HOST = 2, TRANSFER_PAGEABLE = 4 };
 
 typedef enum {
@@ -45,7 +46,7 @@ enum { TRANSFER_NUMBERS = 8 };
 #define TRANSFER_MOST_BYTES (1ULL << 40)
 #define TRANSFER_ADDRESS_END (1ULL << 56)
 
-/* All but copies and fills are about `width` bytes at `to`. */
+/* Every kind but a copy or a fill applies to the `width` bytes at `to`. */
 typedef union {
     struct {
         uint64_t kind;
@@ -65,7 +66,7 @@ static inline bool transfer_is_note(const Transfer *transfer)
     return transfer->kind >= TRANSFER_NOTE_PINNED;
 }
 
-/* The model takes only those for which this holds. */
+/* The model accepts only transfers that pass this check. */
 static inline bool transfer_is_valid(const Transfer *transfer)
 {
     uint64_t rows = transfer->rows ? transfer->rows : 1, most_pitch = TRANSFER_MOST_BYTES / rows;

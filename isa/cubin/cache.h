@@ -1,10 +1,11 @@
-/* What NVIDIA's tools made of an input, kept by the input's content. Entries may be deleted at any time. */
+/* A disk cache of the output of NVIDIA's tools, keyed by the content of their input. Entries may be deleted
+ * at any time. */
 #ifndef SMSIM_CUBIN_CACHE_H
 #define SMSIM_CUBIN_CACHE_H
 
 #include "base/bytes.h"
 
-/* Stands for an input in the names of its entries. */
+/* A hash of an input, as it appears in the names of its cache entries. */
 typedef struct {
     char text[48];
 } CacheKey;
@@ -12,10 +13,11 @@ typedef struct {
 CacheKey cache_key(const Bytes *input);
 /* Where the entry is or would be; NULL if there is no usable cache folder. The caller frees it. */
 char *cache_path(const Bytes *input, const char *kind);
-/* The same for what depends on the tools' releases, as toolkit_fingerprint gives them. Where the machine has
- * none of those tools, any release's entry serves. */
+/* Like cache_path, for output that depends on the tools' versions. `tools` comes from toolkit_fingerprint. If
+ * it is 0, as the machine has no such tool, an entry from any version is accepted. */
 char *cache_path_by_tools(const Bytes *input, const char *kind, uint32_t tools);
-/* The same for a large input with many entries, whose key is worked out once. */
+/* Like cache_path_by_tools, but takes the hash, so that a large input with many entries is hashed only
+ * once. */
 char *cache_path_by_key(const CacheKey *key, const char *kind, uint32_t tools);
 /* False, with no content, if the entry is absent or damaged. The caller frees content->data. */
 bool cache_load(const char *path, Bytes *content);

@@ -11,10 +11,10 @@ typedef enum { SECTION_OTHER, SECTION_CODE, SECTION_GLOBAL, SECTION_CONSTANT, SE
 typedef struct {
     const char *name;
     SectionKind kind;
-    const uint8_t *data; /* NULL if it starts as zeros */
+    const uint8_t *data; /* NULL for a zero-initialised section */
     uint64_t size;
     uint32_t bank;   /* of a constant section */
-    uint32_t owner;  /* the code section that alone uses it, or 0 */
+    uint32_t owner;  /* the code section that this one belongs to, or 0 */
     uint32_t symbol; /* of a code section: one of its functions */
     uint32_t kernel; /* the number of the kernel in it, plus one; 0 if none */
 } CubinSection;
@@ -29,7 +29,7 @@ typedef struct {
     bool is_kernel;
 } CubinSymbol;
 
-/* Of data only; nvdisasm shows those of code by name. */
+/* A relocation in a data section. Those in code are not needed, as nvdisasm prints their symbols' names. */
 typedef struct {
     uint32_t section;
     uint64_t offset;
@@ -39,7 +39,7 @@ typedef struct {
 } CubinRelocation;
 
 typedef struct {
-    uint32_t offset; /* from the first */
+    uint32_t offset; /* from the first parameter */
     uint32_t bytes;
 } CubinParameter;
 
@@ -50,14 +50,14 @@ typedef struct {
     uint32_t registers;
     uint32_t frame_bytes;
     uint32_t stack_bytes;     /* without recursion */
-    uint32_t shared_bytes;    /* from sm_90 on, with the driver's share that lies before it */
+    uint32_t shared_bytes;    /* from sm_90 on, includes the driver's reserved part at the start */
     uint32_t barriers;        /* one more than the highest named barrier that it uses */
     uint32_t max_threads;     /* 0 if it has no launch bounds */
     uint32_t parameter_start; /* in constant bank 0 */
     uint32_t parameter_bytes;
     CubinParameter *parameters;
     uint32_t parameter_count;
-    uint32_t cluster[3]; /* zeros unless its code fixes them */
+    uint32_t cluster[3]; /* all 0 unless the kernel was compiled with a cluster size */
     bool needs_clusters;
 } CubinKernel;
 
@@ -71,13 +71,14 @@ typedef struct {
     size_t section_count;
     CubinSymbol *symbols;
     size_t symbol_count;
-    Map symbols_by_name; /* a checksum's first symbol, plus one */
+    Map symbols_by_name; /* by a name's checksum: the index of the first symbol of that name, plus one */
     CubinRelocation *relocations;
     size_t relocation_count;
     size_t relocation_capacity;
     CubinKernel *kernels;
     size_t kernel_count;
-    SassListing listing; /* of all its code at once; empty where that is read a function at a time */
+    /* All the code, if it was read at once. Empty if functions are disassembled on demand. */
+    SassListing listing;
     struct Disassembly *disassembly;
     UnknownOpcodes unknown;
 } Cubin;
@@ -92,14 +93,14 @@ typedef struct {
 /* False if the image is no cubin. */
 bool cubin_read_header(Bytes image, CubinHeader *header);
 
-/* Takes over the image. `name` is for errors. Free the cubin whatever these return. */
+/* Takes ownership of the image. `name` is for error messages. Free the cubin even if opening it fails. */
 bool cubin_open(Cubin *cubin, Bytes image, const char *name, SmsimError *error);
 /* The function in a code section, which lasts as long as the cubin. It comes from the listing if that is
  * filled in, and is disassembled now if not. NULL, with no error, if the section has no instructions. */
 const SassFunction *cubin_function(Cubin *cubin, uint32_t section, const char *name, SmsimError *error);
 /* Adds nvdisasm's text of a function that cubin_function has disassembled. */
 void cubin_add_function_text(const Cubin *cubin, uint32_t section, Bytes *text);
-/* Fills in the listing from such texts, which needs no CUDA tool. */
+/* Fills in the listing from text that cubin_add_function_text produced. This needs no CUDA tool. */
 bool cubin_read_listing(Cubin *cubin, const Bytes *text, SmsimError *error);
 /* Opens a file and fills in the listing. */
 bool cubin_read_file(Cubin *cubin, const char *path, SmsimError *error);
@@ -109,8 +110,8 @@ void cubin_free(Cubin *cubin);
 const CubinSymbol *cubin_find_symbol(const Cubin *cubin, const char *name);
 const CubinKernel *cubin_find_kernel(const Cubin *cubin, const char *name);
 
-/* These three are for cubin.c. The first reads an .nv.info section into `kernel` or, for the module's own
- * section, into those it names. */
+/* These three functions are for cubin.c. This one reads an .nv.info section into `kernel`. For the module's
+ * own section `kernel` is NULL, and each record names its kernel. */
 bool cubin_read_attributes(Cubin *cubin, const CubinSection *section, CubinKernel *kernel);
 /* A copy of the image in which no two symbols or code sections share a name; empty if none do. */
 Bytes cubin_with_unique_names(const Cubin *cubin);

@@ -8,11 +8,12 @@
 /* The entry's cubin or PTX, decompressed. */
 bool fatbin_unpack(Jit *jit, const FatbinEntry *entry, Bytes *plain);
 
-/* `code` is a fat binary, a cubin or PTX. Of a fat binary this picks as the driver does: the best cubin that
- * the GPU runs, or else the best PTX that it can be given. In a separately compiled program, the fat binaries
- * of its objects follow the first, and are linked if that has neither. */
+/* `code` is a fat binary, a cubin or PTX. From a fat binary this picks as the driver does: the best cubin
+ * that the GPU runs, or else the best PTX that can be compiled for it. In a separately compiled program, the
+ * fat binaries of the object files follow the program's own. They are linked if the program's own has no
+ * usable image. */
 bool code_to_cubin(Jit *jit, Bytes code, Bytes *cubin);
-/* The same for an input of the linker. */
+/* Like code_to_cubin, but gives a relocatable cubin for the linker. */
 bool code_to_object(Jit *jit, Bytes code, Bytes *cubin);
 /* code_to_cubin with no options. `name` is for errors. */
 bool fatbin_cubin_for(const Bytes *fatbins, uint32_t sm_version, const char *name, Bytes *cubin,

@@ -1,5 +1,6 @@
 /* The forms in which a program holds device code, the images in a fat binary, and the driver's choice among
- * them. The driver's stand-in uses this too, so it needs only the C library. No Bytes here owns its data. */
+ * them. The driver's stand-in links this code too, so it uses only the C library. No Bytes here owns its
+ * data. */
 #ifndef SMSIM_CUBIN_IMAGE_H
 #define SMSIM_CUBIN_IMAGE_H
 
@@ -7,13 +8,14 @@
 
 #include <stdio.h>
 
-/* No compiler targets Fermi any more, so it gets the code of Kepler, which is made from Maxwell's PTX. */
+/* No current compiler targets Fermi, so Fermi runs Kepler's code. That code is assembled from PTX for
+ * Maxwell, the oldest that CUDA 12 writes. */
 enum { KEPLER_TARGET = 35 };
 
 typedef enum { FORMAT_TEXT, FORMAT_ELF, FORMAT_FATBIN } CodeFormat;
 
 CodeFormat code_format(Bytes code);
-/* CUDA's calls give code by its address alone, so this takes the size from the code itself. */
+/* CUDA's calls pass code as an address without a size, so this reads the size from the code itself. */
 Bytes code_at(const void *start);
 
 typedef struct {
@@ -36,7 +38,7 @@ bool image_is_better(ImageRules rules, Image image, Image other);
 typedef enum { PACKING_NONE, PACKING_LZ4, PACKING_ZSTD, PACKING_UNKNOWN } Packing;
 
 typedef struct {
-    Image image; /* of no version unless it is PTX or a cubin */
+    Image image; /* its sm_version is 0 if the entry is neither PTX nor a cubin */
     Bytes whole;
     Bytes body;
     Bytes ptxas_options;
@@ -44,14 +46,14 @@ typedef struct {
     uint64_t unpacked_bytes;
 } FatbinEntry;
 
-/* The entries of the first fat binary of several, which it moves past. */
+/* Returns the entries of the first fat binary in `fatbins`, and advances `fatbins` past it. */
 Bytes fatbin_take(Bytes *fatbins);
 /* False if none is left. It reads only the entry's header. */
 bool fatbin_take_entry(Bytes *entries, FatbinEntry *entry);
-/* The image has no version if the GPU can run none. */
+/* The entry that the driver would pick. Its image.sm_version is 0 if the GPU can run none. */
 FatbinEntry fatbin_choose(ImageRules rules, Bytes entries);
-/* Writes a fat binary with the same choice, in which only the chosen entry has a body. Returns whether there
- * is one. */
+/* Writes a copy of the fat binary in which only the chosen entry keeps its body. The other entries keep their
+ * headers, so fatbin_choose picks the same one. Returns whether an entry was chosen. */
 bool fatbin_write_choice(ImageRules rules, Bytes fatbin, FILE *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* What a driver does with code that is not yet a GPU's own: ptxas assembles it, and nvlink links it. */
+/* Just-in-time compilation, as the driver does it: ptxas assembles PTX, and nvlink links objects. */
 #ifndef SMSIM_CUBIN_JIT_H
 #define SMSIM_CUBIN_JIT_H
 
@@ -7,7 +7,7 @@
 #include "isa/cubin/jit_options.h"
 
 typedef enum {
-    CODE_IS_SOUND, /* so a failure is the machine's: a tool is missing, or the disk is full */
+    CODE_IS_SOUND, /* the machine is at fault: a tool is missing, or the disk is full */
     CODE_IS_DAMAGED,
     CODE_IS_FOR_OTHER_GPUS,
     CODE_PTX_IS_WRONG,
@@ -16,7 +16,7 @@ typedef enum {
     CODE_DOES_NOT_LINK,
 } CodeProblem;
 
-/* One job. The caller fills in the first four, and frees log.data. */
+/* One compilation or link. The caller fills in the first four fields, and frees log.data. */
 typedef struct {
     ImageRules rules;
     JitOptions options;
@@ -26,7 +26,7 @@ typedef struct {
     Text log; /* what the tools said */
 } Jit;
 
-/* Records an error that is the code's, and evaluates to false. */
+/* Records an error for which the program's code is to blame, and evaluates to false. */
 #define bad_code(jit, kind, ...)                                                                             \
     ((jit)->problem = (kind), bad_input((jit)->error, place_of((jit)->name), __VA_ARGS__))
 

@@ -4,7 +4,8 @@
 
 #include "base/error.h"
 
-/* nvcc hands paths to a shell, in double quotes. */
+/* The characters that a path must not have. nvcc hands paths to a shell in double quotes, where these keep
+ * their meaning. */
 #define READ_BY_A_SHELL "$`\\\"\n"
 
 /* The flag that compiles for this GPU. The caller frees it. */

@@ -13,19 +13,19 @@ typedef struct {
     const char *const *arguments; /* ends with NULL */
     const char *folder;           /* to run in; may be NULL */
     Bytes *output;                /* for standard output; may be NULL */
-    uint32_t sm_version;          /* that the tool must know; 0 if any will do */
+    uint32_t sm_version;          /* the target that the tool must support; 0 for any */
     uint32_t preferred_release;   /* 12 or 13; 0 if either */
-    bool only_first;              /* a failure is the input's fault, so no other toolkit need try */
-    const char *input;            /* for the error */
+    bool only_first;              /* do not try another toolkit if the first one fails */
+    const char *input;            /* the file that an error names */
     const char *remedy;
-    /* May be NULL. Gets what the tool said that did the job, or else the first that failed; the caller frees
-     * it. It stays NULL if no tool ran. */
+    /* May be NULL. Gets the messages of the tool that succeeded, or else of the first that failed; the caller
+     * frees them. It stays NULL if no tool ran. */
     char **messages;
 } ToolJob;
 
 bool toolkit_run(const ToolJob *job, SmsimError *error);
-/* A checksum of the releases of every copy of the tool that a job could go to, for the keys of a cache. 0 if
- * there is none. */
+/* A checksum of the versions of all installed copies of the tool that support this target, for use in cache
+ * keys. 0 if there is no such copy. */
 uint32_t toolkit_fingerprint(const char *tool, uint32_t sm_version);
 /* The library folders of every toolkit, with colons between. The caller frees them. */
 char *toolkit_library_path(void);

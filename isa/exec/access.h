@@ -42,7 +42,7 @@ static inline ExecBlock *access_block(const ExecWarp *warp, Access access)
         (access.any_block ? access.address : own_shared_address(warp->block, access.address)) >> RANK_SHIFT);
 }
 
-/* Every access to global memory comes here. Returns whether it must go to the block's log. */
+/* Call this for every access to global memory. Returns whether the access must go to the block's log. */
 static inline bool access_note(const ExecWarp *warp, const Allocation *allocation, bool writes)
 {
     ExecBlock *block = warp->block;
@@ -55,8 +55,8 @@ static inline bool access_note(const ExecWarp *warp, const Allocation *allocatio
     return block->log;
 }
 
-/* For a place that one of the functions below gave. If it is for a write, logging that is up to the caller.
- */
+/* Whether `place`, which one of the functions below returned, is in global memory. Those functions do not log
+ * a write, so their callers must. */
 static inline bool access_is_global(const ExecWarp *warp, const uint8_t *place)
 {
     const DeviceMemory *memory = &warp->launch->device->memory;

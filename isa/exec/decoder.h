@@ -103,7 +103,7 @@ Address take_address(Decoder *d, bool wide);
 Address take_constant_address(Decoder *d, uint32_t *bank);
 
 typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512 } HostVectors;
-/* That this host can run. */
+/* The widest vectors that this host supports. */
 HostVectors decoder_widest_vectors(void);
 
 /* Each family of opcodes is built once for every kind of host; see vectors.h. A table ends with an empty
@@ -116,7 +116,7 @@ HostVectors decoder_widest_vectors(void);
     X(special_functions)                                                                                     \
     X(fp64)                                                                                                  \
     X(half) X(convert) X(transfer) X(copy) X(atomic) X(collective) X(matrix) X(warpgroup) X(texture)
-/* These come first for code from before Volta. They are not built for AVX-512. */
+/* For code from before Volta, these families are searched first. They are not built for AVX-512. */
 #define OLDER_OPCODE_FAMILIES(X) X(carry) X(fields) X(locks) X(video)
 #define X(family) extern const OpcodeRow family##_portable[], family##_avx2[], family##_avx512[];
 OPCODE_FAMILIES(X)

@@ -42,7 +42,7 @@ static inline void delivery_add(Delivery *delivery, uint8_t *to, const uint8_t *
     last->bytes += bytes;
 }
 
-/* Writes the data and frees the delivery, which may be NULL. Only one to global memory needs its `warp`. */
+/* Writes the data and frees the delivery, which may be NULL. `warp` is needed only for global memory. */
 void delivery_complete(Delivery *delivery, const ExecWarp *warp);
 
 /* Adds it to the warp's open group of that kind. */

@@ -61,8 +61,8 @@ typedef struct {
 
 /* Close it whatever this returns. */
 bool device_memory_open(DeviceMemory *memory, MemoryMapping mapping, SmsimError *error);
-/* Makes a copy whose writes stay its own, at no cost until then. Fails, with nothing to close, if the memory
- * has aliases or is such a copy itself. */
+/* Makes a private, copy-on-write copy of the memory. Fails, with nothing to close, if the memory has aliases
+ * or is such a copy itself. */
 bool device_memory_fork(const DeviceMemory *memory, DeviceMemory *copy);
 void device_memory_close(DeviceMemory *memory);
 
@@ -97,7 +97,8 @@ static inline uint8_t *device_memory_at(const DeviceMemory *memory, uint64_t add
     return memory->host + (address - DEVICE_MEMORY_START);
 }
 
-/* For sets of allocations in which a false member does no harm. It holds until the next is made or freed. */
+/* The allocation's bit in a 64-bit set of allocations. Allocations can share a bit, so use it only where a
+ * false positive is harmless. The bit is valid until any allocation is made or freed. */
 static inline uint64_t device_memory_bit(const DeviceMemory *memory, const Allocation *allocation)
 {
     return memory->alias_count ? 1 : (uint64_t)1 << (size_t)(allocation - memory->allocations) % 64;

@@ -26,10 +26,10 @@ void exec_launch_free(ExecLaunch *launch);
 /* Blocks are numbered cluster by cluster. The caller sets each warp's outcome.values. */
 ExecBlock *exec_block_new(ExecLaunch *launch, uint64_t number);
 void exec_block_free(ExecBlock *block);
-/* Makes the blocks of a cluster, or a block on its own, without timing. Those in `blocks` that are not NULL
- * have been ended, and are used again. Several threads may call this at once. */
+/* Makes the blocks of a cluster, or a block on its own, without timing. An entry of `blocks` that is not NULL
+ * is a block that has ended, whose storage is reused. Several threads may call this at once. */
 void exec_blocks_start_untimed(ExecLaunch *launch, uint64_t first, ExecBlock **blocks);
-/* Lands the copies that it has under way, and leaves its cluster. Freeing it does that too. */
+/* Completes the block's asynchronous copies and takes it out of its cluster. exec_block_free does so too. */
 void exec_block_end(ExecBlock *block);
 
 /* Runs the instruction at warp->index and fills in warp->outcome. The warp is alive and not at a barrier. */

@@ -71,9 +71,9 @@ typedef void (*Operation)(ExecWarp *warp, const ExecInstr *in, uint32_t lanes);
 
 /* For untimed execution; see roles.h. */
 enum {
-    ROLE_READS_SHARED = 1, /* or, of a plain instruction, a later one in its run does */
+    ROLE_READS_SHARED = 1, /* also set on a plain instruction if a later one in its run reads it */
     ROLE_WRITES_SHARED = 2,
-    ROLE_NEEDS_ORDER = 4,     /* it cannot run before the blocks that come first have (memory_log.h) */
+    ROLE_NEEDS_ORDER = 4,     /* cannot run speculatively, ahead of earlier blocks (memory_log.h) */
     ROLE_WAITS_IN_BLOCK = 8,  /* a branch back into a loop that may be waiting for another warp */
     ROLE_WAITS_FOR_GRID = 16, /* and that warp may be in another block */
     ROLE_TESTS_AND_SETS = 32  /* an atomic whose result is used */
@@ -81,10 +81,10 @@ enum {
 
 enum { RESULT_SLOT = 3 };
 
-/* The common opcodes read only the first line of the host's cache. */
+/* The fields that the common opcodes read come first, so that they fit in one cache line of the host. */
 struct ExecInstr {
     alignas(64) Operation run;
-    uint32_t offsets[RESULT_SLOT + 1]; /* in bytes. These and `files` repeat where sources and result are */
+    uint32_t offsets[RESULT_SLOT + 1]; /* in bytes; with `files`, a compact copy of sources and result */
     uint8_t files[RESULT_SLOT + 1];
     uint32_t flags; /* these three and other_value mean what the opcode says */
     uint32_t kind;
@@ -97,7 +97,7 @@ struct ExecInstr {
     uint8_t class; /* a SassClass */
     uint8_t space;
     uint8_t bytes;
-    uint8_t policy_register; /* the uniform one with the upper word of an L2 cache policy, or 0 */
+    uint8_t policy_register; /* the uniform register with the upper word of an L2 cache policy, or 0 */
     bool any_block;          /* its shared addresses can be in other blocks of the cluster */
     bool is_barrier;
     bool steers;

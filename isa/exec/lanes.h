@@ -59,7 +59,7 @@ ALWAYS_INLINE const Lanes *source(const ExecWarp *warp, const ExecInstr *in, siz
     return slot_of(warp, in, position);
 }
 
-/* The same as vectors. Those of a wide operand's next register follow. */
+/* A source operand as host vectors. For a wide operand, the next register's vectors follow. */
 ALWAYS_INLINE const Words *source_words(const ExecWarp *warp, const ExecInstr *in, size_t position)
 {
     return (const Words *)slot_of(warp, in, position);

@@ -4,7 +4,8 @@
 
 enum { ENTRY_ALIGNMENT = 8 };
 
-/* With `lanes`, 32 offsets and packed data follow it. Without, a range's data does. */
+/* The header of one access in the log. If `lanes` is not 0, 32 offsets and the lanes' packed data follow it.
+ * Otherwise the access is to a range, whose data follows. */
 typedef struct {
     uint8_t *host;
     uint32_t bytes;
@@ -65,7 +66,7 @@ void memory_log_load_lanes(MemoryLog *log, const LanePlaces *places)
     packed_gather(places, add_entry(log, places, true, PLAIN_STORE));
 }
 
-/* A page's first use is a fault of the host's, which is better taken now than in the replay. */
+/* Takes the host's page fault for a new page now, in parallel, rather than during the serial replay. */
 static void touch_page(const MemoryLog *log, const uint8_t *place, size_t bytes)
 {
     enum { PAGE_BYTES = 4096 };

@@ -5,7 +5,7 @@
  * in order. If every load finds the value that it had, the block has done just what it would have done in
  * turn. Otherwise the replay is undone, and the block must be executed again.
  *
- * Sets of allocations are masks (device_memory_bit), so one may stand for more than it should. */
+ * Sets of allocations are masks (device_memory_bit), so a set may have false positives. */
 #ifndef SMSIM_EXEC_MEMORY_LOG_H
 #define SMSIM_EXEC_MEMORY_LOG_H
 
@@ -37,7 +37,7 @@ static inline bool memory_log_takes_load(MemoryLog *log, uint64_t allocation_bit
 void memory_log_load(MemoryLog *log, uint8_t *place, size_t bytes);
 void memory_log_load_lanes(MemoryLog *log, const LanePlaces *places);
 
-/* These return where to put the data or the operands, before the next call. */
+/* These return where to put the data or the operands. The pointer is valid until the log's next entry. */
 uint8_t *memory_log_write(MemoryLog *log, uint8_t *place, size_t bytes, Update how);
 uint8_t *memory_log_write_lanes(MemoryLog *log, const LanePlaces *places, Update how);
 

@@ -29,7 +29,7 @@ void packed_scatter(const LanePlaces *to, const uint8_t *packed);
 bool packed_equal(const LanePlaces *places, const uint8_t *packed);
 /* Applies each lane's operand, and puts the old value in its place. Returns whether memory changed. */
 bool packed_update(const LanePlaces *places, Update how, uint8_t *packed);
-/* Undoes that, last lane first. */
+/* Undoes packed_update, last lane first. */
 void packed_restore(const LanePlaces *places, const uint8_t *packed);
 
 /* The same as packed_update for a plain range. `old` may be `operands`, or NULL. */

@@ -65,9 +65,9 @@ typedef struct {
 enum {
     TRAIT_STEERING_LOAD = 1, /* its value can reach a branch or an address */
     TRAIT_READS_CLOCK = 2,
-    TRAIT_REACHES_BRANCH = 4, /* its result can */
+    TRAIT_REACHES_BRANCH = 4, /* its result can reach a branch */
     TRAIT_REACHES_OUTPUT = 8, /* its result can be stored to global memory */
-    TRAIT_STEERS = 16,        /* as the first, for the result of any instruction */
+    TRAIT_STEERS = 16,        /* like TRAIT_STEERING_LOAD, but for any instruction's result */
 };
 
 /* What an instruction does, where its `run` has more to do first or afterwards. */

@@ -2,7 +2,8 @@
 
 #include "isa/exec/decoder.h"
 
-/* Whether it leaves the path, the barriers and other warps' memory alone, and needs no clock. */
+/* A plain instruction does not branch, synchronise, read the clock, use global memory or write shared
+ * memory. */
 static bool is_plain(const ExecInstr *in, const SassInstr *sass)
 {
     if (in->steers || in->syncs || in->problem)
@@ -66,7 +67,7 @@ void roles_assign(ExecProgram *program)
             in->roles |= (in->value < after_block_wait ? ROLE_WAITS_IN_BLOCK : 0) |
                          (in->value < after_grid_wait ? ROLE_WAITS_FOR_GRID : 0);
     }
-    /* The last is never plain, so that a warp which runs past it is noticed. */
+    /* The last instruction is never plain, so that a warp which runs off the end of the code is noticed. */
     for (uint32_t i = count - (count > 0); i-- > 0;) {
         ExecInstr *in = &program->code[i];
         if (!is_plain(in, program->sass.instrs[i]) || in->roles & ROLE_NEEDS_ORDER ||

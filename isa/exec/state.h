@@ -74,7 +74,7 @@ typedef struct {
     uint32_t cluster[3];
     uint32_t cluster_blocks; /* 0 in a launch without clusters */
     ExecCluster *open_cluster;
-    bool is_timed;         /* its blocks are, unless they are started as untimed */
+    bool is_timed;         /* the default for its blocks; exec_blocks_start_untimed overrides it */
     uint32_t shared_start; /* what a block may touch */
     uint32_t shared_end;
     uint32_t shared_total;

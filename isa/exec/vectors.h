@@ -219,7 +219,7 @@ ALWAYS_INLINE Words permute_vector(Words values, Words which)
 #endif
 }
 
-/* And of the whole warp. `which` is below 32. */
+/* Every lane gets the lane of the whole warp that `which` names. `which` is below 32. */
 ALWAYS_INLINE Words permute_warp(const Lanes *values, Words which)
 {
 #ifdef X86

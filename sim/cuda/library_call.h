@@ -22,7 +22,7 @@ typedef enum {
     R_64I = 24,
     R_E4M3 = 28,
     R_E5M2 = 29,
-    R_BIT = 63 /* ours, for ReLU's mask */
+    R_BIT = 63 /* not one of CUDA's; for ReLU's mask */
 } DataType;
 
 /* 0 for a type that the stand-ins lack. */
@@ -47,7 +47,7 @@ static inline bool data_is_fp8(uint32_t type)
 
 /* The triangle that is stored. */
 typedef enum { PART_WHOLE, PART_LOWER, PART_UPPER } Part;
-/* What stands in the triangle that is not stored. */
+/* How the triangle that is not stored is read. */
 typedef enum { REST_ZERO, REST_MIRRORED, REST_CONJUGATED } Rest;
 /* cuBLASLt's orders for IMMA, in which groups of 32 columns are `column_step` apart. */
 typedef enum { TILING_NONE, TILING_COL32 = 2, TILING_COL4_4R2_8C, TILING_COL32_2R_4R4 } Tiling;
@@ -65,7 +65,7 @@ typedef struct {
     uint8_t has_unit_diagonal;
     uint8_t is_conjugated;
     uint8_t has_transposed_tiles;
-    uint8_t is_pointer_array; /* the address is that of each matrix's address */
+    uint8_t is_pointer_array; /* `address` points to a list of the matrices' addresses */
 } View;
 
 static inline View view_transposed(View view)
@@ -78,13 +78,15 @@ static inline View view_transposed(View view)
     return turned;
 }
 
-/* A number from the host, or if the view has an address, one for each element of the result. */
+/* A factor such as alpha. It is `real` and `imaginary`, unless the view has an address; the view then gives a
+ * factor for each element of the result. */
 typedef struct {
     View view;
     double real, imaginary;
 } Factor;
 
-/* What the elements of a product are multiplied as. The sums are FP32, unless the name says otherwise. */
+/* The precision in which a product's elements are multiplied. The sums are FP32, unless the name says
+ * otherwise. */
 typedef enum {
     MATH_FP32,
     MATH_FP64,
@@ -106,16 +108,16 @@ typedef enum {
     CALL_COPY,    /* D = A, bit for bit */
     CALL_SWAP,    /* of A and D */
     CALL_ROTATE,  /* of A and D, by the cosine alpha and the sine beta */
-    CALL_DOT,     /* these five reduce the vector A, of m elements, to D's one */
+    CALL_DOT,     /* this and the next four reduce the m elements of A to one in D */
     CALL_NORM,
     CALL_ABSOLUTE_SUM,
     CALL_FIND_LARGEST,
     CALL_FIND_SMALLEST,
-    CALL_SOLVE,          /* D = alpha D, divided on the left by the triangle A */
-    CALL_FACTOR,         /* D becomes its L and U; the pivots go to B, and a zero's place to C */
-    CALL_SOLVE_FACTORED, /* D = D, divided by the matrix that has the factors A and the pivots B */
+    CALL_SOLVE,  /* D = alpha A^-1 D, where A is triangular */
+    CALL_FACTOR, /* D is replaced by its LU factors; B gets the pivots, and C the index of a zero pivot */
+    CALL_SOLVE_FACTORED, /* D = M^-1 D, where M has the LU factors A and the pivots B */
     CALL_INVERT_FACTORED,
-    CALL_INVERT, /* of A; C gets a zero's place */
+    CALL_INVERT, /* D = A^-1; C gets the index of a zero pivot */
     CALL_RANDOM, /* D gets m numbers */
     CALL_KINDS
 } CallKind;
@@ -158,7 +160,8 @@ typedef struct {
     uint32_t subsequences; /* or a quasirandom generator's dimensions */
     uint8_t is_scrambled;
     uint8_t is_wide; /* its results have 64 bits */
-    /* Changes with the seed or the offset. A state that has another starts again. */
+    /* Incremented whenever the program changes a setting such as the seed or the offset. A generator's state
+     * that has another value is initialised again. */
     uint64_t setting;
     uint64_t seed;
     uint64_t offset;

@@ -1,4 +1,4 @@
-/* An Accel-Sim configuration of a GPU that nobody sells, so that no value can come from a built-in one. */
+/* An Accel-Sim configuration of a made-up GPU, so that a test cannot pass on a value from a built-in GPU. */
 #ifndef SMSIM_TESTS_ACCELSIM_CONFIG_H
 #define SMSIM_TESTS_ACCELSIM_CONFIG_H
 

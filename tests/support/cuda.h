@@ -12,7 +12,8 @@
 
 void need_tools(uint32_t sm_version);
 
-/* `flags` are separated by spaces, and come last. Builds are kept between runs, by content. */
+/* `flags` are separated by spaces, and go last on nvcc's command line. Builds are cached between runs, keyed
+ * by their content. */
 char *build_with(const char *source, const char *gpu, const char *flags);
 char *build_for(const char *source, const char *gpu);
 /* SMSIM_TEST_SEED, which makes the seeded programs try other cases; 0 without it. */

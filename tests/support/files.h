@@ -15,7 +15,7 @@
 
 void assert_between(double value, double least, double most, const char *what);
 
-/* For a long test whose code others also reach. */
+/* For a long test whose code other tests also cover. */
 void skip_if_sanitized(void);
 /* For a test that is too long for every change. `make test-slow` runs these. */
 void skip_unless_slow_tests_are_wanted(void);

@@ -1,6 +1,6 @@
-/* A GPU with round numbers, for working out transfers on paper. A cycle is a nanosecond. In one, the link
- * moves 16 bytes, the host copies 8, DRAM moves 512 and L2 1,024; writes among reads take DRAM a quarter
- * longer, as each 32 lines of 4 ns lose 32 ns in turning the bus. */
+/* A GPU with round numbers, for working out transfers on paper. A cycle is a nanosecond. In a cycle the host
+ * link moves 16 bytes, the host copies 8, DRAM moves 512 and L2 moves 1,024. DRAM takes a quarter longer when
+ * writes are mixed with reads: for every 32 lines, of 4 ns each, it loses 32 ns in turning the bus around. */
 #ifndef SMSIM_TESTS_PAPER_LINK_H
 #define SMSIM_TESTS_PAPER_LINK_H
 

@@ -1,4 +1,4 @@
-/* Seeded inputs for tests of what holds everywhere. */
+/* Seeded random inputs for property tests. */
 #ifndef SMSIM_TESTS_RANDOM_RUNS_H
 #define SMSIM_TESTS_RANDOM_RUNS_H
 

@@ -31,10 +31,11 @@ char *refusal(const char *input, Run run);
     opcode " R8, " sources "\n" opcode " R12, " sources "\n" opcode " R16, " sources "\n" opcode             \
            " R20, " sources "\n"
 
-/* The steady cost of a listing: what more repeats add, so that launch and cold misses drop out. */
+/* The steady-state cycles of one repeat of a listing. It is the difference between runs with more and fewer
+ * repeats, so the launch and cold misses cancel. */
 double cycles_per_repeat(const char *listing, Run run);
 
-/* All that does not depend on the host or on the input's path. */
+/* The result as text, without anything that depends on the host or on the input's path. */
 char *outcome_text(const SmsimResult *result);
 char *warnings_text(const SmsimResult *result);
 

@@ -9,7 +9,7 @@ enum { MAX_SMT_FRAMES = 64 };
 
 typedef struct {
     Bytes contents[MAX_SMT_FRAMES]; /* in the file's order, so the index is the last */
-    Extent extents[MAX_SMT_FRAMES]; /* as they were */
+    Extent extents[MAX_SMT_FRAMES]; /* in the original file */
     size_t count;
     uint32_t version;
 } SmtFrames;

@@ -14,10 +14,10 @@ typedef enum {
     INPUT_PROGRAM,
 } InputKind;
 
-/* Goes by the content, wherever that tells. */
+/* Tells the kind of input from its content, and from its name only if the content leaves it open. */
 bool input_kind_detect(const char *path, InputKind *kind, SmsimError *error);
 
-/* Refuses options that are for other kinds. */
+/* Refuses options that apply only to other kinds of input. */
 bool input_kind_accepts(InputKind kind, const char *path, const SmsimOptions *options, SmsimError *error);
 
 #endif

@@ -116,9 +116,8 @@ static KernelReader *open_reader(const Kernel *kernel, Workload *workload, Smsim
     return &reader->reader;
 }
 
-/* The newest code that the GPU can run is best, then the nearest of an older generation, then of a newer.
- * Never 0.
- */
+/* Scores code for a GPU; never 0. Code no newer than the GPU beats newer code, and within each of those the
+ * version nearest to the GPU's wins. */
 static uint32_t fitness(uint32_t code_version, uint32_t gpu_version)
 {
     return code_version <= gpu_version ? UINT16_MAX + 1 + code_version : UINT16_MAX + 1 - code_version;

@@ -7,7 +7,7 @@
 bool listing_add_kernels(Workload *workload, const char *path, const SmsimOptions *options,
                          uint32_t default_sm_version, SmsimError *error);
 
-/* Disassembles it first. */
+/* Like listing_add_kernels, but disassembles a cubin first. */
 bool listing_add_cubin(Workload *workload, const char *path, const SmsimOptions *options, SmsimError *error);
 
 #endif
