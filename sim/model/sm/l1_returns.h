@@ -12,24 +12,23 @@ static IN_LINE L1Access l1_access_of(Sm *sm, const Warp *warp, AccessKind kind, 
     const SassMemory *memory = &warp->instr->sass->memory;
     const Launch *launch = warp->block->launch;
     bool is_load = kind == ACCESS_LOAD;
-    return (L1Access){
-        .request = {.cycle = cycle,
-                    .counters = launch->memory_counters,
-                    .launch = launch->number,
-                    .pc = warp->instr->pc,
-                    .warp = (uint16_t)(warp->position * sm->subcore_count + warp->subcore->index),
-                    .fetch_bytes = is_load ? memory->l2_prefetch_bytes : 0,
-                    .kind = kind,
-                    .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1},
-        .tags = caching == IN_L1        ? &sm->l1.tags
-                : caching == NOT_CACHED ? NULL
-                                        : &sm->l1.read_only_tags,
-        .counters = sm_counters(sm, warp->block),
-        .load = NO_INDEX,
-        .warp_serial = warp->serial,
-        .eviction = memory->l1_eviction,
-        .no_allocate = memory->no_allocate,
-    };
+    /* An initialiser would first clear the whole, which GCC does with a slow string instruction. */
+    L1Access access;
+    access.request = (Request){.cycle = cycle,
+                               .counters = launch->memory_counters,
+                               .launch = launch->number,
+                               .pc = warp->instr->pc,
+                               .warp = (uint16_t)(warp->position * sm->subcore_count + warp->subcore->index),
+                               .fetch_bytes = is_load ? memory->l2_prefetch_bytes : 0,
+                               .kind = kind,
+                               .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1};
+    access.tags = caching == IN_L1 ? &sm->l1.tags : caching == NOT_CACHED ? NULL : &sm->l1.read_only_tags;
+    access.counters = sm_counters(sm, warp->block);
+    access.load = NO_INDEX;
+    access.warp_serial = warp->serial;
+    access.eviction = memory->l1_eviction;
+    access.no_allocate = memory->no_allocate;
+    return access;
 }
 
 /* Call this once the warp has sent requests that it will not wait for. It cannot exit until they have left.
