@@ -7,6 +7,7 @@
 #include "sim/cuda/device/facts.h"
 #include "sim/cuda/device/linkage.h"
 #include "sim/cuda/stand_ins/timer.h"
+#include "sim/engine/sampling/sampling.h"
 #include "sim/model/config/retired_keys.h"
 #include "sim/model/gpu/block_policy.h"
 #include "sim/model/gpu/occupancy.h"
@@ -118,7 +119,9 @@ static bool run_model(Job *job, Probe probe)
 {
     Workload *workload = &job->workload;
     workload->stand_in_timer = stand_in_timer_new(&job->result->config, job->options);
+    probe.sampler = job->options->sample ? sampling_new() : NULL;
     bool has_result = gpu_run(workload, job->options, probe, job->result, job->error);
+    sampling_free(probe.sampler);
     suspect_block_policy(job);
     stand_in_timer_free(workload->stand_in_timer);
     workload->stand_in_timer = NULL;

@@ -1,7 +1,6 @@
 #include "sim/engine/engine.h"
 
 #include "base/alloc.h"
-#include "sim/engine/sampling/sampling.h"
 #include "sim/engine/windows.h"
 #include "sim/model/gpu/deadlock.h"
 #include "sim/model/gpu/front_end.h"
@@ -81,7 +80,6 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
 {
     const GpuConfig *config = &result->config.values;
     error->status = SMSIM_OK;
-    Sampler *own_sampler = options->sample && !probe.sampler ? sampling_new() : NULL;
     Gpu gpu = {
         .config = config,
         .compiled_for = config_differs_in_compiled_key(config, &result->config.compiled_for)
@@ -89,7 +87,7 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
                             : config,
         .options = options,
         .observer = probe.observer,
-        .sampler = own_sampler ? own_sampler : probe.sampler,
+        .sampler = probe.sampler,
         .workload = workload,
         .result = result,
         .error = error,
@@ -115,7 +113,6 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++)
         sm_free(gpu.sms[sm]);
     front_end_free(&gpu, end);
-    sampling_free(own_sampler);
     gpu_memory_free(&gpu);
     free(gpu.deliveries);
     gpu_free_inboxes(gpu.inboxes, config);

@@ -8,7 +8,7 @@
 typedef struct {
     const Observer *observer;
     uint32_t window_cycles; /* 0: the longest that is safe */
-    Sampler *sampler;       /* in place of the one that --sample asks for; may be NULL */
+    Sampler *sampler;       /* NULL for a full run */
 } Probe;
 
 /* Runs the workload on result->config and fills in result->kernels. Returns false if there is no result to

@@ -113,14 +113,14 @@ typedef struct {
     size_t setting_count;
     const char *kernel_regex; /* POSIX extended, tried on mangled and demangled names and NVTX ranges */
     const char *launches;     /* such as "1,5..8" or "100..", counted from 1 among the kernels that match */
-    bool sample;              /* estimate large grids and repeated launches from a part; implies `serial` */
+    bool sample;              /* estimate large grids and repeated launches from a part */
     bool timing_only;         /* with `sample`: a program's other blocks are not executed */
     bool cold_cache;          /* flush before each kernel */
     bool serial;              /* one kernel at a time */
     bool unknown_opcodes_as_alu;
     bool per_instruction; /* report every instruction, not only the most stalled */
     uint64_t max_cycles;  /* 0: no limit */
-    uint32_t threads; /* the most that a run may use; 0 means 1. The result is the same for any number */
+    uint32_t threads;     /* the most that a run may use; 0 means 1. The result is the same for any number */
     uint32_t listing_warps;    /* per block; 0 means 1 */
     uint32_t listing_blocks;   /* 0 means 1 */
     uint32_t listing_repeat;   /* 0 means 1 */
