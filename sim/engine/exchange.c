@@ -146,10 +146,7 @@ static void deliver(Gpu *gpu, const Delivery *delivery)
 {
     const Envelope *envelope = &delivery->envelope;
     if (!RARELY(envelope->kind != MESSAGE_REQUEST))
-        gpu_memory_send(gpu, envelope->sm, &delivery->message->request,
-                        RARELY(gpu->memory.uses_share)
-                            ? l2_locate(&gpu->memory.units.l2.layout, delivery->message->request.access.line)
-                            : envelope->location);
+        gpu_memory_send(gpu, envelope->sm, &delivery->message->request, envelope->location);
     else if (envelope->kind == MESSAGE_BLOCK_DONE)
         front_end_block_done(gpu, delivery->message->block);
     else
@@ -187,7 +184,7 @@ static IN_LINE void advance(Gpu *gpu, Cycle end)
 VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)
 {
     const L2 *l2 = memory_l2(&gpu->memory);
-    bool prefetches = l2->exceeds_host_cache && !gpu->memory.uses_share;
+    bool prefetches = l2->exceeds_host_cache;
     uint32_t count = sort_messages(gpu, window);
     const Delivery *delivery = gpu->deliveries;
     for (const Delivery *end = count ? delivery + count : delivery;;) {

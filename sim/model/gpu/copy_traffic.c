@@ -157,22 +157,20 @@ Cycle copy_traffic_move(CopyTraffic *traffic, CopyProgress *copy, uint64_t bytes
     const GpuConfig *config = traffic->config;
     bool is_local = copy->writes_device && (copy->reads_device || copy->transfer.kind == TRANSFER_FILL);
     bool uses_l2 = is_local && config->l2_filled_by_copies && !config->host_integrated;
-    /* While a few SMs stand for all, L2 and DRAM are only their share. */
-    bool is_whole = !traffic->memory->uses_share;
     Part part = {.memory = traffic->memory,
                  .uses_l2 = uses_l2,
                  .stream = copy->stream,
                  .now = now,
                  .counters = &traffic->unbooked};
     uint64_t end = copy->moved + bytes;
-    if (kernels_run && is_whole) {
+    if (kernels_run) {
         part.detail = SENT;
-    } else if (uses_l2 && is_whole) {
+    } else if (uses_l2) {
         move_sides(&part, copy, min_u64(end, max_u64(copy->moved, first_to_stay(traffic, copy))));
         part.detail = LOOKED_UP;
     }
     move_sides(&part, copy, end);
-    if (copy->writes_device && !uses_l2 && is_whole)
+    if (copy->writes_device && !uses_l2)
         leave_in_l2(traffic, copy, kernels_run);
     copy->part_lines = part.sent_lines / (copy->reads_device && copy->writes_device ? 2 : 1);
     return book_bandwidth(traffic, now);

@@ -47,9 +47,6 @@ static Cycle cross_link(Gpu *gpu, const Request *request)
     HostLink *link = &gpu->host_memory->link;
     Counters *counters = request->counters;
     uint64_t sectors = sector_count(request->access.sectors), bytes = sectors * SECTOR_BYTES;
-    /* A few SMs that stand for all have only their share of the link. */
-    uint64_t booked = (uint64_t)((double)bytes * (gpu->config->dram_bandwidth_gbs /
-                                                  memory_l2(&gpu->memory)->config->dram_bandwidth_gbs));
     counters->l2_sectors[request->kind] += sectors;
     counters->host_sectors += sectors;
     Cycle crossed = request->cycle;
@@ -57,11 +54,11 @@ static Cycle cross_link(Gpu *gpu, const Request *request)
         return crossed;
     if (request->kind != ACCESS_STORE) {
         counters->link_read_bytes += bytes;
-        crossed = host_link_send(link, TO_DEVICE, booked, request->cycle);
+        crossed = host_link_send(link, TO_DEVICE, bytes, request->cycle);
     }
     if (request->kind != ACCESS_LOAD) {
         counters->link_write_bytes += bytes;
-        crossed = max_u64(crossed, host_link_send(link, TO_HOST, booked, request->cycle));
+        crossed = max_u64(crossed, host_link_send(link, TO_HOST, bytes, request->cycle));
     }
     return crossed + link->latency_cycles;
 }

@@ -247,24 +247,11 @@ static IN_LINE Cycle visit_from_afar(L2 *l2, L2Visit *visit, Cycle now)
     return QUEUED;
 }
 
-/* The line lies in the other SMs' share of L2, and takes no room in this one. */
-OUT_OF_LINE static bool is_others_line(L2 *l2, const Request *request)
-{
-    if (request->kind != ACCESS_LOAD)
-        return false;
-    l2->misses_allowed += l2->misses_per_sector * sector_count(request->access.sectors);
-    return l2->misses_allowed < 0;
-}
-
 static IN_LINE Cycle access(L2 *l2, L2Visit *visit, Cycle now)
 {
     const Request *request = visit->request;
-    uint32_t sectors = request->access.sectors, count = sector_count(sectors);
-    request->counters->l2_sectors[request->kind] += count;
-    if (RARELY(l2->limits_misses) && is_others_line(l2, request)) {
-        request->counters->l2_hit_sectors += count;
-        return slice_reserve_read(l2, slice_at(l2, visit->partition, visit->location), count, now);
-    }
+    uint32_t sectors = request->access.sectors;
+    request->counters->l2_sectors[request->kind] += sector_count(sectors);
     /* A plain store updates the copy that it passes through. */
     if (request->kind != ACCESS_LOAD)
         l2_drop_copies(l2, visit->location, request->access.line, sectors,
@@ -353,10 +340,4 @@ void l2_fill(L2 *l2, uint32_t id, Cycle now)
 void l2_write_back_taken(L2 *l2, uint32_t slice, Cycle now)
 {
     release_entry(l2, &l2->slices[slice], now);
-}
-
-void l2_limit_misses(L2 *l2, double misses_per_sector)
-{
-    l2->limits_misses = true;
-    l2->misses_per_sector = misses_per_sector;
 }

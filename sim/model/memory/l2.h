@@ -42,7 +42,6 @@ typedef struct {
     uint32_t dirtied_sectors; /* a mask for stores: none if they write through */
     bool has_line_policy;     /* a plug-in's insertion or replacement */
     bool has_prefetcher;
-    bool limits_misses;
     bool exceeds_host_cache;
     Port *links; /* into each partition */
     Port all_slices;
@@ -53,8 +52,6 @@ typedef struct {
     Ticks atomic_time;
     Ticks store_header_time;
     Cycle link_cycles;
-    double misses_per_sector;
-    double misses_allowed;
     uint32_t persisting_ways; /* of each set */
 } L2;
 
@@ -94,10 +91,6 @@ void l2_host_prefetch_index(const L2 *l2, L2Location location, uint32_t partitio
 void l2_host_prefetch_set(const L2 *l2, L2Location location, uint32_t partition);
 void l2_host_prefetch_entry(const L2 *l2, uint32_t id);
 void l2_host_prefetch_fill(const L2 *l2, uint32_t id);
-
-/* For a few SMs that stand for many: beyond this share of the sectors read, a miss finds its data there, as
- * one of the others would have fetched it. */
-void l2_limit_misses(L2 *l2, double misses_per_sector);
 
 /* The rest take no time and cause no traffic. */
 /* Sets aside whole ways, up to l2.persisting_fraction. Other lines use them while they are free. */

@@ -171,8 +171,6 @@ static void fetch(L2 *l2, uint32_t entry, const L2Visit *visit, uint32_t sectors
     const Request *request = visit->request;
     miss_entry(&l2->misses, entry)->awaited |= (uint8_t)sectors;
     request->counters->dram_read_bytes += (uint64_t)sector_count(sectors) * SECTOR_BYTES;
-    if (RARELY(l2->limits_misses))
-        l2->misses_allowed -= sector_count(sectors);
     DramRequest read = {.line = request->access.line,
                         .counters = request->counters,
                         .id = entry << LINE_SECTORS | sectors,

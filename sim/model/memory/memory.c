@@ -25,7 +25,7 @@ static uint32_t event_of(EventKind kind, uint32_t number)
 
 static void note_next_cycle(Memory *memory)
 {
-    memory->next_cycle = min_u64(memory->calendar.next_cycle, memory->units.dram.next_catch_up);
+    memory->next_cycle = min_u64(memory->calendar.next_cycle, memory->dram.next_catch_up);
 }
 
 /* ---- L2's neighbours ---- */
@@ -43,21 +43,21 @@ static void answer(void *context, Ticket ticket, Cycle ready, Cycle now)
         finish_copy_line(&memory->copy_streams[ticket.id], ready);
         return;
     }
-    Cycle arrival = crossbar_reply(&memory->units.crossbar, ticket.sm, ticket.reply_sectors, ready, now);
+    Cycle arrival = crossbar_reply(&memory->crossbar, ticket.sm, ticket.reply_sectors, ready, now);
     memory->sink.reply(memory->sink.context, ticket, arrival, now);
 }
 
 static void fetch(void *context, const DramRequest *read, Cycle now)
 {
     Memory *memory = context;
-    dram_feed_read(&memory->units.dram, read, now);
+    dram_feed_read(&memory->dram, read, now);
     note_next_cycle(memory);
 }
 
 static bool write_back(void *context, const DramRequest *write, uint32_t slice, Cycle now)
 {
     Memory *memory = context;
-    bool is_taken = dram_feed_write(&memory->units.dram, write, event_of(WRITE_BACK_TAKEN, slice), now);
+    bool is_taken = dram_feed_write(&memory->dram, write, event_of(WRITE_BACK_TAKEN, slice), now);
     note_next_cycle(memory);
     return is_taken;
 }
@@ -69,69 +69,31 @@ static bool is_in_dram(void *context, uint64_t line)
     return !range || (range->managed && !managed_is_only_on_host(range->managed, line * LINE_BYTES));
 }
 
-/* ---- Making and exchanging the units ---- */
-
-static void init_units(Memory *memory, const GpuConfig *config)
-{
-    crossbar_init(&memory->units.crossbar, config);
-    l2_init(&memory->units.l2, config, (L2Neighbours){answer, fetch, write_back, is_in_dram, memory});
-    dram_feed_init(&memory->units.dram, config, &memory->calendar);
-}
-
-static void free_units(MemoryUnits *units)
-{
-    crossbar_free(&units->crossbar);
-    l2_free(&units->l2);
-    dram_feed_free(&units->dram);
-}
+/* ---- The whole ---- */
 
 void memory_init(Memory *memory, const GpuConfig *config, HostMemory *host, MemorySink sink)
 {
     *memory = (Memory){.next_cycle = NEVER, .sink = sink, .host = host};
     calendar_init(&memory->calendar);
     tlb_init(&memory->tlb, config);
-    init_units(memory, config);
-}
-
-static void put_whole_back(Memory *memory)
-{
-    if (!memory->uses_share)
-        return;
-    free_units(&memory->units);
-    memory->units = memory->whole;
-    memory->uses_share = false;
+    crossbar_init(&memory->crossbar, config);
+    l2_init(&memory->l2, config, (L2Neighbours){answer, fetch, write_back, is_in_dram, memory});
+    dram_feed_init(&memory->dram, config, &memory->calendar);
 }
 
 void memory_free(Memory *memory)
 {
-    put_whole_back(memory);
-    free_units(&memory->units);
+    dram_feed_free(&memory->dram);
+    l2_free(&memory->l2);
+    crossbar_free(&memory->crossbar);
     tlb_free(&memory->tlb);
     calendar_free(&memory->calendar);
     free(memory->parked.items);
 }
 
-void memory_use_whole(Memory *memory)
-{
-    if (memory->uses_share)
-        memory_drain(memory);
-    put_whole_back(memory);
-}
-
-void memory_use_share(Memory *memory, const GpuConfig *share, double misses_per_sector)
-{
-    memory_drain(memory);
-    put_whole_back(memory);
-    memory->whole = memory->units;
-    memory->uses_share = true;
-    init_units(memory, share);
-    if (misses_per_sector >= 0)
-        l2_limit_misses(memory_l2(memory), misses_per_sector);
-}
-
 void memory_copy_contents(Memory *to, const Memory *from)
 {
-    l2_copy_contents(&to->units.l2, &from->units.l2);
+    l2_copy_contents(&to->l2, &from->l2);
     tlb_copy_contents(&to->tlb, &from->tlb);
 }
 
@@ -151,14 +113,14 @@ static L2Visit visit_of(const Memory *memory, uint32_t sm, const Request *reques
     return (L2Visit){.request = request,
                      .location = location,
                      .sm = (uint16_t)sm,
-                     .partition = (uint8_t)memory->units.crossbar.routes[sm].partition};
+                     .partition = (uint8_t)memory->crossbar.routes[sm].partition};
 }
 
 /* Sends the request's data across the crossbar, and returns when its address is translated. */
 static IN_LINE Cycle set_out(Memory *memory, L2Visit *visit, Cycle now)
 {
     const Request *request = visit->request;
-    Crossbar *crossbar = &memory->units.crossbar;
+    Crossbar *crossbar = &memory->crossbar;
     if (request->kind != ACCESS_LOAD)
         visit->not_before =
             crossbar_cross(crossbar, visit->sm, TOWARDS_L2, sector_count(request->access.sectors), now);
@@ -171,10 +133,10 @@ static IN_LINE Cycle set_out(Memory *memory, L2Visit *visit, Cycle now)
 
 static IN_LINE Cycle enter_l2(Memory *memory, L2Visit *visit, Cycle now)
 {
-    Cycle ready = l2_access(&memory->units.l2, visit, now);
+    Cycle ready = l2_access(&memory->l2, visit, now);
     if (ready == QUEUED)
         return QUEUED;
-    return crossbar_reply(&memory->units.crossbar, visit->sm, reply_sector_count(visit->request), ready, now);
+    return crossbar_reply(&memory->crossbar, visit->sm, reply_sector_count(visit->request), ready, now);
 }
 
 static IN_LINE Cycle travel(Memory *memory, L2Visit *visit, Cycle now)
@@ -189,7 +151,7 @@ static IN_LINE Cycle travel(Memory *memory, L2Visit *visit, Cycle now)
 Cycle memory_accept(Memory *memory, uint32_t sm, const Request *request, L2Location location)
 {
     if (RARELY(request->resident))
-        return request->cycle + memory->units.crossbar.trip_cycles;
+        return request->cycle + memory->crossbar.trip_cycles;
     L2Visit visit = visit_of(memory, sm, request, location);
     return travel(memory, &visit, request->cycle);
 }
@@ -222,9 +184,9 @@ static Cycle copy_in_dram(Memory *memory, const Request *request)
                           .is_write = request->kind != ACCESS_LOAD};
     bool is_done = false;
     if (access.is_write)
-        is_done = dram_feed_write(&memory->units.dram, &access, done, request->cycle);
+        is_done = dram_feed_write(&memory->dram, &access, done, request->cycle);
     else
-        dram_feed_read(&memory->units.dram, &access, request->cycle);
+        dram_feed_read(&memory->dram, &access, request->cycle);
     note_next_cycle(memory);
     return is_done ? request->cycle : QUEUED;
 }
@@ -235,10 +197,10 @@ void memory_copy_line(Memory *memory, const Request *request, bool uses_l2)
     stream->queued++;
     Cycle served = QUEUED;
     if (uses_l2) {
-        L2Location location = l2_locate(&memory->units.l2.layout, request->access.line);
+        L2Location location = l2_locate(&memory->l2.layout, request->access.line);
         L2Visit visit = {
             .request = request, .location = location, .sm = NOT_AN_SM, .partition = (uint8_t)location.home};
-        served = l2_access(&memory->units.l2, &visit, request->cycle);
+        served = l2_access(&memory->l2, &visit, request->cycle);
     } else {
         served = copy_in_dram(memory, request);
     }
@@ -269,9 +231,9 @@ static void handle(Memory *memory, uint32_t event, Cycle now)
     EventKind kind = (EventKind)(event / L2_FETCH_IDS);
     uint32_t number = event % L2_FETCH_IDS;
     if (kind == FILL)
-        l2_fill(&memory->units.l2, number, now);
+        l2_fill(&memory->l2, number, now);
     else if (kind == WRITE_BACK_TAKEN)
-        l2_write_back_taken(&memory->units.l2, number, now);
+        l2_write_back_taken(&memory->l2, number, now);
     else if (kind == COPY_LINE_DONE)
         finish_copy_line(&memory->copy_streams[number], now);
     else
@@ -286,9 +248,9 @@ static IN_LINE void host_prefetch_fills(const Memory *memory, Cycle cycle, bool 
         if (node->event >= L2_FETCH_IDS)
             continue;
         if (is_second_step)
-            l2_host_prefetch_fill(&memory->units.l2, node->event);
+            l2_host_prefetch_fill(&memory->l2, node->event);
         else
-            l2_host_prefetch_entry(&memory->units.l2, node->event);
+            l2_host_prefetch_entry(&memory->l2, node->event);
     }
 }
 
@@ -307,16 +269,11 @@ static IN_LINE void host_prefetch_ahead_of(Memory *memory, Cycle now)
 void memory_advance(Memory *memory, Cycle end)
 {
     for (Cycle now = 0; (now = memory->next_cycle) < end; note_next_cycle(memory)) {
-        if (RARELY(memory->units.dram.next_catch_up == now))
-            dram_feed_catch_up(&memory->units.dram);
-        if (memory->units.l2.exceeds_host_cache)
+        if (RARELY(memory->dram.next_catch_up == now))
+            dram_feed_catch_up(&memory->dram);
+        if (memory->l2.exceeds_host_cache)
             host_prefetch_ahead_of(memory, now);
         while (memory->calendar.next_cycle == now)
             handle(memory, calendar_take(&memory->calendar), now);
     }
-}
-
-void memory_drain(Memory *memory)
-{
-    memory_advance(memory, NEVER);
 }

@@ -21,13 +21,6 @@ typedef struct {
     void *context;
 } MemorySink;
 
-/* The units that sampling replaces with a scaled-down set. */
-typedef struct {
-    Crossbar crossbar;
-    L2 l2;
-    DramFeed dram;
-} MemoryUnits;
-
 enum { MAX_COPY_STREAMS = 64 };
 
 /* The lines of one transfer of a copy engine. */
@@ -43,11 +36,11 @@ typedef struct {
     RecordPool parked; /* requests that wait for a translation, a page or the host */
     MemorySink sink;
     Tlb tlb;
-    MemoryUnits units;
+    Crossbar crossbar;
+    L2 l2;
+    DramFeed dram;
     HostMemory *host;
     CopyStream copy_streams[MAX_COPY_STREAMS];
-    bool uses_share;
-    MemoryUnits whole; /* set aside while a share is in use */
 } Memory;
 
 /* The memory system must not move afterwards. `host` may be NULL. */
@@ -70,8 +63,6 @@ void memory_copy_line(Memory *memory, const Request *request, bool uses_l2);
 
 /* Does all that is due before `end`. How time is cut into calls never changes a result. */
 void memory_advance(Memory *memory, Cycle end);
-/* Answers all that is queued, as if no further request came. */
-void memory_drain(Memory *memory);
 
 /* Nothing is due before this cycle. NEVER while nothing is queued. */
 static inline Cycle memory_next_cycle(const Memory *memory)
@@ -79,18 +70,12 @@ static inline Cycle memory_next_cycle(const Memory *memory)
     return memory->next_cycle;
 }
 
-/* For sampling, where a few SMs stand for many: drains the memory system, and puts a smaller, empty one in
- * its place until memory_use_whole. `share` must last until then. See l2_limit_misses for
- * `misses_per_sector`; a negative one sets no limit. */
-void memory_use_share(Memory *memory, const GpuConfig *share, double misses_per_sector);
-void memory_use_whole(Memory *memory);
-
 /* Gives a new memory system the lines and translations that another of the same configuration holds. */
 void memory_copy_contents(Memory *to, const Memory *from);
 
 static inline L2 *memory_l2(Memory *memory)
 {
-    return &memory->units.l2;
+    return &memory->l2;
 }
 
 static inline Tlb *memory_tlb(Memory *memory)
