@@ -65,7 +65,9 @@ static void add_measures(Table *table, const json_t *total, double first_us, con
     double cycles = number_at(total, "cycles"), us = number_at(total, "time_us");
     table_add(table, "%s", figure_text(cycles).text);
     if (extras->has_uncertainty)
-        table_add(table, "%.1f%%", cycles > 0 ? 100 * number_at(total, "uncertainty_cycles") / cycles : 0);
+        table_add(table, "%.1f%%",
+                  estimate_percent((Estimate){.uncertainty_cycles = number_at(total, "uncertainty_cycles")},
+                                   (Cycle)cycles));
     table_add(table, "%.2f\t%.2f\t%.2f", us, us > 0 ? first_us / us : 1, number_at(total, "ipc"));
     if (extras->has_l1_hits)
         table_add(table, "%.0f%%", number_at(total, "l1_hit_percent"));

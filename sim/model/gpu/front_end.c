@@ -203,8 +203,8 @@ static void end_commands(Gpu *gpu, Cycle now)
             admit_commands(gpu);
         end_command(gpu, run->command, now);
     }
-    while (command_queue_first(&front->under_way).key <= now)
-        end_command(gpu, command_queue_take(&front->under_way), now);
+    while (heap_first(&front->under_way).key <= now)
+        end_command(gpu, heap_take(&front->under_way), now);
     for (size_t index = 0;
          front->transfers &&
          (index = copy_engines_advance(gpu->copy_engines, now, front->running)) != NO_TRANSFER;) {
@@ -274,7 +274,7 @@ static void start_other(Gpu *gpu, size_t index, Cycle now)
     if (command->kind == COMMAND_TRANSFER)
         start_transfer(gpu, index, now);
     else if (end > now)
-        command_queue_add(&gpu->front_end.under_way, end, index);
+        heap_add(&gpu->front_end.under_way, end, index);
     else
         end_command(gpu, index, now);
 }
@@ -285,17 +285,15 @@ static bool start_next(Gpu *gpu, Cycle now)
     FrontEnd *front = &gpu->front_end;
     for (size_t index = 0; command_order_take_ready(&front->order, &index);) {
         if (front->commands[index].run)
-            command_queue_add(&front->ready_kernels,
-                              (uint64_t)((int64_t)gpu->workload->commands[index]->priority - INT32_MIN),
-                              index);
+            heap_add(&front->ready_kernels,
+                     (uint64_t)((int64_t)gpu->workload->commands[index]->priority - INT32_MIN), index);
         else
-            command_queue_add(&front->ready_others, 0, index);
+            heap_add(&front->ready_others, 0, index);
     }
     uint32_t slots = gpu->result->serial ? 1 : gpu->config->gpu_max_concurrent_kernels;
     if ((front->running_count < slots || has_faulted(gpu)) &&
-        command_queue_first(&front->ready_kernels).command <
-            command_queue_first(&front->ready_others).command) {
-        size_t index = command_queue_take(&front->ready_kernels);
+        heap_first(&front->ready_kernels).item < heap_first(&front->ready_others).item) {
+        size_t index = heap_take(&front->ready_kernels);
         front->commands[index].start = now;
         if (has_faulted(gpu))
             end_command(gpu, index, now);
@@ -305,7 +303,7 @@ static bool start_next(Gpu *gpu, Cycle now)
     }
     if (!front->ready_others.count)
         return false;
-    start_other(gpu, command_queue_take(&front->ready_others), now);
+    start_other(gpu, heap_take(&front->ready_others), now);
     return true;
 }
 
@@ -318,7 +316,7 @@ static void do_cycle(Gpu *gpu, Cycle now)
     end_commands(gpu, now);
     while (gpu->error->status == SMSIM_OK && (start_next(gpu, now) || extend_if_due(gpu, now)))
         continue;
-    Cycle next = min_u64(block_dispatch(gpu, now), command_queue_first(&front->under_way).key);
+    Cycle next = min_u64(block_dispatch(gpu, now), heap_first(&front->under_way).key);
     block_dispatch_signal(gpu, now);
     if (front->transfers)
         next = min_u64(next, copy_engines_next_cycle(gpu->copy_engines));

@@ -22,12 +22,12 @@ typedef struct {
     CommandOrder order;
     CommandState *commands;
     size_t command_capacity;
-    CommandQueue ready_kernels; /* by priority; they wait for one of the GPU's slots */
-    CommandQueue ready_others;
-    CommandQueue under_way; /* those others, by their ends */
-    size_t transfers;       /* that the copy engines have */
-    Feed *feed;             /* NULL once no more commands can come */
-    KernelRun **runs;       /* by launch number */
+    Heap ready_kernels; /* by priority; they wait for one of the GPU's slots */
+    Heap ready_others;
+    Heap under_way;   /* those others, by their ends */
+    size_t transfers; /* that the copy engines have */
+    Feed *feed;       /* NULL once no more commands can come */
+    KernelRun **runs; /* by launch number */
     size_t run_count;
     size_t run_capacity;
     KernelRun *running; /* by priority, and then by start */

@@ -2,7 +2,7 @@
 #ifndef SMSIM_GPU_KERNEL_RUN_H
 #define SMSIM_GPU_KERNEL_RUN_H
 
-#include "sim/model/gpu/command_queue.h"
+#include "base/heap.h"
 #include "sim/model/sm/block.h"
 #include "sim/model/stats/result.h"
 #include "traces/workload.h"
@@ -12,7 +12,7 @@ typedef struct {
     uint64_t blocks; /* 0 if the launch's own are simulated */
     Cycle cycles;
     bool waits_for_room;
-    CommandQueue held; /* their SMs, by their ends */
+    Heap held; /* their SMs, by their ends */
 } Placeholders;
 
 typedef struct KernelRun {

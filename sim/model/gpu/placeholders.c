@@ -19,7 +19,7 @@ void placeholders_begin(const Gpu *gpu, KernelRun *run, Cycle cycles, uint64_t m
 
 void placeholders_hold(KernelRun *run, uint32_t sm, Cycle until)
 {
-    command_queue_add(&run->placeholders.held, until, sm);
+    heap_add(&run->placeholders.held, until, sm);
 }
 
 void placeholders_dispatch(Gpu *gpu, KernelRun *run, Cycle now)
@@ -41,10 +41,9 @@ void placeholders_dispatch(Gpu *gpu, KernelRun *run, Cycle now)
 
 void placeholders_retire(Gpu *gpu, KernelRun *run, Cycle now)
 {
-    CommandQueue *held = &run->placeholders.held;
-    while (command_queue_first(held).key <= now)
-        block_scheduler_release(&gpu->front_end.scheduler, (uint32_t)command_queue_take(held),
-                                &run->result.occupancy);
+    Heap *held = &run->placeholders.held;
+    while (heap_first(held).key <= now)
+        block_scheduler_release(&gpu->front_end.scheduler, (uint32_t)heap_take(held), &run->result.occupancy);
     if (run->placeholders.blocks && run->all_blocks_read && !held->count && run->end == NEVER) {
         run->end = now;
         gpu->front_end.progress.blocks_done += kernel_grid_blocks(run->kernel);

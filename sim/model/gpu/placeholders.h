@@ -22,7 +22,7 @@ void placeholders_retire(Gpu *gpu, KernelRun *run, Cycle now);
 
 static inline Cycle placeholders_next_cycle(const KernelRun *run)
 {
-    return command_queue_first(&run->placeholders.held).key;
+    return heap_first(&run->placeholders.held).key;
 }
 
 #endif

@@ -12,39 +12,19 @@ void calendar_free(Calendar *calendar)
 {
     free(calendar->nodes.items);
     free(calendar->wheel);
-    free(calendar->distant);
-}
-
-static bool is_earlier(const DistantEvent *a, const DistantEvent *b)
-{
-    return a->cycle != b->cycle ? a->cycle < b->cycle : a->order < b->order;
+    free(calendar->distant.entries);
 }
 
 OUT_OF_LINE static void add_distant(Calendar *calendar, Cycle cycle, uint32_t event)
 {
-    DistantEvent added = {cycle, calendar->distant_added++, event};
-    DistantEvent *heap = calendar->distant = alloc_reserve(calendar->distant, &calendar->distant_capacity,
-                                                           calendar->distant_count + 1, sizeof added);
-    size_t at = calendar->distant_count++;
-    for (; at > 0 && is_earlier(&added, &heap[(at - 1) / 2]); at = (at - 1) / 2)
-        heap[at] = heap[(at - 1) / 2];
-    heap[at] = added;
-    calendar->next_distant = heap[0].cycle;
+    heap_add(&calendar->distant, cycle, (uint64_t)calendar->distant_added++ << 32 | event);
+    calendar->next_distant = heap_first(&calendar->distant).key;
 }
 
 OUT_OF_LINE static uint32_t take_distant(Calendar *calendar)
 {
-    DistantEvent *heap = calendar->distant;
-    uint32_t event = heap[0].event;
-    size_t count = --calendar->distant_count, at = 0;
-    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
-        child += is_earlier(&heap[child + 1], &heap[child]);
-        if (!is_earlier(&heap[child], &heap[count]))
-            break;
-        heap[at] = heap[child];
-    }
-    heap[at] = heap[count];
-    calendar->next_distant = count ? heap[0].cycle : NEVER;
+    uint32_t event = (uint32_t)heap_take(&calendar->distant);
+    calendar->next_distant = heap_first(&calendar->distant).key;
     return event;
 }
 

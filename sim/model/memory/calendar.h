@@ -5,6 +5,7 @@
 #define SMSIM_MEMORY_CALENDAR_H
 
 #include "base/cycles.h"
+#include "base/heap.h"
 #include "sim/model/memory/records.h"
 
 enum { WHEEL_CYCLES = 2048 };
@@ -15,12 +16,6 @@ typedef struct {
 } CalendarNode;
 
 typedef struct {
-    Cycle cycle;
-    uint64_t order;
-    uint32_t event;
-} DistantEvent;
-
-typedef struct {
     Cycle next_cycle; /* NEVER while it is empty */
     Cycle next_in_wheel;
     Cycle next_distant;
@@ -28,10 +23,8 @@ typedef struct {
     RecordPool nodes;
     RecordList *wheel;
     uint64_t used_slots[WHEEL_CYCLES / 64]; /* a bit for each list that is not empty */
-    DistantEvent *distant;
-    size_t distant_count;
-    size_t distant_capacity;
-    uint64_t distant_added;
+    Heap distant; /* an item is the count of those added before it, and then the event */
+    uint32_t distant_added;
 } Calendar;
 
 void calendar_init(Calendar *calendar);
