@@ -1,3 +1,4 @@
+#include "sim/model/stats/result.h"
 #include "sim/report/number_text.h"
 #include "sim/report/sweep_report.h"
 
@@ -64,10 +65,10 @@ static void add_measures(Table *table, const json_t *total, double first_us, con
 {
     double cycles = number_at(total, "cycles"), us = number_at(total, "time_us");
     table_add(table, "%s", figure_text(cycles).text);
+    Estimate estimate = {.uncertainty_cycles = number_at(total, "uncertainty_cycles")};
     if (extras->has_uncertainty)
         table_add(table, "%.1f%%",
-                  estimate_percent((Estimate){.uncertainty_cycles = number_at(total, "uncertainty_cycles")},
-                                   (Cycle)cycles));
+                  estimate.uncertainty_cycles > 0 ? estimate_percent(estimate, (Cycle)cycles) : 0);
     table_add(table, "%.2f\t%.2f\t%.2f", us, us > 0 ? first_us / us : 1, number_at(total, "ipc"));
     if (extras->has_l1_hits)
         table_add(table, "%.0f%%", number_at(total, "l1_hit_percent"));
