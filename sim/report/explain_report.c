@@ -5,6 +5,8 @@
 #include "sim/report/table.h"
 #include "sim/studies/explain/culprits.h"
 
+#include <math.h>
+
 enum { SCHEMA = 1, KERNELS_SHOWN = 3, FINDINGS_SHOWN = 3, LEAST_SHARE_PERCENT = 10 };
 
 static void append_culprit(Text *text, const WhatIf *what_if, const Culprit *culprit)
@@ -117,6 +119,15 @@ static void append_ranking(Text *text, const Ranked *ranked, size_t count)
                     count - shown == 1 ? " saves" : "s save");
 }
 
+/* Of all the kernel's launches; 0 unless --sample left something out. */
+static double uncertainty_of(const SmsimResult *result, const KernelGroup *group)
+{
+    double cycles = 0;
+    for (size_t i = 0; i < result->kernel_count; i++)
+        cycles += group_has(group, &result->kernels[i]) ? result->kernels[i].estimate.uncertainty_cycles : 0;
+    return cycles;
+}
+
 static void append_kernel(Text *text, const Explanation *explanation, size_t kernel)
 {
     const KernelGroup *group = &explanation->kernels[kernel];
@@ -124,6 +135,10 @@ static void append_kernel(Text *text, const Explanation *explanation, size_t ker
     text_append(text, "%.100s takes %s cycles (%.2f us) on %s", group->longest->demangled_name,
                 grouped(group->cycles).text, result_time_us(baseline, group->cycles), baseline->config.name);
     text_append(text, group->launches > 1 ? ", in %zu launches.\n\n" : ".\n\n", group->launches);
+    Estimate estimate = {.uncertainty_cycles = uncertainty_of(baseline, group)};
+    if (estimate.uncertainty_cycles > 0)
+        text_append(text, "  That is an ESTIMATE, give or take %.1f%%, as is all below.\n\n",
+                    estimate_percent(estimate, group->cycles));
     if (group->longest->kernel.stand_in) {
         text_append(text, "  It is a stand-in, " STAND_IN_MEANING ", so there is no advice for it.\n\n");
         return;
@@ -198,13 +213,15 @@ char *explanation_json(const Explanation *explanation)
     json_t *kernels = json_array();
     for (size_t i = 0; i < explanation->kernel_count; i++) {
         const KernelGroup *group = &explanation->kernels[i];
-        json_array_append_new(kernels,
-                              json_pack("{ss ss so* sI sI so so}", "name", group->longest->kernel.name,
-                                        "demangled_name", group->longest->demangled_name, "stand_in",
-                                        group->longest->kernel.stand_in ? json_true() : NULL, "launches",
-                                        (json_int_t)group->launches, "cycles", (json_int_t)group->cycles,
-                                        "ranking", ranking_json(explanation, i, false), "pairs",
-                                        ranking_json(explanation, i, true)));
+        double uncertainty = ceil(uncertainty_of(explanation->baseline, group));
+        json_array_append_new(
+            kernels,
+            json_pack("{ss ss so* sI sI so* so so}", "name", group->longest->kernel.name, "demangled_name",
+                      group->longest->demangled_name, "stand_in",
+                      group->longest->kernel.stand_in ? json_true() : NULL, "launches",
+                      (json_int_t)group->launches, "cycles", (json_int_t)group->cycles, "uncertainty_cycles",
+                      uncertainty > 0 ? json_integer((json_int_t)uncertainty) : NULL, "ranking",
+                      ranking_json(explanation, i, false), "pairs", ranking_json(explanation, i, true)));
     }
     return json_finish(
         json_pack("{si ss ss so}", "schema", SCHEMA, "gpu", explanation->baseline->config.name, "dependences",

@@ -100,6 +100,15 @@ Test(sampling, repeated_launches_are_left_out_but_not_one_with_other_work)
     cr_assert_null(strstr((char *)keep(smsim_result_summary(result)), "give or take 0.0%"));
 }
 
+Test(sampling, explain_says_that_its_figures_are_estimates)
+{
+    char *input = launches_of("11111111");
+    assert_contains(exits_with(0, SMSIM("explain", "--gpu", "v100", "--sample", input)).out,
+                    "an ESTIMATE, give or take");
+    assert_contains(exits_with(0, SMSIM("explain", "--gpu", "v100", "--sample", "--json", "-", input)).out,
+                    "\"uncertainty_cycles\"");
+}
+
 Test(sampling, a_small_kernel_is_simulated_whole)
 {
     const char *trace = SOURCE_DIR "/kernels/lessons/coalescing.smt";
