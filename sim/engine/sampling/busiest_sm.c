@@ -61,7 +61,7 @@ static uint32_t play(const Game *game, uint32_t *places, double *end)
 {
     FluidSm *sms = alloc_zeroed(game->sms, sizeof *sms);
     for (uint64_t i = 0; game->first_unit + i < game->survey->units; i++) {
-        uint32_t place = (uint32_t)(i % game->sms);
+        uint32_t place = (uint32_t)(i % max_u32(game->sms, 1));
         if (i >= (uint64_t)game->sms * game->units_per_sm) {
             for (uint32_t other = 0; other < game->sms; other++)
                 place = sms[other].next_end < sms[place].next_end ? other : place;

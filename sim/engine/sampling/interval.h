@@ -20,7 +20,8 @@ static inline double student_t(double degrees_of_freedom)
 {
     static const double table[] = {12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36,
                                    2.31,  2.26, 2.23, 2.2,  2.18, 2.1};
-    return table[(size_t)fmin(fmax(round(degrees_of_freedom), 1), (double)COUNT_OF(table)) - 1];
+    size_t count = COUNT_OF(table);
+    return table[(size_t)fmin(fmax(round(degrees_of_freedom), 1), (double)count) - 1];
 }
 
 #endif

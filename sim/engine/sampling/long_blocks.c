@@ -200,8 +200,8 @@ static void list_units(Study *study)
         count -= wave;
     study->listed = study->busiest.units + study->busiest.count - count;
     study->listed_count = count;
-    for (size_t i = 0; i < count; i++)
-        work_add(&study->listed_work, &survey_cell(study->survey, study->listed[i])->work, 1);
+    for (const uint64_t *unit = study->listed; unit < study->listed + count; unit++)
+        work_add(&study->listed_work, &survey_cell(study->survey, *unit)->work, 1);
 }
 
 /* The miniature's time for all that the busiest SM gets. What it did not run goes at the pace that it had

@@ -29,17 +29,17 @@ const Outline *outlines_find(const Outlines *outlines, uint64_t key)
 void outlines_add(Outlines *outlines, uint64_t key, const Outline *outline)
 {
     size_t line_bytes = outline->line_count * sizeof(TouchedLine);
-    if (!key || outlines_find(outlines, key))
+    if (!key || map_get(&outlines->by_key, key))
         return;
     if (outlines->bytes + line_bytes > MOST_BYTES)
         outlines_free(outlines);
     outlines->bytes += sizeof *outline + line_bytes;
     outlines->outlines =
         alloc_reserve(outlines->outlines, &outlines->capacity, outlines->count + 1, sizeof *outline);
-    Outline *copy = &outlines->outlines[outlines->count++];
-    *copy = *outline;
-    copy->lines =
-        memcpy(alloc_uninitialised(outline->line_count + 1, sizeof(TouchedLine)), outline->lines, line_bytes);
+    Outline copy = *outline;
+    copy.lines = alloc_uninitialised(outline->line_count + 1, sizeof(TouchedLine));
+    memcpy(copy.lines, outline->lines, line_bytes);
+    outlines->outlines[outlines->count++] = copy;
     *map_slot(&outlines->by_key, key) = (uint32_t)outlines->count;
 }
 
