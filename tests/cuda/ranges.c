@@ -75,8 +75,8 @@ Test(ranges, every_command_chooses_the_same_launches)
     char *csv = exits_with(0, SMSIM("sweep", "--vary", "gpu.sms=1,2", "--csv", "-", "--results",
                                     scratch_path("results"), CHOICE, FOR_EVER))
                     .out;
-    assert_contains(csv, ",ok,,epoch,false\n");
-    assert_contains(csv, ",ok,,epoch > schritt ä一,false\n");
+    assert_contains(csv, ",ok,,epoch,false,");
+    assert_contains(csv, ",ok,,epoch > schritt ä一,false,");
     csv = exits_with(0, SMSIM("sweep", "--vary", "gpu.sms=1", "--csv", "-", "--results",
                               scratch_path("results"), "--launch", "1", scratch_path("two.smt")))
               .out;

@@ -39,7 +39,8 @@ ON_GPU(instructions, sm_87, "orin-nano-4gb", check_generation)
 SLOWLY_ON_GPU(sm_89, "rtx4090", check_generation)
 ON_GPU(instructions, sm_90, "h100", check_generation)
 
-/* The other tests use the widest vectors that the host has. These hold the narrower builds to the same bits. */
+/* The other tests use the widest vectors that the host has. These hold the narrower builds to the same bits.
+ */
 Test(instructions, without_the_hosts_vector_extensions)
 {
     setenv("SMSIM_PORTABLE", "1", 1);

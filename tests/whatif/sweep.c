@@ -199,6 +199,8 @@ static int signal_a_sweep(const char *name, int signal_number, size_t after_resu
 {
     const char *const words[] = {SMSIM_PROGRAM,  "sweep",    "--threads=1", "--csv",
                                  csv_path(name), LONG_SWEEP, NULL};
+    /* A shell has its background jobs ignore SIGINT, and smsim would inherit that. */
+    signal(SIGINT, SIG_DFL);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, scratch_path("signalled"), O_WRONLY | O_CREAT,
