@@ -25,6 +25,13 @@ static Bench *bench_with(const char *set)
     return bench;
 }
 
+static void bench_free(Bench *bench)
+{
+    copy_engines_free(bench->engines);
+    memory_free(&bench->memory);
+    host_memory_free(bench->host);
+}
+
 static void run_until(Bench *bench, Cycle end)
 {
     for (Cycle now; (now = copy_engines_next_cycle(bench->engines)) < end;) {
@@ -208,5 +215,7 @@ Test(copy_engines, any_transfers_end_and_calls_between_their_events_change_nothi
         run_until(pestered, NEVER);
         for (size_t i = 0; i < MOST_TRANSFERS; i++)
             cr_assert(plain->ends[i] >= 1000 && plain->ends[i] == pestered->ends[i], "round %d", round);
+        bench_free(plain);
+        bench_free(pestered);
     }
 }
