@@ -19,7 +19,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 # Fused multiply-adds would make cycle counts depend on the host's instruction set.
-add_compile_options(-g -ffp-contract=off -fno-semantic-interposition)
+add_compile_options(-ffp-contract=off -fno-semantic-interposition)
+# Line tables serve profilers and stack traces. Tracking variables too makes the build a third longer.
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-g1>)
 # Pairing up scalar code makes the issue loop longer. Loops are still vectorised.
 add_compile_options(-fno-tree-slp-vectorize)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
@@ -27,7 +29,7 @@ if(SMSIM_WERROR)
   add_compile_options(-Werror)
 endif()
 if(SMSIM_SANITIZE)
-  add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   # Clang takes NULL + 0, the end of an empty array, for an overflow. Its check has no finer switch.
   add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=pointer-overflow>)
   add_link_options(-fsanitize=address,undefined)
