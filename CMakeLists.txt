@@ -20,7 +20,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 # Fused multiply-adds would make cycle counts depend on the host's instruction set.
 add_compile_options(-ffp-contract=off -fno-semantic-interposition)
-# Line tables serve profilers and stack traces. Tracking variables too makes the build a third longer.
+# Line tables serve profilers and stack traces. Tracking variables too would slow the build.
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-g1>)
 # Pairing up scalar code makes the issue loop longer. Loops are still vectorised.
 add_compile_options(-fno-tree-slp-vectorize)

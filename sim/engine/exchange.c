@@ -154,15 +154,21 @@ static void deliver(Gpu *gpu, const Delivery *delivery)
 }
 
 /* Finding a set takes two dependent loads, so the host fetches each a few requests ahead of the next. */
+enum { SET_DISTANCE = 6, INDEX_DISTANCE = 12 };
+
+static IN_LINE void prefetch_set(const L2 *l2, const Delivery *delivery)
+{
+    l2_host_prefetch_set(l2, delivery->envelope.location, delivery->envelope.partition);
+    prefetch_bytes(delivery->message, sizeof(Message));
+}
+
 static IN_LINE void prefetch_after(const L2 *l2, const Delivery *delivery, const Delivery *end)
 {
-    enum { SET_DISTANCE = 6, INDEX_DISTANCE = 12 };
-    if (end - delivery <= INDEX_DISTANCE)
-        return;
-    const Envelope *later = &delivery[INDEX_DISTANCE].envelope, *sooner = &delivery[SET_DISTANCE].envelope;
-    l2_host_prefetch_index(l2, later->location, later->partition);
-    l2_host_prefetch_set(l2, sooner->location, sooner->partition);
-    prefetch_bytes(delivery[SET_DISTANCE].message, sizeof(Message));
+    if (end - delivery > INDEX_DISTANCE)
+        l2_host_prefetch_index(l2, delivery[INDEX_DISTANCE].envelope.location,
+                               delivery[INDEX_DISTANCE].envelope.partition);
+    if (end - delivery > SET_DISTANCE)
+        prefetch_set(l2, delivery + SET_DISTANCE);
 }
 
 /* The memory system and the front end wake each other, so they take turns a cycle at a time, memory first. */
@@ -187,6 +193,8 @@ VECTORISED static void deliver_messages(Gpu *gpu, const Window *window)
     bool prefetches = l2->exceeds_host_cache;
     uint32_t count = sort_messages(gpu, window);
     const Delivery *delivery = gpu->deliveries;
+    for (uint32_t i = 0; prefetches && i < min_u32(count, SET_DISTANCE); i++)
+        prefetch_set(l2, delivery + i);
     for (const Delivery *end = count ? delivery + count : delivery;;) {
         uint32_t offset = delivery != end ? delivery->envelope.offset : 0;
         advance(gpu, delivery != end ? window->start + offset + 1 : window->end);

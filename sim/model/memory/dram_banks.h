@@ -121,9 +121,11 @@ static inline DramPlan dram_plan(const DramBanks *banks, const DramAccess *acces
     RowOutcome outcome = bank->row == access->row ? ROW_HIT : bank->row == NO_ROW ? ROW_MISS : ROW_CONFLICT;
     Ticks closed = access->queued + (outcome == ROW_CONFLICT ? banks->timing->precharge : 0);
     DramPlan plan = dram_plan_as(banks, access, outcome, closed, now);
-    if (plan.bank_free > plan.next_refresh)
-        return dram_plan_after_refresh(banks, access, plan.first_burst, now);
-    return plan;
+    if (!RARELY(plan.bank_free > plan.next_refresh))
+        return plan;
+    /* Field by field, which lets the compiler keep the usual plan in registers. */
+    DramPlan later = dram_plan_after_refresh(banks, access, plan.first_burst, now);
+    return (DramPlan){later.first_burst, later.activate, later.bank_free, later.next_refresh, later.outcome};
 }
 
 /* Carries out a plan that was made since the last one was carried out. Returns the time of its last burst. */

@@ -1,7 +1,7 @@
 #include "sim/model/memory/l2_slice.h"
 
 /* A smaller L2's tags stay in the host's cache. */
-enum { LEAST_KIB_TO_PREFETCH = 4096 };
+enum { LEAST_KIB_TO_PREFETCH = 1024 };
 
 void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours)
 {

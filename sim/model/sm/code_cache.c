@@ -40,7 +40,7 @@ uint32_t code_cache_request(Sm *sm, Launch *launch, uint64_t line, Cycle now)
     uint32_t request =
         l1_send(l1, launch, &(LineAccess){.line = line, .sectors = ALL_SECTORS}, ACCESS_LOAD, now);
     l1->outbox[l1->outbox_count - 1].resident = launch->code_in_l2;
-    l1->pendings[request].is_code = true;
+    l1->pendings[request].requester = FOR_CODE;
     sm->code_requests = alloc_reserve(sm->code_requests, &sm->code_request_capacity,
                                       sm->code_request_count + 1, sizeof(CodeRequest));
     sm->code_requests[sm->code_request_count++] = (CodeRequest){line, request};

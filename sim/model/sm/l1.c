@@ -67,9 +67,9 @@ uint32_t l1_fill(L1 *l1, uint32_t position, uint32_t request, Cycle ready)
     L1Line *line = l1_line_at(l1, position);
     uint32_t filled = sectors_filled_by(line, request) & line->awaited;
     if (filled) {
+        line->ready = max_u64(line->ready, ready) & LINE_READY_MASK;
         line->awaited &= (uint8_t)~filled;
         line->valid |= (uint8_t)filled;
-        line->ready = max_u64(line->ready, ready) & LINE_READY_MASK;
     }
     return filled;
 }

@@ -37,6 +37,8 @@ typedef struct {
     uint16_t next;
 } Waiter;
 
+typedef enum __attribute__((packed)) { FOR_DATA, FOR_CODE, FOR_TRANSFER } Requester;
+
 /* A request in flight. An SM has hundreds, which are the largest part of its state, so they are kept small.
  */
 typedef struct {
@@ -45,8 +47,7 @@ typedef struct {
     uint16_t merged;   /* the list of the other loads, latest first, or NO_INDEX */
     uint16_t storing_warp; /* its slot in the SM, or NO_INDEX */
     uint8_t sectors;       /* that the reply carries */
-    bool is_code : 1;
-    bool is_transfer : 1;
+    Requester requester;
 } Pending;
 
 typedef struct {

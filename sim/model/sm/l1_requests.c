@@ -73,7 +73,7 @@ L1Reply l1_take_reply(L1 *l1, Cycle now)
     uint32_t id = pop_earliest(l1);
     L1Reply reply = {l1->pendings[id], id, now};
     pool_return(&l1->pending_pool, id);
-    if (reply.pending.sectors && !reply.pending.is_code) {
+    if (reply.pending.sectors && reply.pending.requester != FOR_CODE) {
         port_reserve(&l1->in_port, now, sector_count(reply.pending.sectors) * l1->in_sector_time);
         reply.ready = port_free_cycle(&l1->in_port);
     }

@@ -69,9 +69,9 @@ void l1_receive(Sm *sm, Cycle now)
     L1 *l1 = &sm->l1;
     while (l1_next_reply(l1) <= now) {
         L1Reply reply = l1_take_reply(l1, now);
-        if (RARELY(reply.pending.is_code)) {
+        if (RARELY(reply.pending.requester == FOR_CODE)) {
             code_cache_fill(sm, reply.id, now);
-        } else if (RARELY(reply.pending.is_transfer)) {
+        } else if (RARELY(reply.pending.requester == FOR_TRANSFER)) {
             Pending transfer = reply.pending;
             tma_receive(sm, &transfer, reply.ready, now);
         } else if (reply.pending.storing_warp != NO_INDEX) {

@@ -6,29 +6,38 @@
 
 typedef enum { NOT_CACHED, IN_L1, IN_READ_ONLY_CACHE } Caching;
 
-/* For warp->instr, whose lines are looked up in `cycle`. It has no load yet. */
-static IN_LINE L1Access l1_access_of(Sm *sm, const Warp *warp, AccessKind kind, Caching caching, Cycle cycle)
+static inline AccessKind access_kind_of(SassClass class)
+{
+    switch (class) {
+    case SASS_STORE: return ACCESS_STORE;
+    case SASS_ATOMIC: return ACCESS_ATOMIC;
+    case SASS_REDUCTION: return ACCESS_REDUCTION;
+    default: return ACCESS_LOAD;
+    }
+}
+
+/* For warp->instr, whose lines are looked up in `cycle`. It has no load yet. Each field is written once and
+ * in place: the host stalls on copying a struct that it has just written in parts. */
+static IN_LINE void l1_access_init(L1Access *access, Sm *sm, const Warp *warp, AccessKind kind,
+                                   Caching caching, Cycle cycle)
 {
     const SassMemory *memory = &warp->instr->sass->memory;
     const Launch *launch = warp->block->launch;
     bool is_load = kind == ACCESS_LOAD;
-    /* An initialiser would first clear the whole, which GCC does with a slow string instruction. */
-    L1Access access;
-    access.request = (Request){.cycle = cycle,
-                               .counters = launch->memory_counters,
-                               .launch = launch->number,
-                               .pc = warp->instr->pc,
-                               .warp = (uint16_t)(warp->position * sm->subcore_count + warp->subcore->index),
-                               .fetch_bytes = is_load ? memory->l2_prefetch_bytes : 0,
-                               .kind = kind,
-                               .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1};
-    access.tags = caching == IN_L1 ? &sm->l1.tags : caching == NOT_CACHED ? NULL : &sm->l1.read_only_tags;
-    access.counters = sm_counters(sm, warp->block);
-    access.load = NO_INDEX;
-    access.warp_serial = warp->serial;
-    access.eviction = memory->l1_eviction;
-    access.no_allocate = memory->no_allocate;
-    return access;
+    access->request = (Request){.cycle = cycle,
+                                .counters = launch->memory_counters,
+                                .launch = launch->number,
+                                .pc = warp->instr->pc,
+                                .warp = (uint16_t)(warp->position * sm->subcore_count + warp->subcore->index),
+                                .fetch_bytes = is_load ? memory->l2_prefetch_bytes : 0,
+                                .kind = kind,
+                                .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1};
+    access->tags = caching == IN_L1 ? &sm->l1.tags : caching == NOT_CACHED ? NULL : &sm->l1.read_only_tags;
+    access->counters = sm_counters(sm, warp->block);
+    access->load = NO_INDEX;
+    access->warp_serial = warp->serial;
+    access->eviction = memory->l1_eviction;
+    access->no_allocate = memory->no_allocate;
 }
 
 /* Call this once the warp has sent requests that it will not wait for. It cannot exit until they have left.

@@ -24,16 +24,6 @@ void lsu_init(Sm *sm)
     sm->l1_pass_time = ticks_of(sm->config->l1_pass_cycles);
 }
 
-static AccessKind kind_of(const TimedInstr *instr)
-{
-    switch (instr->class) {
-    case SASS_STORE: return ACCESS_STORE;
-    case SASS_ATOMIC: return ACCESS_ATOMIC;
-    case SASS_REDUCTION: return ACCESS_REDUCTION;
-    default: return ACCESS_LOAD;
-    }
-}
-
 static uint32_t register_bytes(const TimedInstr *instr)
 {
     const SassMemory *memory = &instr->sass->memory;
@@ -46,11 +36,11 @@ static uint32_t register_bytes(const TimedInstr *instr)
 static Caching caching_of(const GpuConfig *config, const TimedInstr *instr, MemorySpace space)
 {
     const SassMemory *memory = &instr->sass->memory;
-    if (kind_of(instr) == ACCESS_ATOMIC || kind_of(instr) == ACCESS_REDUCTION)
+    if (access_kind_of(instr->class) == ACCESS_ATOMIC || access_kind_of(instr->class) == ACCESS_REDUCTION)
         return NOT_CACHED;
     if (memory->bypasses_l1 || !(config->l1_caches_global || memory->read_only || space == SPACE_LOCAL))
         return NOT_CACHED;
-    return kind_of(instr) == ACCESS_LOAD && memory->read_only && config->l1_read_only_loads &&
+    return access_kind_of(instr->class) == ACCESS_LOAD && memory->read_only && config->l1_read_only_loads &&
                    config->l1_read_only_kib
                ? IN_READ_ONLY_CACHE
                : IN_L1;
@@ -61,17 +51,18 @@ void lsu_bind(TimedInstr *instr, const GpuConfig *config)
     Ticks register_time =
         (Ticks)register_bytes(instr) * TICKS_PER_CYCLE / config->lsu_register_bytes_per_cycle;
     const SassMemory *memory = &instr->sass->memory;
-    bool sends_data = kind_of(instr) != ACCESS_LOAD;
+    bool sends_data = access_kind_of(instr->class) != ACCESS_LOAD;
     instr->lsu = (LsuUse){
         .port_time = max_u64(ticks_of(config->lsu_address_cycles), register_time),
         .release_cycles =
             config->lsu_release_cycles + (sends_data ? (uint32_t)(register_time / TICKS_PER_CYCLE) : 0),
-        .kind = kind_of(instr),
+        .kind = access_kind_of(instr->class),
         .is_special = instr->class == SASS_ASYNC_COPY || memory->action != CACHE_ACCESS ||
                       memory->l2_eviction != EVICT_UNCHANGED,
         .global_caching = (uint8_t)caching_of(config, instr, SPACE_GLOBAL),
         .word_bytes = memory->lane_bytes <= L1_BANK_BYTES && !config->ideal_coalescing &&
-                              (kind_of(instr) == ACCESS_LOAD || kind_of(instr) == ACCESS_STORE)
+                              (access_kind_of(instr->class) == ACCESS_LOAD ||
+                               access_kind_of(instr->class) == ACCESS_STORE)
                           ? memory->lane_bytes
                           : 0,
     };
@@ -240,8 +231,9 @@ OUT_OF_LINE static void control_lines(Sm *sm, Warp *warp, const WarpStep *step, 
         pass_through(sm, warp, false, passes, max_u64(passes * sm->l1_pass_time, sm->l1_request_time), now);
     dependences_hold_result(warp, passage.start + sm->config->lsu_release_cycles);
     sm_counts(sm, warp->instr)->traffic.passes += passes;
-    L1Access access =
-        l1_access_of(sm, warp, ACCESS_LOAD, caching_of(sm->config, warp->instr, step->space), passage.stage);
+    L1Access access;
+    l1_access_init(&access, sm, warp, ACCESS_LOAD, caching_of(sm->config, warp->instr, step->space),
+                   passage.stage);
     access.request.action = warp->instr->sass->memory.action;
     access.request.eviction = l2_eviction;
     access.request.fetch_bytes = 0;
@@ -284,7 +276,8 @@ static IN_LINE void access_lines(Sm *sm, Warp *warp, L1Work work, Cycle now)
 
     Caching caching =
         work.space == SPACE_LOCAL ? caching_of(config, instr, SPACE_LOCAL) : instr->lsu.global_caching;
-    L1Access access = l1_access_of(sm, warp, work.kind, caching, passage.stage);
+    L1Access access;
+    l1_access_init(&access, sm, warp, work.kind, caching, passage.stage);
     access.request.eviction = work.l2_eviction;
     bool returns_data = work.kind == ACCESS_LOAD || work.kind == ACCESS_ATOMIC;
     if (returns_data)

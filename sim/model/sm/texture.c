@@ -17,19 +17,13 @@ static void coalesce_texels(Coalesced *lines, const SassInstr *sass, const WarpS
 }
 
 /* A surface's stores write through L1, and its atomics are done in L2. */
-static L1Access texture_access(Sm *sm, const Warp *warp, Cycle stage)
+static Caching texture_caching(const GpuConfig *config, const SassInstr *sass)
 {
-    const SassInstr *sass = warp->instr->sass;
-    Caching surface_caching = sass->memory.bypasses_l1 ? NOT_CACHED : IN_L1;
-    switch (sass->class) {
-    case SASS_STORE: return l1_access_of(sm, warp, ACCESS_STORE, surface_caching, stage);
-    case SASS_REDUCTION: return l1_access_of(sm, warp, ACCESS_REDUCTION, NOT_CACHED, stage);
-    case SASS_ATOMIC: return l1_access_of(sm, warp, ACCESS_ATOMIC, NOT_CACHED, stage);
-    case SASS_LOAD: return l1_access_of(sm, warp, ACCESS_LOAD, surface_caching, stage);
-    default:
-        return l1_access_of(sm, warp, ACCESS_LOAD, sm->config->l1_read_only_kib ? IN_READ_ONLY_CACHE : IN_L1,
-                            stage);
-    }
+    if (sass->class == SASS_REDUCTION || sass->class == SASS_ATOMIC)
+        return NOT_CACHED;
+    if (sass->class == SASS_STORE || sass->class == SASS_LOAD)
+        return sass->memory.bypasses_l1 ? NOT_CACHED : IN_L1;
+    return config->l1_read_only_kib ? IN_READ_ONLY_CACHE : IN_L1;
 }
 
 /* A step has one texel for each lane. Without any, the fetch is taken to hit. */
@@ -51,7 +45,8 @@ void texture_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
                       : port_reserve(&sm->l1_stage, now,
                                      divide_up(lines.count, config->l1_tags_per_pass) * sm->l1_pass_time);
     bool returns_data = sass->class != SASS_STORE && sass->class != SASS_REDUCTION;
-    L1Access access = texture_access(sm, warp, stage);
+    L1Access access;
+    l1_access_init(&access, sm, warp, access_kind_of(sass->class), texture_caching(config, sass), stage);
     if (returns_data)
         access.load = l1_begin_load(&sm->l1, warp, max_u64(start, stage), config->texture_latency_cycles);
     uint32_t sectors = lines_sector_count(lines.lines, lines.count);

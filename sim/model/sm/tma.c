@@ -141,7 +141,7 @@ static void request_line(Sm *sm, uint32_t index, Cycle now)
                           kind == ACCESS_LOAD ? now : pass_through_shared(sm, now));
     sm->l1.outbox[sm->l1.outbox_count - 1].eviction = transfer->eviction;
     Pending *request = &sm->l1.pendings[id];
-    request->is_transfer = true;
+    request->requester = FOR_TRANSFER;
     /* A store's group ends when it has read shared memory, which is all that most programs wait for. */
     request->position = kind == ACCESS_LOAD ? index : NO_POSITION;
     request->sectors = async == ASYNC_BULK_LOAD ? request->sectors : 0;
