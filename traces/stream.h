@@ -193,6 +193,7 @@ typedef struct KernelReader {
      * base. */
     bool allows_bases;
     Scope scope;
+    bool only_tells_time; /* it is SCOPE_GRID only so that the times which it stores are right */
     /* Set if recorded warps repeat a wait until it ends. After this call they do not, so that the streams of
      * this block can be read outside the model, one after another. Call it for a whole cluster. */
     void (*drop_waits)(TraceBlock *block);

@@ -181,21 +181,24 @@ static void find_scope(ExecProgram *program)
 {
     steering_trace_results(program);
     uint32_t count = program->sass.count;
-    bool reads_clock = false, calls = false, calls_by_address = false;
+    bool reads_clock = false, stores_time = false, time_steers = false, calls = false,
+         calls_by_address = false;
     for (uint32_t i = 0; i < count && !program->spans_grid; i++) {
         const SassInstr *instr = program->sass.instrs[i];
         bool goes_back = is_opcode(instr, "BRA") && !program->code[i].problem && program->code[i].value < i;
         reads_clock |= program->traits[i] & TRAIT_READS_CLOCK;
         calls |= position_among(instr->opcode->name, "CALL|CAL|JCAL") >= 0;
         calls_by_address |= strstr(instr->text, "CALL.ABS") || is_opcode(instr, "JCAL");
-        program->spans_grid =
-            (goes_back && loop_polls_global(program, program->code[i].value, i)) ||
-            (program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_REACHES_OUTPUT) ||
-            strstr(instr->text, "SR_VIRT");
+        stores_time |= program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_REACHES_OUTPUT;
+        time_steers |= program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_STEERS;
+        program->spans_grid = (goes_back && loop_polls_global(program, program->code[i].value, i)) ||
+                              strstr(instr->text, "SR_VIRT");
     }
     /* A function may be called from a loop, and printf may be given the time. */
     program->spans_grid |=
         calls && (loop_polls_global(program, 0, count - 1) || (reads_clock && calls_by_address));
+    program->only_tells_time = stores_time && !time_steers && !program->spans_grid;
+    program->spans_grid |= stores_time;
 }
 
 const ExecProgram *exec_module_program(ExecModule *module, const CubinKernel *kernel, SmsimError *error)

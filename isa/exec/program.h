@@ -98,7 +98,8 @@ struct ExecProgram {
     bool depends_on_timing;
     bool *in_waiting_loop; /* by instruction: inside a loop that yields or sleeps */
 
-    bool spans_grid; /* it is of SCOPE_GRID (traces/stream.h) */
+    bool spans_grid;      /* it is of SCOPE_GRID (traces/stream.h) */
+    bool only_tells_time; /* and only because it stores what a clock reads */
 
     uint8_t *traits; /* by instruction */
     bool sees_order; /* it reads a clock, its place on the GPU, or an atomic's result */

@@ -39,7 +39,7 @@ Test(sampling_plans, equal_waves_give_the_exact_time_and_still_an_interval)
     double truth = 0, share = 0;
     Interval estimate = estimate_grid(waves, &truth, &share);
     assert_between(estimate.cycles, 399999, 400001, "cycles");
-    assert_between(estimate.uncertainty, 1, 4000, "uncertainty");
+    assert_between(estimate.uncertainty, 1, 12000, "uncertainty");
     assert_between(share, 0.02, 0.25, "simulated share");
 }
 

@@ -224,6 +224,7 @@ KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
         .open_dry = live_open_dry,
         .seek = live_seek,
         .steps_key = live_steps_key,
+        .only_tells_time = source->request.program->only_tells_time,
         .scope = source->request.program->spans_grid ? SCOPE_GRID : kernel_least_scope(kernel)};
     reader->kernel = kernel;
     reader->source = source;

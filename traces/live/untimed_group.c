@@ -382,9 +382,10 @@ static GroupState end_pass(UntimedGroup *group)
 {
     GroupTurn *turn = &group->turn;
     bool is_running = false, has_moved = group->work.instructions != turn->pass_start;
-    bool gives_way = turn->pass_waits_for_grid ||
-                     (group->plan->launch->program->spans_grid &&
-                      group->work.instructions - turn->gave_way_at >= STEPS_BEFORE_GIVING_WAY);
+    bool gives_way =
+        turn->pass_waits_for_grid ||
+        (group->plan->launch->program->spans_grid && !group->plan->launch->program->only_tells_time &&
+         group->work.instructions - turn->gave_way_at >= STEPS_BEFORE_GIVING_WAY);
     for (uint32_t i = 0; i < group->plan->size; i++)
         is_running |= group->members[i].exec->running != 0;
     turn->member = 0;

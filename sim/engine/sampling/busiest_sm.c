@@ -109,6 +109,9 @@ BusiestSm busiest_sm(const Survey *survey, uint32_t sms, uint32_t units_per_sm)
         busiest.cost += cost_of(survey, game.first_unit + i);
     }
     busiest.doubt = ratio(latest - earliest, busiest.cost) / 2;
+    /* Blocks that share an SM end in no fixed order, so it may get one more than it does here. */
+    if (units_per_sm > 1 && survey->units > wave)
+        busiest.doubt = hypot(busiest.doubt, 0.7 * ratio(cost_of(survey, survey->units - 1), busiest.cost));
     free(places);
     return busiest;
 }

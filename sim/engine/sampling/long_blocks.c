@@ -185,9 +185,11 @@ static bool calibrate(Study *study, Calibration *calibration)
     for (size_t i = 0; i < SAMPLES && ok; i++)
         variance += pow(ratio(slowdowns[i], calibration->slowdown) - 1, 2) / (SAMPLES - 1);
     /* A correction that is large is less likely to hold for the rest of the launch. */
-    calibration->doubt =
-        hypot(student_t(SAMPLES - 1) * sqrt(variance / SAMPLES), 0.2 * log(calibration->slowdown));
-    return ok && calibration->slowdown > 0;
+    double correction = log(calibration->slowdown), noise = variance / SAMPLES;
+    calibration->doubt = hypot(student_t(SAMPLES - 1) * sqrt(noise), 0.2 * correction);
+    /* And one that is no larger than its own noise is mostly that. */
+    calibration->slowdown = exp(correction * ratio(correction * correction, correction * correction + noise));
+    return ok && isfinite(correction);
 }
 
 /* The last of the busiest SM's units: two waves and the rest, or more if they are cheap. */

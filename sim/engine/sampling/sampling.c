@@ -217,7 +217,8 @@ static void begin_launch(Sampler *sampler, Gpu *gpu, KernelRun *run, Cycle now)
     run->sample->start = now;
     run->sample->steps_key = run->reader->steps_key ? run->reader->steps_key(run->reader) : 0;
     series->launches++;
-    bool is_one_piece = run->reader->scope == SCOPE_GRID;
+    bool is_one_piece =
+        run->reader->scope == SCOPE_GRID && !(run->reader->only_tells_time && gpu->options->timing_only);
     if ((!is_one_piece && sample_launch(site)) || series->was_announced || !site_goes_on(site))
         return;
     series->was_announced = true;

@@ -146,6 +146,10 @@ static double predict(const Predictor *predictor, size_t place, size_t unused_st
     return work_cost(&wave->work) * ratio(cycles, cost);
 }
 
+/* Every stretch follows a skip, which their scatter cannot show the effect of. Kernels that DRAM limits come
+ * out up to this much too slow. */
+#define LEAST_WAVES_UNCERTAINTY 0.03
+
 /* Each stretch is predicted from the others. Its error there counts for the time that it stands for. */
 static double uncertainty_of(const Stretch *stretches, size_t count)
 {
@@ -156,7 +160,7 @@ static double uncertainty_of(const Stretch *stretches, size_t count)
         sum += stretch->stands_for;
         sum_of_squares += pow(stretch->stands_for, 2);
     }
-    return hypot(student_t(ratio(sum * sum, sum_of_squares)) * sqrt(variance), LEAST_UNCERTAINTY * sum);
+    return hypot(student_t(ratio(sum * sum, sum_of_squares)) * sqrt(variance), LEAST_WAVES_UNCERTAINTY * sum);
 }
 
 /* Such a wave meets blocks and lines that it would not in a full run, so its own time is replaced too. */
