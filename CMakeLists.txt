@@ -24,6 +24,10 @@ add_compile_options(-ffp-contract=off -fno-semantic-interposition)
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-g1>)
 # Pairing up scalar code makes the issue loop longer. Loops are still vectorised.
 add_compile_options(-fno-tree-slp-vectorize)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # GCC would clear a warp's state with a string instruction, which takes longer to start than memset takes.
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 if(SMSIM_WERROR)
   add_compile_options(-Werror)

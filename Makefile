@@ -98,7 +98,8 @@ lint: test-program node-tools
 	    validate/measure validate/build validate/store validate/check-sass validate/kit/*.sh tests/validate/mock/* tests/whatif/one-node-slurm tests/gpu/races \
 	    tests/programs/loader/check-detours \
 	    packaging/smsim.bash tests/install/everywhere tests/fuzz/run tests/fuzz/seeds/record tests/docs/run-commands tests/docs/stand-ins/smsim tests/docs/stand-ins/n*
-	@printf '%s\n' $(filter %.c,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy -p build --quiet \
+	@mkdir -p build/lint && sed 's/ -mstringop-strategy=[a-z]*//' build/compile_commands.json >build/lint/compile_commands.json
+	@printf '%s\n' $(filter %.c,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy -p build/lint --quiet \
 	    --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 
 format:

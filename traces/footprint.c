@@ -115,17 +115,22 @@ static OUT_OF_LINE uint64_t add_scattered(TouchedLines *list, Touch touch, const
     uint64_t left = view.form == ADDRESSES_LISTED ? new_sectors(view.addresses, count) : low_bits(count);
     uint64_t sectors = view.form == ADDRESSES_LISTED ? bit_count((uint32_t)left) : step_sectors(step);
     make_room(list, count);
-    TouchedLine *next = list->lines + list->count;
-    for (uint64_t line = UINT64_MAX, bits = 0; left;) {
-        uint64_t sector = sector_of(step_address(&view, take_lowest_bit(&left)));
-        bool is_new = sector / LINE_SECTORS != line;
-        line = sector / LINE_SECTORS;
-        bits = (is_new ? 0 : bits) | bit(sector % LINE_SECTORS);
-        next += is_new;
-        next[-1] =
-            (TouchedLine){line, touch.block, (uint8_t)bits & touch.read, (uint8_t)bits & touch.written};
+    /* Lanes of one line mostly get one entry, found by the line's low bits, and without a branch. */
+    TouchedLine *entries = list->lines + list->count;
+    uint8_t latest[2 * WARP_LANES] = {0};
+    uint32_t added = 0;
+    while (left) {
+        uint64_t sector = sector_of(step_address(&view, take_lowest_bit(&left))),
+                 line = sector / LINE_SECTORS;
+        entries[added] = (TouchedLine){line, touch.block, 0, 0};
+        uint8_t *known = &latest[line % sizeof latest];
+        uint32_t index = entries[*known].line == line ? *known : added;
+        *known = (uint8_t)index;
+        added += index == added;
+        entries[index].read |= (uint8_t)bit(sector % LINE_SECTORS) & touch.read;
+        entries[index].written |= (uint8_t)bit(sector % LINE_SECTORS) & touch.written;
     }
-    list->count = (size_t)(next - list->lines);
+    list->count += added;
     return sectors;
 }
 
