@@ -20,12 +20,36 @@ static void release_if_complete(ExecBlock *block, ExecBarrier *barrier)
     block->open_barriers &= ~(1U << (barrier - block->barriers));
 }
 
+void barrier_check_warpgroup(const ExecWarp *warp)
+{
+    ExecBlock *block = warp->block;
+    uint32_t least = UINT32_MAX;
+    EACH_OF (other, block->running & warpgroup_of(warp->number))
+        least = min_u32(least, block->warps[other].product_groups);
+    EACH_OF (waiting, block->waiting_for_warpgroup & warpgroup_of(warp->number)) {
+        if (block->warps[waiting].awaited_product_groups <= least) {
+            block->warps[waiting].at_barrier = false;
+            block->waiting_for_warpgroup &= ~(1U << waiting);
+        }
+    }
+}
+
+void barrier_await_warpgroup(ExecWarp *warp, uint32_t product_groups)
+{
+    warp->awaited_product_groups = product_groups;
+    warp->at_barrier = true;
+    warp->block->waiting_for_warpgroup |= 1U << warp->number;
+    barrier_check_warpgroup(warp);
+}
+
 void barrier_leave_block(ExecWarp *warp)
 {
     ExecBlock *block = warp->block;
     block->running &= ~(1U << warp->number);
     EACH_OF (id, block->open_barriers)
         release_if_complete(block, &block->barriers[id]);
+    if (block->waiting_for_warpgroup)
+        barrier_check_warpgroup(warp);
     if (block->cluster)
         cluster_count_arrivals(block);
 }

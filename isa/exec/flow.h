@@ -30,5 +30,9 @@ void flow_gather_for_barrier(ExecWarp *warp);
 
 /* Tells the block's barriers that the warp has ended. */
 void barrier_leave_block(ExecWarp *warp);
+/* Holds the warp until each warp of its warpgroup has closed so many groups of wgmma. */
+void barrier_await_warpgroup(ExecWarp *warp, uint32_t product_groups);
+/* For a warp that has closed one. */
+void barrier_check_warpgroup(const ExecWarp *warp);
 
 #endif

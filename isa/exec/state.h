@@ -162,6 +162,8 @@ struct ExecWarp {
     bool at_barrier;
     uint32_t barrier_result;
     uint32_t cluster_phase; /* at which it last arrived */
+    uint32_t product_groups; /* of wgmma, that it has closed */
+    uint32_t awaited_product_groups;
     uint32_t yields;
     uint32_t backward_branches;
     uint8_t *stacks; /* made on first use */
@@ -225,6 +227,7 @@ struct ExecBlock {
     uint32_t rank;
     uint32_t at_cluster_barrier; /* masks of warps */
     uint32_t waiting_for_cluster;
+    uint32_t waiting_for_warpgroup;
     MbarrierUpdate *updates; /* on their way here, oldest first */
     size_t update_count;
     size_t update_capacity;

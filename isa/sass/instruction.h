@@ -9,11 +9,18 @@
 
 enum {
     WARP_LANES = 32,
+    WARPGROUP_WARPS = 4,
     SASS_BARRIERS = 16,
     SASS_MAX_RESULTS = 4,
     SASS_MAX_SOURCES = 8,
     SASS_OPERAND_SLOTS = 3
 };
+
+/* A mask of the warps of a block that share their wgmma with this one. */
+static inline uint64_t warpgroup_of(uint32_t warp)
+{
+    return ((1ULL << WARPGROUP_WARPS) - 1) << (warp - warp % WARPGROUP_WARPS);
+}
 
 /* All register files share one numbering. The last of each file (RZ, URZ, PT, UPT) is a constant. */
 enum {

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { REGISTER_BITS = 32 * WARP_LANES, WARPGROUP_WARPS = 4, LARGEST_DIMENSION = 1024 };
+enum { REGISTER_BITS = 32 * WARP_LANES, LARGEST_DIMENSION = 1024 };
 
 typedef struct {
     uint32_t m;

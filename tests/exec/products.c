@@ -31,3 +31,11 @@ Test(products, reach_the_registers_only_at_the_wait_for_their_group)
     cr_assert_str_eq(sums_of(with_longer_wait(program, 0, 2)), "132 200\n");
     cr_assert_str_eq(sums_of(with_longer_wait(program, 2, 3)), "100 216\n");
 }
+
+Test(products, one_warps_wait_frees_the_operands_of_its_whole_warpgroup)
+{
+    const char *program = build_for(TEST_PROGRAM("product_operands.cu"), "h100");
+    cr_assert_str_eq(sums_of(program), "0 wrong\n");
+    cr_assert_str_eq(exits_with(0, SMSIM("run", "--gpu", "h100", "--launch", "2", "--", program)).out,
+                     "0 wrong\n");
+}

@@ -26,3 +26,13 @@ Test(warpgroup, a_warp_goes_on_until_it_waits_for_its_group)
     assert_equal(issue_distance(listing, run, 0, 2), 1 + 128 + 50);
     cr_assert_leq(issue_distance(replaced(listing, "0x0", "0x1"), run, 0, 2), 8);
 }
+
+Test(warpgroup, a_wait_lasts_until_all_four_warps_have_issued_the_products_that_it_covers)
+{
+    const char *listing = "HGMMA.64x256x16.F32 R24, gdesc[UR4], R24, gsb0\nWARPGROUP.DEPBAR.LE gsb0, 0x0\n";
+    /* The fourth warp starts 3,000 cycles after the first, and the fifth is of another warpgroup. The first
+     * also has to fetch the code, which takes under 1,000 cycles. */
+    Run run = {"h100", "block.warp_launch_cycles=1000", .warps = 5};
+    assert_between(issue_distance(listing, run, 0, 1), 2000, 3000, "the wait for the group");
+    cr_assert_leq(issue_distance(replaced(listing, "0x0", "0x1"), run, 0, 1), 8);
+}

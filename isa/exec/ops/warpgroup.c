@@ -110,7 +110,6 @@ static void read_strip(ExecWarp *warp, const ExecInstr *in, const Strips *strips
 
 /* The sums that are still in the tensor core. Groups are numbered from 1, in the order that they close. */
 typedef struct PendingProducts {
-    uint64_t closed_groups;
     uint64_t
         groups[SASS_RZ]; /* for each register, that of the last product into it; 0 once it is delivered */
     uint32_t sums[][WARP_LANES];
@@ -147,7 +146,7 @@ static void add_product(ExecWarp *warp, const ExecInstr *in, LeftFactor *a, Pend
         for (size_t r = 0; r < registers; r++) {
             EACH_VECTOR (v)
                 ((Words *)pending->sums[to + r])[v] = ((const Words *)&after[r])[v];
-            pending->groups[to + r] = pending->closed_groups + 1;
+            pending->groups[to + r] = warp->product_groups + 1;
         }
     }
 }
@@ -208,7 +207,10 @@ static void run_warpgroup_mma(ExecWarp *warp, const ExecInstr *in, uint32_t lane
         add_product(warp, in, &a, pending);
         warp->block->tiles_multiplied += in->value / COLUMNS;
     }
-    pending->closed_groups += (in->flags & CLOSES_GROUP) != 0;
+    if (in->flags & CLOSES_GROUP) {
+        warp->product_groups++;
+        barrier_check_warpgroup(warp);
+    }
 }
 
 /* in->value is the number of groups that may stay under way. */
@@ -217,11 +219,14 @@ static void run_wait(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     (void)lanes;
     PendingProducts *pending = pending_products(warp);
     for (size_t r = 0; r < SASS_RZ; r++) {
-        if (pending->groups[r] && pending->groups[r] + in->value <= pending->closed_groups) {
+        if (pending->groups[r] && pending->groups[r] + in->value <= warp->product_groups) {
             memcpy(&warp->files[FILE_REGISTERS][r], pending->sums[r], sizeof(Lanes));
             pending->groups[r] = 0;
         }
     }
+    /* With timing, the model has held the warp back. */
+    if (!warp->block->is_timed && warp->product_groups > in->value)
+        barrier_await_warpgroup(warp, warp->product_groups - in->value);
 }
 
 static void run_arrive(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)

@@ -25,6 +25,8 @@ static void describe_stuck_block(const Gpu *gpu, const Block *block, Text *text,
             text_append(text, "at the cluster's barrier");
         if (block->waiting_for_registers & bit(warp))
             text_append(text, "in setmaxnreg for registers that no other warp gives up");
+        if (block->waiting_for_warpgroup & bit(warp))
+            text_append(text, "for a wgmma that the rest of its warpgroup has not issued");
         if (block->waiting_for_grids & bit(warp))
             text_append(text, "in griddepcontrol.wait for the kernels before it");
     }

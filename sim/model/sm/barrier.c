@@ -2,6 +2,7 @@
 
 #include "sim/model/sm/cluster.h"
 #include "sim/model/sm/warp.h"
+#include "sim/model/sm/warpgroup.h"
 
 static void release(Sm *sm, Block *block, uint32_t id, Cycle now)
 {
@@ -78,6 +79,8 @@ void barrier_leave(Sm *sm, Warp *warp, Cycle now)
     block->running &= ~bit(warp->index);
     if (block->cluster)
         cluster_check_barrier(sm, block, now);
+    if (block->waiting_for_warpgroup)
+        warpgroup_wake_others(sm, warp, now);
     if (!block->barriers_in_use)
         return;
     release_complete(sm, block, now);

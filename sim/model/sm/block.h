@@ -41,7 +41,8 @@ typedef enum __attribute__((packed)) {
     PARKED_ON_MEMORY,
     PARKED_ON_CODE,
     PARKED_ON_RELEASE,
-    PARKED_ON_MBARRIER
+    PARKED_ON_MBARRIER,
+    PARKED_ON_WARPGROUP
 } Parked;
 
 /* In order of use. Most instructions touch only the first two lines of the host's cache, and memory
@@ -160,6 +161,7 @@ struct Block {
     uint64_t in_cluster_phase; /* arrived, and not released */
     uint64_t waiting_for_cluster;
     uint64_t waiting_for_registers;
+    uint64_t waiting_for_warpgroup;
     uint64_t waiting_for_grids;
     uint64_t polling;
     bool is_early; /* griddepcontrol.wait holds its warps */

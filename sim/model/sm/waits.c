@@ -18,6 +18,7 @@
 #include "sim/model/sm/effects.h"
 #include "sim/model/sm/fetch.h"
 #include "sim/model/sm/mbarrier.h"
+#include "sim/model/sm/warpgroup.h"
 
 #define WAITS(X)                                                                                             \
     X(issue_gap)        /* the stall count of the instruction just issued */                                 \
@@ -27,6 +28,7 @@
     X(fenced_stores)    /* to reach L2 */                                                                    \
     X(drain)            /* of an exited warp's memory operations */                                          \
     X(instruction)      /* to be fetched */                                                                  \
+    X(warpgroup)        /* until its other warps have issued the products that it is about to wait for */ \
     X(scoreboard)       /* or dependence counters: the results that the next instruction needs */            \
     X(constant_operand) /* to be in the constant cache */                                                    \
     X(mbarrier_phase)   /* for a try_wait that would fail */
@@ -129,6 +131,16 @@ static bool instruction_applies(Pair pair)
 static Wait instruction_wait(WaitingWarp it)
 {
     return (Wait){fetch_instruction(it.sm, it.warp, it.now), STALL_NO_INSTRUCTION, PARKED_ON_CODE};
+}
+
+static bool warpgroup_applies(Pair pair)
+{
+    return pair.next && pair.next->waited_ring == PRODUCT_RING;
+}
+
+static Wait warpgroup_wait(WaitingWarp it)
+{
+    return (Wait){warpgroup_holds_back(it.warp) ? NEVER : 0, STALL_GMMA, PARKED_ON_WARPGROUP};
 }
 
 static bool scoreboard_applies(Pair pair)

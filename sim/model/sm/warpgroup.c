@@ -12,10 +12,32 @@ static Ticks operand_time(const Sm *sm, const TimedInstr *instr)
 /* The four warps' reads of shared memory take turns, so together they can hold the product back. */
 static Ticks product_time(const Sm *sm, const TimedInstr *instr)
 {
-    enum { WARPGROUP_WARPS = 4 };
     return max_u64(
         max_u64(instr->interval, (Ticks)sm->config->tensor_warpgroup_least_cycles * TICKS_PER_CYCLE),
         WARPGROUP_WARPS * operand_time(sm, instr));
+}
+
+bool warpgroup_holds_back(Warp *warp)
+{
+    Block *block = warp->block;
+    for (uint64_t others = block->running & warpgroup_of(warp->index); others;) {
+        const Warp *other = block->warps[take_lowest_bit(&others)];
+        uint8_t closed = other ? other->open_groups[PRODUCT_RING] : 0;
+        if ((int8_t)(warp->open_groups[PRODUCT_RING] - closed) > warp->instr->groups_left) {
+            block->waiting_for_warpgroup |= bit(warp->index);
+            return true;
+        }
+    }
+    return false;
+}
+
+OUT_OF_LINE void warpgroup_wake_others(Sm *sm, const Warp *warp, Cycle now)
+{
+    Block *block = warp->block;
+    uint64_t waiting = block->waiting_for_warpgroup & warpgroup_of(warp->index);
+    block->waiting_for_warpgroup &= ~waiting;
+    while (waiting)
+        warp_wake(sm, block->warps[take_lowest_bit(&waiting)], PARKED_ON_WARPGROUP, now + 1, now);
 }
 
 void warpgroup_issue_product(Sm *sm, Warp *warp, Cycle now)
@@ -32,7 +54,10 @@ void warpgroup_issue_product(Sm *sm, Warp *warp, Cycle now)
                          .warp = warp,
                          .instr = warp->instr});
     dependences_hold_sources(warp, start + 1);
-    warp->open_groups[PRODUCT_RING] += warp->instr->sass->closes_group;
+    if (!warp->instr->sass->closes_group)
+        return;
+    warp->open_groups[PRODUCT_RING]++;
+    warpgroup_wake_others(sm, warp, now);
 }
 
 void warpgroup_start_product(Sm *sm, const Due *product, Cycle now)
