@@ -89,6 +89,9 @@ static bool is_timed(const ExecProgram *program, uint32_t index, KernelFacts fac
         sass->class == SASS_SLEEP || program->traits[index] & TRAIT_READS_CLOCK ||
         has_opcode(sass, "ACQBULK"))
         return true;
+    /* What follows a wait for wgmma may overwrite operands that the warpgroup's other warps read. */
+    if (sass->class == SASS_COUNTER_WAIT && sass->group == GROUP_OF_PRODUCTS)
+        return true;
     /* Its neighbours may use a block's shared memory until it has exited. */
     if (facts.has_cluster_work && has_opcode(sass, "EXIT"))
         return true;

@@ -15,7 +15,7 @@ static bool is_plain(const ExecInstr *in, const SassInstr *sass)
     case SASS_SPECIAL:
     case SASS_SHUFFLE:
     case SASS_CONSTANT_LOAD: return true;
-    case SASS_NOP: return position_among(sass->opcode->name, "NANOSLEEP|WARPGROUP") < 0;
+    case SASS_NOP: return strcmp(sass->opcode->name, "NANOSLEEP") != 0;
     default: return sass->class <= SASS_UNIFORM;
     }
 }
