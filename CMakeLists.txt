@@ -6,6 +6,7 @@ project(smsim VERSION ${version} DESCRIPTION "A cycle-approximate simulator of N
 include(GNUInstallDirs)
 
 option(SMSIM_WERROR "Treat compiler warnings as errors" OFF)
+option(SMSIM_WIDE_VECTORS "On x86-64, build the opcodes for AVX2 and AVX-512 too" ON)
 option(SMSIM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -86,7 +86,8 @@ fuzz: sanitized-programs
 # ThreadSanitizer needs a build of its own, and addresses that are not randomised.
 races:
 	@scripts/need-packages $(BUILD_PACKAGES)
-	@cmake -S . -B build-races --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS='-O1 -fsanitize=thread' $(CMAKE_FLAGS)
+	@cmake -S . -B build-races --log-level=WARNING -DCMAKE_BUILD_TYPE=None -DSMSIM_WIDE_VECTORS=OFF \
+	    -DCMAKE_C_FLAGS='-O1 -fsanitize=thread' $(CMAKE_FLAGS)
 	@cmake --build build-races -j $(JOBS) --target smsim
 	setarch -R tests/gpu/races build-races/smsim
 

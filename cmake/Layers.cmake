@@ -38,7 +38,9 @@ file(GLOB opcode_sources CONFIGURE_DEPENDS isa/exec/ops/*.c)
 # Without errno and floating-point traps to keep, the loops over lanes vectorise.
 set_source_files_properties(${opcode_sources} PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;-ftree-slp-vectorize")
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(SMSIM_WIDE_VECTORS AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(isa/exec/decoder.c PROPERTIES COMPILE_DEFINITIONS HAS_WIDE_VECTORS)
+
   # add_opcode_build(NAME FLAGS flag... SOURCES file...) builds the opcodes again for wider vectors.
   function(add_opcode_build name)
     cmake_parse_arguments(PARSE_ARGV 1 build "" "" "FLAGS;SOURCES")

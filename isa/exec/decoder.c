@@ -17,7 +17,7 @@
 
 HostVectors decoder_widest_vectors(void)
 {
-#ifdef __x86_64__
+#ifdef HAS_WIDE_VECTORS
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
         return VECTORS_AVX512;
@@ -31,7 +31,7 @@ HostVectors decoder_widest_vectors(void)
 static const OpcodeRow *const *tables_for_this_host(void)
 {
     static const OpcodeRow *const portable_tables[] = TABLES(PORTABLE, PORTABLE);
-#ifdef __x86_64__
+#ifdef HAS_WIDE_VECTORS
     static const OpcodeRow *const avx2_tables[] = TABLES(AVX2, AVX2);
     static const OpcodeRow *const avx512_tables[] = TABLES(AVX2, AVX512);
     HostVectors widest = getenv("SMSIM_PORTABLE") ? VECTORS_PORTABLE : decoder_widest_vectors();
