@@ -161,7 +161,7 @@ struct ExecWarp {
     uint32_t number; /* in its block */
     bool at_barrier;
     uint32_t barrier_result;
-    uint32_t cluster_phase; /* at which it last arrived */
+    uint32_t cluster_phase;  /* at which it last arrived */
     uint32_t product_groups; /* of wgmma, that it has closed */
     uint32_t awaited_product_groups;
     uint32_t yields;

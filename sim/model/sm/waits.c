@@ -28,7 +28,7 @@
     X(fenced_stores)    /* to reach L2 */                                                                    \
     X(drain)            /* of an exited warp's memory operations */                                          \
     X(instruction)      /* to be fetched */                                                                  \
-    X(warpgroup)        /* until its other warps have issued the products that it is about to wait for */ \
+    X(warpgroup)        /* until its other warps have issued the products that it is about to wait for */    \
     X(scoreboard)       /* or dependence counters: the results that the next instruction needs */            \
     X(constant_operand) /* to be in the constant cache */                                                    \
     X(mbarrier_phase)   /* for a try_wait that would fail */
