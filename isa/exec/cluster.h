@@ -11,14 +11,15 @@ struct ExecCluster {
     uint32_t phase;
 };
 
-/* The block of that rank, or NULL if there is none or it has ended. */
+/* The block of that rank, or NULL if there is none or it has ended. Without timing, a block lasts as long as
+ * its cluster: it may have run to its end while, on hardware, it would still be at work. */
 static inline ExecBlock *cluster_block(ExecBlock *own, uint64_t rank)
 {
     if (rank == own->rank)
         return own;
-    return own->cluster && rank < MAX_CLUSTER_BLOCKS && own->cluster->running >> rank & 1
-               ? own->cluster->blocks[rank]
-               : NULL;
+    if (!own->cluster || rank >= MAX_CLUSTER_BLOCKS)
+        return NULL;
+    return !own->is_timed || own->cluster->running >> rank & 1 ? own->cluster->blocks[rank] : NULL;
 }
 
 /* A cluster's blocks join in order of rank, before any of them runs. The first sets *open. */

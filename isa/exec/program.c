@@ -189,8 +189,10 @@ static void find_scope(ExecProgram *program)
         reads_clock |= program->traits[i] & TRAIT_READS_CLOCK;
         calls |= position_among(instr->opcode->name, "CALL|CAL|JCAL") >= 0;
         calls_by_address |= strstr(instr->text, "CALL.ABS") || is_opcode(instr, "JCAL");
-        stores_time |= program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_REACHES_OUTPUT;
-        time_steers |= program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_STEERS;
+        bool is_stored_time =
+            program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_REACHES_OUTPUT;
+        stores_time |= is_stored_time;
+        time_steers |= is_stored_time && program->traits[i] & TRAIT_STEERS;
         program->spans_grid = (goes_back && loop_polls_global(program, program->code[i].value, i)) ||
                               strstr(instr->text, "SR_VIRT");
     }

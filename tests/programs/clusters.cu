@@ -147,10 +147,32 @@ static void check_mbarriers()
     }
 }
 
+// No barrier keeps a block until its neighbour has written to it. Its long epilogue does, as in many GEMMs.
+__global__ void __cluster_dims__(2, 1, 1) outlast(unsigned *out, int rounds)
+{
+    __shared__ unsigned mailbox[threads];
+    cg::cluster_group cluster = cg::this_cluster();
+    cluster.sync();
+    cluster.map_shared_rank(mailbox, cluster.block_rank() ^ 1)[threadIdx.x] = 1;
+    unsigned value = 0;
+    for (int i = 0; i < rounds; i++)
+        value = value * value % 7 + 1;
+    out[blockIdx.x * threads + threadIdx.x] = value;
+}
+
+static void check_late_writes()
+{
+    unsigned *out = managed<unsigned>(2 * threads);
+    outlast<<<2, threads>>>(out, 100);
+    CUDA(cudaDeviceSynchronize());
+    CHECK(out[0] == 5 && out[2 * threads - 1] == 5); // 0, 1, 2, 5, 5, ...
+}
+
 int main()
 {
     check_numbering();
     check_shared_memory();
     check_mbarriers();
+    check_late_writes();
     return verdict();
 }
