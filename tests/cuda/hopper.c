@@ -43,9 +43,9 @@ Test(hopper, programs_check_their_own_results)
 }
 
 /* Luo et al. 2025: about 170 cycles more than a load from L2. */
-Test(hopper, a_tensor_copy_takes_longer_than_a_load_and_fills_the_sms_port)
+Test(public_figures, a_tensor_copy_takes_longer_than_a_load_and_fills_the_sms_port)
 {
-    skip_if_sanitized();
+    skip_unless_slow_tests_are_wanted();
     need_tools(90);
     const GpuConfig *config = &load_config("h100", "")->values;
     char *lines = output_of(MICRO("hopper_tma"), "gpu.sms=2");
@@ -57,9 +57,9 @@ Test(hopper, a_tensor_copy_takes_longer_than_a_load_and_fills_the_sms_port)
 }
 
 /* FlashGPU-Sim, on H200: 193 cycles and 19.9 bytes a cycle. */
-Test(hopper, another_blocks_shared_memory_is_further_and_narrower)
+Test(public_figures, another_blocks_shared_memory_is_further_and_narrower)
 {
-    skip_if_sanitized();
+    skip_unless_slow_tests_are_wanted();
     need_tools(90);
     char *lines = output_of(MICRO("hopper_clusters"), "gpu.gpcs=8");
     assert_between(figure(lines, "load_latency", 2), 193 * 0.95, 193 * 1.05, "latency");

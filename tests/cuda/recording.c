@@ -75,15 +75,10 @@ static void check_cubs_scan(const char *gpu)
                    1.05, gpu);
 }
 
-Test(recording, cubs_scan_replays_within_5_percent_on_a_slower_gpu)
-{
-    skip_if_sanitized();
-    check_cubs_scan("orin-nano-4gb");
-}
-
 Test(more_generations, cubs_scan_replays_within_5_percent)
 {
     skip_unless_slow_tests_are_wanted();
+    check_cubs_scan("orin-nano-4gb");
     check_cubs_scan("v100");
     check_cubs_scan("h100");
 }

@@ -35,7 +35,7 @@ SLOWLY_ON_GPU(sm_61, "gtx1080ti", check_generation)
 SLOWLY_ON_GPU(sm_70, "v100", check_generation)
 SLOWLY_ON_GPU(sm_75, "t4", check_generation)
 SLOWLY_ON_GPU(sm_80, "a100", check_generation)
-ON_GPU(instructions, sm_87, "orin-nano-4gb", check_generation)
+SLOWLY_ON_GPU(sm_87, "orin-nano-4gb", check_generation)
 SLOWLY_ON_GPU(sm_89, "rtx4090", check_generation)
 ON_GPU(instructions, sm_90, "h100", check_generation)
 
@@ -44,7 +44,6 @@ ON_GPU(instructions, sm_90, "h100", check_generation)
 Test(instructions, without_the_hosts_vector_extensions)
 {
     setenv("SMSIM_PORTABLE", "1", 1);
-    check_generation("orin-nano-4gb");
     check_generation("h100");
 }
 
@@ -53,8 +52,14 @@ Test(instructions, without_avx512)
     if (decoder_widest_vectors() < VECTORS_AVX512)
         cr_skip_test("this host has no AVX-512");
     setenv("SMSIM_NO_AVX512", "1", 1);
-    check_generation("orin-nano-4gb");
     check_generation("h100");
+}
+
+Test(more_generations, without_the_hosts_vector_extensions)
+{
+    skip_unless_slow_tests_are_wanted();
+    setenv("SMSIM_PORTABLE", "1", 1);
+    check_generation("orin-nano-4gb");
 }
 
 static void check_libraries(const char *gpu)

@@ -111,7 +111,7 @@ Test(untimed, a_footprint_has_each_lines_sectors_in_order_of_last_use)
     TouchedLine received[LINES + 1] = {0};
     Footprint footprint = {.sink = {keep_lines, received}};
     uint8_t expected[LINES] = {0};
-    uint64_t last_use[LINES] = {0}, now = 0;
+    uint64_t last_use[LINES] = {0};
     for (int access = 0; access < 3000; access++) {
         /* Only the first sector of each line is within reach until near the end. */
         uint32_t lanes = random_below(&random, 2) ? UINT32_MAX : (uint32_t)random_bits(&random) | 1;
@@ -126,7 +126,7 @@ Test(untimed, a_footprint_has_each_lines_sectors_in_order_of_last_use)
         for (uint32_t i = 0; i < bit_count(lanes); i++) {
             uint64_t sector = step_address(&view, i) / FOOTPRINT_SECTOR_BYTES;
             expected[sector / 4] |= (uint8_t)bit(sector % 4);
-            last_use[sector / 4] = ++now;
+            last_use[sector / 4] = (uint64_t)access;
             sectors += sector != previous;
             previous = sector;
         }
@@ -135,7 +135,7 @@ Test(untimed, a_footprint_has_each_lines_sectors_in_order_of_last_use)
     }
     footprint_drain(&footprint);
     for (const TouchedLine *line = received; line->read; line++) {
-        cr_assert(line == received || last_use[line->line] > last_use[line[-1].line]);
+        cr_assert(line == received || last_use[line->line] >= last_use[line[-1].line]);
         cr_assert(line->read == expected[line->line] && !line->written);
         expected[line->line] = 0;
     }

@@ -11,24 +11,37 @@ Test(memory, a_pointer_chase_sees_each_level_of_a_v100)
                    "DRAM");
 }
 
-Test(memory, streaming_gets_80_to_98_percent_of_the_rated_bandwidth)
+/* In gpu-benches, the best read is an A40's, at 680 of 696 GB/s. */
+static void check_streaming(const char *name)
 {
-    /* In gpu-benches, the best read is an A40's, at 680 of 696 GB/s. */
-    skip_if_sanitized();
-    static const char *const gpus[] = {"v100", "a100", "rtx3070", "orin-nano-4gb", "h100"};
     static const char *const kernels[] = {"LDG.E.128 R4, [R2] // stream\nFADD R0, R4, R0\n",
                                           "LDG.E.128 R4, [R2] // stream\nLDG.E.128 R8, [R12] // stream\nFADD "
                                           "R4, R4, R8\nSTG.E.128 [R14], R4 // stream\n"};
-    for (size_t i = 0; i < COUNT_OF(gpus) * COUNT_OF(kernels); i++) {
-        const GpuConfig *gpu = &load_config(gpus[i / 2], "")->values;
+    const GpuConfig *gpu = &load_config(name, "")->values;
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         /* Three L2s' worth, and what the same again adds: by then every dirty line pushes another out. */
         uint32_t blocks = gpu->gpu_sms * 3;
-        double repeat_bytes = (i % 2 ? 3.0 : 1.0) * blocks * 16 * 512;
+        double repeat_bytes = (i ? 3.0 : 1.0) * blocks * 16 * 512;
         uint32_t repeat = max_u32(16, (uint32_t)(1.5 * gpu->l2_size_kib * 1024 / repeat_bytes));
-        double cycles = cycles_per_repeat(kernels[i % 2], (Run){gpus[i / 2], "", 16, blocks, repeat});
+        double cycles = cycles_per_repeat(kernels[i], (Run){name, "", 16, blocks, repeat});
         assert_between(repeat_bytes / cycles * gpu->gpu_clock_mhz / 1000 / gpu->dram_bandwidth_gbs, 0.80,
-                       0.98, formatted("%s, kernel %zu", gpus[i / 2], i % 2));
+                       0.98, formatted("%s, kernel %zu", name, i));
     }
+}
+
+Test(memory, streaming_gets_80_to_98_percent_of_the_rated_bandwidth)
+{
+    skip_if_sanitized();
+    check_streaming("rtx3070");
+    check_streaming("orin-nano-4gb");
+}
+
+Test(more_generations, streaming_gets_80_to_98_percent_of_hbms_rated_bandwidth)
+{
+    skip_unless_slow_tests_are_wanted();
+    check_streaming("v100");
+    check_streaming("a100");
+    check_streaming("h100");
 }
 
 Test(memory, latency_grows_under_load)

@@ -81,16 +81,16 @@ static inline int8_t hash_of(uint64_t line)
     return (int8_t)((line * 0x9e3779b97f4a7c15ULL) >> 56 | 0x80);
 }
 
-static inline Set set_with_rows(const TagArray *array, uint32_t number, uint32_t rows)
+static inline Set set_with_rows(const TagArray *array, uint32_t set_number, uint32_t rows)
 {
-    uint32_t start = array->set_ends[number] - array->set_words;
+    uint32_t start = array->set_ends[set_number] - array->set_words;
     Row *hashes = (Row *)(array->words + start);
     return (Set){hashes, hashes + rows, rows, start + 2 * rows * ROW_WORDS};
 }
 
-static inline Set set_at(const TagArray *array, uint32_t number)
+static inline Set set_at(const TagArray *array, uint32_t set_number)
 {
-    return set_with_rows(array, number, array->rows);
+    return set_with_rows(array, set_number, array->rows);
 }
 
 static inline uint32_t position_of(const TagArray *array, Set set, uint32_t way)
@@ -138,11 +138,11 @@ static inline void make_newest(Set set, int8_t age)
 }
 
 /* Empty ways are the oldest, so they are filled first. */
-OUT_OF_LINE static void open_set(TagArray *array, uint32_t number)
+OUT_OF_LINE static void open_set(TagArray *array, uint32_t set_number)
 {
     static const Row ascending = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    array->set_ends[number] = array->used_words += array->set_words;
-    Set set = set_at(array, number);
+    array->set_ends[set_number] = array->used_words += array->set_words;
+    Set set = set_at(array, set_number);
     for (uint32_t row = 0; row < set.rows; row++) {
         Row ages = (int8_t)(array->ways - 1 - row * ROW_WAYS) - ascending;
         set.hashes[row] = (Row){0};
@@ -171,9 +171,9 @@ OUT_OF_LINE static void tell_policy(const TagArray *array, uint32_t position, bo
 }
 
 /* Returns the age of the way to evict. */
-OUT_OF_LINE static uint32_t ask_policy(const TagArray *array, uint32_t number)
+OUT_OF_LINE static uint32_t ask_policy(const TagArray *array, uint32_t set_number)
 {
-    Set set = set_at(array, number);
+    Set set = set_at(array, set_number);
     SmsimLine lines[MAX_WAYS];
     uint32_t positions[MAX_WAYS], last = array->ways - 1;
     for (uint32_t i = 0; i <= last; i++) {
@@ -198,9 +198,9 @@ OUT_OF_LINE void tags_set_rank(TagArray *array, uint32_t position, Eviction evic
                                                                                 : RANK_NORMAL;
 }
 
-static void limit_persisting(TagArray *array, uint32_t number, uint32_t most, uint8_t new_rank)
+static void limit_persisting(TagArray *array, uint32_t set_number, uint32_t most, uint8_t new_rank)
 {
-    Set set = set_at(array, number);
+    Set set = set_at(array, set_number);
     for (uint32_t age = 0, count = 0; age < array->ways; age++) {
         uint32_t way = way_of_age(set, age);
         uint8_t *rank = &array->ranks[tags_entry_number(array, position_of(array, set, way))];
@@ -227,9 +227,9 @@ void tags_limit_persisting(TagArray *array, uint32_t most)
 }
 
 /* Returns the age of the way to evict. */
-OUT_OF_LINE static uint32_t oldest_of_lowest_rank(const TagArray *array, uint32_t number)
+OUT_OF_LINE static uint32_t oldest_of_lowest_rank(const TagArray *array, uint32_t set_number)
 {
-    Set set = set_at(array, number);
+    Set set = set_at(array, set_number);
     uint32_t victim_age = 0, victim_rank = RANK_PERSISTING;
     for (uint32_t way = 0; way < array->ways; way++) {
         uint32_t rank = array->ranks[tags_entry_number(array, position_of(array, set, way))],
@@ -254,11 +254,11 @@ static IN_LINE uint32_t way_of_line(const TagArray *array, Set set, uint64_t lin
     return NO_WAY;
 }
 
-uint32_t tags_peek(const TagArray *array, uint32_t number, uint64_t line)
+uint32_t tags_peek(const TagArray *array, uint32_t set_number, uint64_t line)
 {
-    if (!array->set_ends[number])
+    if (!array->set_ends[set_number])
         return NO_POSITION;
-    Set set = set_at(array, number);
+    Set set = set_at(array, set_number);
     uint32_t way = way_of_line(array, set, line);
     return way == NO_WAY ? NO_POSITION : position_of(array, set, way);
 }
@@ -271,34 +271,34 @@ static IN_LINE uint32_t use_way(TagArray *array, Set set, uint32_t way, bool is_
     return position_of(array, set, way);
 }
 
-uint32_t tags_find(TagArray *array, uint32_t number, uint64_t line)
+uint32_t tags_find(TagArray *array, uint32_t set_number, uint64_t line)
 {
-    if (!array->set_ends[number])
+    if (!array->set_ends[set_number])
         return NO_POSITION;
-    Set set = set_at(array, number);
+    Set set = set_at(array, set_number);
     uint32_t way = way_of_line(array, set, line);
     return way == NO_WAY ? NO_POSITION : use_way(array, set, way, false);
 }
 
-static uint32_t age_to_evict(const TagArray *array, uint32_t number, Set set)
+static uint32_t age_to_evict(const TagArray *array, uint32_t set_number, Set set)
 {
     uint32_t oldest = array->ways - 1;
     if (!*byte_of(set.hashes, way_of_age(set, oldest)))
         return oldest;
-    return array->policy  ? ask_policy(array, number)
-           : array->ranks ? oldest_of_lowest_rank(array, number)
+    return array->policy  ? ask_policy(array, set_number)
+           : array->ranks ? oldest_of_lowest_rank(array, set_number)
                           : oldest;
 }
 
-static IN_LINE TagLookup find_or_add(TagArray *array, uint32_t number, uint64_t line, bool is_plain)
+static IN_LINE TagLookup find_or_add(TagArray *array, uint32_t set_number, uint64_t line, bool is_plain)
 {
-    if (RARELY(!array->set_ends[number]))
-        open_set(array, number);
-    Set set = set_with_rows(array, number, is_plain ? 1 : array->rows);
+    if (RARELY(!array->set_ends[set_number]))
+        open_set(array, set_number);
+    Set set = set_with_rows(array, set_number, is_plain ? 1 : array->rows);
     uint32_t way = way_of_line(array, set, line);
     if (way != NO_WAY)
         return (TagLookup){.position = use_way(array, set, way, is_plain), .hit = true};
-    uint32_t age = is_plain ? array->ways - 1 : age_to_evict(array, number, set);
+    uint32_t age = is_plain ? array->ways - 1 : age_to_evict(array, set_number, set);
     way = way_of_age(set, age);
     uint32_t position = position_of(array, set, way);
     bool evicts = *byte_of(set.hashes, way) != 0;
@@ -319,15 +319,15 @@ OUT_OF_LINE static TagLookup find_or_add_in_any_array(TagArray *array, uint32_t 
     return find_or_add(array, set, line, false);
 }
 
-TagLookup tags_find_or_add(TagArray *array, uint32_t set, uint64_t line)
+TagLookup tags_find_or_add(TagArray *array, uint32_t set_number, uint64_t line)
 {
-    return RARELY(!array->is_plain) ? find_or_add_in_any_array(array, set, line)
-                                    : find_or_add(array, set, line, true);
+    return RARELY(!array->is_plain) ? find_or_add_in_any_array(array, set_number, line)
+                                    : find_or_add(array, set_number, line, true);
 }
 
-void tags_make_oldest(TagArray *array, uint32_t number, uint32_t position)
+void tags_make_oldest(TagArray *array, uint32_t set_number, uint32_t position)
 {
-    Set set = set_at(array, number);
+    Set set = set_at(array, set_number);
     int8_t *moved = byte_of(set.ages, (position - set.first_position) / array->entry_words), oldest = *moved;
     for (uint32_t way = 0; way < array->ways; way++) {
         if (*byte_of(set.hashes, way) && *byte_of(set.ages, way) > *moved) {
@@ -341,12 +341,12 @@ void tags_make_oldest(TagArray *array, uint32_t number, uint32_t position)
 void tags_for_each(const TagArray *array,
                    void (*visit)(void *context, uint32_t set, uint64_t line, const void *data), void *context)
 {
-    for (uint32_t number = 0; array->used_words && number < array->sets.value; number++) {
-        for (uint32_t age = array->ways; array->set_ends[number] && age-- > 0;) {
-            Set set = set_at(array, number);
+    for (uint32_t set_number = 0; array->used_words && set_number < array->sets.value; set_number++) {
+        for (uint32_t age = array->ways; array->set_ends[set_number] && age-- > 0;) {
+            Set set = set_at(array, set_number);
             uint32_t way = way_of_age(set, age), position = position_of(array, set, way);
             if (*byte_of(set.hashes, way))
-                visit(context, number, array->words[position], tags_data(array, position));
+                visit(context, set_number, array->words[position], tags_data(array, position));
         }
     }
 }

@@ -86,14 +86,14 @@ void tags_clear(TagArray *array);
 /* Clears, and uses only this much of the initial capacity. */
 void tags_resize(TagArray *array, uint32_t lines);
 
-/* Both count as a use. `set` is the line's. */
-uint32_t tags_find(TagArray *array, uint32_t set, uint64_t line);
-TagLookup tags_find_or_add(TagArray *array, uint32_t set, uint64_t line);
+/* Both count as a use. `set_number` is the line's. */
+uint32_t tags_find(TagArray *array, uint32_t set_number, uint64_t line);
+TagLookup tags_find_or_add(TagArray *array, uint32_t set_number, uint64_t line);
 
 /* As tags_find, but it does not count as a use. */
-uint32_t tags_peek(const TagArray *array, uint32_t set, uint64_t line);
+uint32_t tags_peek(const TagArray *array, uint32_t set_number, uint64_t line);
 /* Makes a line the least recently used of its set. Empty ways are still filled first. */
-void tags_make_oldest(TagArray *array, uint32_t set, uint32_t position);
+void tags_make_oldest(TagArray *array, uint32_t set_number, uint32_t position);
 
 /* Visits every line, and within a set the least recently used first. The array may be all zeros. */
 void tags_for_each(const TagArray *array,

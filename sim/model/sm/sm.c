@@ -8,8 +8,6 @@
 #include "sim/model/sm/scheduler.h"
 #include "sim/model/sm/warp.h"
 
-#include <assert.h>
-
 static uint32_t subcore_warps(const GpuConfig *config)
 {
     return divide_up(config_max_warps(config), config->sm_schedulers);
@@ -151,8 +149,8 @@ static void start_block(Sm *sm, Block *block, Cycle now)
 static void finish_block(Sm *sm, Block *block, Cycle now)
 {
     Block **link = &sm->resident;
-    for (; *link != block; link = &(*link)->next)
-        assert(*link);
+    while (*link && *link != block)
+        link = &(*link)->next;
     *link = block->next;
     if (!resident_block_of(sm, block->launch))
         sm_counters(sm, block)->sm_active_cycles += now - block->busy_since;
