@@ -97,7 +97,9 @@ static uint8_t *locate_row(ExecWarp *warp, const ExecInstr *in, const Box *box, 
     if (!bytes)
         return NULL;
     for (const Axis *axis = box->axes + 1; axis < box->axes + in->other_value; axis++) {
-        uint32_t index = row < axis->count ? row : row % max_u32(axis->count, 1);
+        if (!axis->count)
+            return NULL;
+        uint32_t index = row < axis->count ? row : row % axis->count;
         if (index < axis->first || index >= axis->end)
             return NULL;
         address += index * axis->stride;

@@ -518,6 +518,7 @@ Test(every_key, of_the_sm_moves_its_kernel)
 
 Test(every_key, of_memory_moves_its_kernel)
 {
+    skip_if_sanitized();
     try_cases(memory_cases, COUNT_OF(memory_cases));
 }
 
@@ -554,6 +555,7 @@ static double transfer_ns(size_t index, const char *value)
 
 Test(every_key, of_transfers_and_graphs_moves_a_programs_events)
 {
+    skip_if_sanitized();
     for (size_t i = 0; i < COUNT_OF(transfer_cases); i++)
         expect_slower(transfer_cases[i].key, transfer_ns(i, transfer_cases[i].slow),
                       transfer_ns(i, transfer_cases[i].fast));

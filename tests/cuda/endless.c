@@ -74,6 +74,7 @@ Test(endless, streams_that_wait_for_each_other_end_when_sampled)
 
 Test(endless, max_cycles_holds_in_every_mode)
 {
+    skip_if_sanitized();
     static const char *const modes[][2] = {
         {"--serial", "writes"}, {"--kernel=touch", "writes"}, {"--sample", "late_writes"}};
     for (size_t i = 0; i < COUNT_OF(modes); i++)

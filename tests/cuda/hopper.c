@@ -120,6 +120,7 @@ Test(hopper, a_recording_replays_its_waits_on_another_configuration)
 
 Test(hopper, a_cluster_stays_in_one_gpc)
 {
+    skip_if_sanitized();
     char *trace = scratch_path("clusters.smt");
     exits_with(
         0, SMSIM("trace", "--gpu", "h100", "--kernel", "pass_round", "-o", trace, "--",

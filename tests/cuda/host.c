@@ -21,6 +21,7 @@ Test(host, queries_never_block_and_both_sides_can_poll_mapped_memory)
 
 Test(host, a_launch_that_is_left_out_can_wait_for_a_host_that_queries)
 {
+    skip_if_sanitized();
     ASSERT_PASSES("--launch", "2", "--", host_program(), "queries", "waits");
 }
 

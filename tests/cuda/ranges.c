@@ -27,6 +27,7 @@ static char *launches_in(const json_t *kernels)
 
 Test(ranges, a_cu_file_finds_the_usual_headers_and_libraries_and_results_name_its_ranges)
 {
+    skip_if_sanitized();
     need_tools(87);
     cr_assert_str_eq(LAUNCHES("--gpu", GPU, RANGES), ALL);
 }

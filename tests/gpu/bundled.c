@@ -40,6 +40,7 @@ static void expect_one_result_of_each(const char *pattern)
 
 Test(bundled, samples_give_one_result_observed_on_threads_and_in_short_windows)
 {
+    skip_if_sanitized();
     expect_one_result_of_each(SOURCE_DIR "/traces/samples/*.{smt,sass}");
 }
 

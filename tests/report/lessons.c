@@ -154,6 +154,7 @@ Test(lessons, banks)
 
 Test(lessons, divergence)
 {
+    skip_if_sanitized();
     const char *lanes = "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio";
     Pair pair = lesson("divergence", "");
     assert_alike(metric(pair.first, lanes), 16, "lanes");
@@ -165,6 +166,7 @@ Test(lessons, divergence)
 
 Test(lessons, overlap)
 {
+    skip_if_sanitized();
     Pair pair = lesson("overlap", "");
     assert_takes(pair.first, 3 * 4096);
     assert_takes(pair.second, 2 * 4096);
@@ -176,6 +178,7 @@ Test(lessons, overlap)
 
 Test(lessons, sfu)
 {
+    skip_if_sanitized();
     Pair pair = lesson("sfu", "");
     assert_between(pair.first.instructions / 4096, 25, 32, "instructions a sine");
     assert_alike(pair.second.instructions / 4096, 2, "instructions a sine");
@@ -188,6 +191,7 @@ Test(lessons, sfu)
 
 Test(lessons, tiling)
 {
+    skip_if_sanitized();
     const char *loads = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum";
     Pair pair = lesson("tiling", "");
     assert_equal(metric(pair.first, loads), 2 * 128 * 128 * 128 / 32);

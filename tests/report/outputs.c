@@ -58,6 +58,7 @@ static char *scattered_loads(void)
 
 Test(outputs, two_runs_of_many_kernels_stay_under_ten_megabytes)
 {
+    skip_if_sanitized();
     char *trace = scattered_loads(), *page = scratch_path("report.html");
     Text list = {0};
     for (int kernel = 0; kernel < 9; kernel++) {

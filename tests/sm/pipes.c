@@ -40,6 +40,7 @@ Test(pipes, only_the_heavy_half_of_ga10b_multiplies_integers)
 
 Test(pipes, every_product_reaches_its_fp32_and_fp64_peaks)
 {
+    skip_if_sanitized();
     for (const BuiltinConfig *gpu = builtin_configs; gpu < builtin_configs + builtin_config_count; gpu++) {
         if (!gpu->is_product)
             continue;

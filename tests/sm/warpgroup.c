@@ -33,6 +33,6 @@ Test(warpgroup, a_wait_lasts_until_all_four_warps_have_issued_the_products_that_
     /* The fourth warp starts 3,000 cycles after the first, and the fifth is of another warpgroup. The first
      * also has to fetch the code, which takes under 1,000 cycles. */
     Run run = {"h100", "block.warp_launch_cycles=1000", .warps = 5};
-    assert_between(issue_distance(listing, run, 0, 1), 2000, 3000, "the wait for the group");
+    assert_between((double)issue_distance(listing, run, 0, 1), 2000, 3000, "the wait for the group");
     cr_assert_leq(issue_distance(replaced(listing, "0x0", "0x1"), run, 0, 1), 8);
 }

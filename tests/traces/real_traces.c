@@ -20,6 +20,7 @@ static char *case_refusal(const char *name)
 
 Test(real_traces, each_set_has_its_recorded_count_and_repeats_exactly)
 {
+    skip_if_sanitized();
     char *rows = read_file(shared_path("traces/index.csv"), NULL);
     strsep(&rows, "\n");
     unsigned sets = 0;

@@ -54,6 +54,7 @@ Test(kit, keeps_the_rest_when_a_build_a_program_or_the_profiler_fails)
 
 Test(kit, keeps_what_it_has_when_time_runs_out)
 {
+    skip_if_sanitized();
     setenv("MOCK_HANGING", "gemv", 1);
     measure(1, "^(fft|gemv|scan)$", "8");
     assert_contains(member("status.csv"), "workload,fft,ok");

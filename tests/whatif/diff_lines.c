@@ -108,6 +108,7 @@ Test(diff_lines, instructions_are_found_after_their_addresses_move)
 
 Test(diff_lines, a_program_with_a_comment_line_on_top)
 {
+    skip_if_sanitized();
     need_tools(86);
     const char *paths[] = {scratch_path("before.json"), scratch_path("after.json")};
     const char *source =

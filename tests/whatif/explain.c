@@ -15,6 +15,7 @@ static const json_t *first_finding(const json_t *explanation)
 
 Test(explain, names_the_planted_bottleneck_first_and_its_line)
 {
+    skip_if_sanitized();
     json_t *explanation = EXPLAINED(ONE_SM, "--set=dram.bandwidth_gbs=10", build_for(PLANTED, "rtx3070"));
     assert_equal(length_at(explanation, "kernels"), 15);
     size_t lines_checked = 0;

@@ -67,6 +67,6 @@ bool native_decode_step(NativeWarp *warp, uint64_t *step);
 /* Makes the warp's stream go round its waiting loops for as long as it must. */
 void native_replay_waits(NativeWarp *warp, Map *shared_signals);
 /* For KernelReader.commit. */
-void native_commit_progress(KernelReader *reader);
+void native_commit_progress(KernelReader *base);
 
 #endif
