@@ -37,8 +37,9 @@ baseline_smsim() {
     echo "${SMSIM_BASELINE:-$folder/build/smsim}"
 }
 
+# Where the heap lies decides how much of it gets huge pages, so its address is fixed.
 peak_kib() {
-    /usr/bin/time -f %M -o "$work/peak" "$@" >/dev/null 2>&1
+    setarch -R /usr/bin/time -f %M -o "$work/peak" "$@" >/dev/null 2>&1
     cat "$work/peak"
 }
 

@@ -129,6 +129,11 @@ static void decode_cache_hints(SassMemory *memory, const char *mnemonic)
                                                                          : 0;
 }
 
+static uint8_t float_bytes(const char *mnemonic)
+{
+    return strstr(mnemonic, ".F64") ? 8 : strstr(mnemonic, ".F32") ? 4 : strstr(mnemonic, "F16") ? 2 : 0;
+}
+
 static SassMemory decode_access(const SassOpcode *opcode, const char *mnemonic)
 {
     /* On Volta and Turing a plain load is ".SYS" too; only ".STRONG" makes the scope count. */
@@ -143,6 +148,8 @@ static SassMemory decode_access(const SassOpcode *opcode, const char *mnemonic)
                        sass_has_modifier(mnemonic, "BYPASS") || sass_has_modifier(mnemonic, "MMIO"),
         .read_only = sass_has_modifier(mnemonic, "CONSTANT") || sass_has_modifier(mnemonic, "CI") ||
                      sass_has_modifier(mnemonic, "T") || sass_has_modifier(mnemonic, "P"),
+        .float_bytes = float_bytes(mnemonic),
+        .counts_lanes = sass_has_modifier(mnemonic, "POPC"),
     };
     decode_cache_hints(&memory, mnemonic);
     if (opcode->flags & SASS_MATRIX_ROWS) {
@@ -321,6 +328,9 @@ static void finish_mma(SassInstr *instr, const char *mnemonic)
 void sass_instr_finish(SassInstr *instr, const char *mnemonic)
 {
     instr->syncs = instr->opcode->first_sm < SASS_MAXWELL && ends_with(mnemonic, ".S");
+    instr->gives_upper_half = instr->class == SASS_IMAD &&
+                              (sass_has_modifier(mnemonic, "WIDE") || sass_has_modifier(mnemonic, "HI")) &&
+                              strncmp(mnemonic, "IDP", 3) != 0;
     finish_asynchronous(instr, mnemonic);
     if (instr->class == SASS_CACHE_CONTROL && finish_line_control(instr, mnemonic))
         return;

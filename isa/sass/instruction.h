@@ -59,7 +59,9 @@ typedef struct {
     bool bypasses_l1;
     bool read_only;
     bool is_surface;
-    bool whole_gpu; /* a fence's scope */
+    uint8_t float_bytes; /* of an atomic's numbers; 0 for integers */
+    bool counts_lanes;   /* ATOMS.POPC.INC: the lanes on one word are one update */
+    bool whole_gpu;      /* a fence's scope */
     bool invalidates_l1;
 } SassMemory;
 
@@ -100,7 +102,8 @@ typedef struct {
     uint8_t source_count;
     uint16_t guard; /* SASS_PT if none */
 
-    bool syncs; /* Fermi's and Kepler's .S: it ends by waiting for the other lanes */
+    bool syncs;            /* Fermi's and Kepler's .S: it ends by waiting for the other lanes */
+    bool gives_upper_half; /* of a 64-bit product: IMAD.WIDE and IMAD.HI */
     bool has_constant;
     uint32_t constant_address; /* bank << 16 | offset */
     SassControl control;

@@ -58,6 +58,7 @@ enum {
     SASS_PAIR_RESULT = 1 << 11,      /* it writes two registers unless marked ".32" */
     SASS_COUNTS_BITS = 1 << 12,
     SASS_IN_SURFACE = 1 << 13, /* its address is coordinates, and it goes through the texture unit */
+    SASS_RECONVERGES = 1 << 14,
 };
 
 typedef struct {

@@ -222,7 +222,7 @@ const Option cli_options[] = {
      "end the program, with status ok, once K launches that were taken are done"},
     {"--sample", NULL, CLI_REPLAYS | CLI_VALIDATE, read_flag, AT(options.sample),
      "estimate large grids and repeated launches from a part of them"},
-    {"--timing-only", NULL, CLI_REPLAYS | CLI_VALIDATE, read_flag, AT(options.timing_only),
+    {"--timing-only", NULL, CLI_READS, read_flag, AT(options.timing_only),
      "--sample, and do not execute the rest: quicker, but a program's results are wrong"},
     {"--cache", "cold|warm", CLI_REPLAYS | CLI_VALIDATE, read_cache, WHOLE_ARGUMENTS,
      "cold flushes before each kernel (default: warm, or as the profiler does)"},

@@ -6,6 +6,7 @@
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/metrics.h"
 #include "sim/model/stats/plugin_json.h"
+#include "sim/report/evidence.h"
 #include "sim/report/line_checksums.h"
 
 #include <inttypes.h>
@@ -16,6 +17,16 @@ enum { SCHEMA = 1 };
 static void set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, json_string(text));
+}
+
+static json_t *accuracy_json(const Config *config)
+{
+    const Evidence *found = evidence_for(config);
+    if (!found)
+        return json_null();
+    return json_pack("{ss sb sf si ss}", "gpu", found->gpu, "is_relative", !evidence_is_own(found, config),
+                     "mean_error_percent", found->mean_error_percent, "programs", (int)found->programs,
+                     "suite", found->suite);
 }
 
 static void set_number(json_t *object, const char *key, double number)
@@ -207,6 +218,7 @@ json_t *result_json_of_run(const SmsimResult *result)
         json_set_count(document, "stopped_after", result->stopped_after);
     set_text(document, "gpu", result->config.name);
     json_object_set_new(document, "settings", settings_json(&result->config));
+    json_object_set_new(document, "accuracy", accuracy_json(&result->config));
     if (result->config.values.plugins.count)
         json_object_set_new(document, "plugins", plugins_json(&result->config.values.plugins));
     set_text(document, "cache", result->cold_cache ? "cold" : "warm");

@@ -4,6 +4,7 @@
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/kernel_groups.h"
 #include "sim/model/stats/metrics.h"
+#include "sim/report/evidence.h"
 #include "sim/report/plugin_text.h"
 
 #include <math.h>
@@ -109,6 +110,18 @@ static void append_time(Text *text, const SmsimResult *result, const KernelResul
                 "Instructions", grouped(sample->counters->warp_instructions).text,
                 metric_value(sample, "smsp__thread_inst_executed_pred_on_per_inst_executed.ratio"),
                 metric_value(sample, "sm__inst_executed.avg.per_cycle_active"));
+}
+
+static void append_evidence(Text *text, const Config *config)
+{
+    const Evidence *found = evidence_for(config);
+    text_append(text, LABEL, "Accuracy");
+    if (found)
+        text_append(text, "%s%s was %.1f%% from hardware on average, over %u %s programs\n",
+                    evidence_is_own(found, config) ? "the built-in " : "its relative ", found->gpu,
+                    found->mean_error_percent, found->programs, found->suite);
+    else
+        text_append(text, "unknown: there is no measured error for this generation\n");
 }
 
 static void append_occupancy(Text *text, const SmsimResult *result, const KernelResult *kernel,
@@ -318,6 +331,7 @@ char *smsim_result_summary(const SmsimResult *result)
     append_pipes(&text, &sample);
     append_memory(&text, &sample);
     append_host_memory(&text, &counters);
+    append_evidence(&text, &result->config);
     plugins_append_summary(&text, &sample.config->plugins, &counters);
     append_stalls(&text, &counters);
     append_details(&text, result, groups, count);

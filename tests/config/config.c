@@ -29,9 +29,17 @@ Test(config, peaks_are_those_of_the_data_sheets)
         const char *gpu;
         double fp32_tflops;
         double fp64_tflops;
-    } sheets[] = {{"v100", 15.7, 7.8},          {"a100", 19.5, 9.7},     {"h100", 66.9, 33.5},
-                  {"t4", 8.1, 8.1 / 32},        {"rtx4090", 82.6, 1.29}, {"rtx3070", 20.3, 20.3 / 64},
-                  {"orin-nano-4gb", 0.64, 0.01}};
+    } sheets[] = {{"v100", 15.7, 7.8},
+                  {"a100", 19.5, 9.7},
+                  {"h100", 66.9, 33.5},
+                  {"t4", 8.1, 8.1 / 32},
+                  {"rtx4090", 82.6, 1.29},
+                  {"rtx3070", 20.3, 20.3 / 64},
+                  {"orin-nano-4gb", 0.64, 0.01},
+                  {"l4", 30.3, 30.3 / 64},
+                  {"rtx4060", 15.1, 15.1 / 64},
+                  {"rtx-a4000", 19.2, 19.2 / 64},
+                  {"rtx2080-super", 11.15, 11.15 / 32}};
     for (size_t i = 0; i < COUNT_OF(sheets); i++) {
         const GpuConfig *gpu = &load_config(sheets[i].gpu, "")->values;
         assert_between(config_peak_tflops(gpu, gpu->sm_fp32_lanes) / sheets[i].fp32_tflops, 0.99, 1.01,

@@ -81,7 +81,9 @@ typedef struct {
         .make = function                                                                                     \
     }
 
-#define WIDE_PORTS "interconnect.sm_read_bytes_per_cycle=512 interconnect.sm_write_bytes_per_cycle=512 "
+#define WIDE_PORTS                                                                                           \
+    "interconnect.sm_read_bytes_per_cycle=512 interconnect.sm_write_bytes_per_cycle=512 "                    \
+    "interconnect.sm_header_cycles=0 "
 #define EIGHT_SMS "gpu.sms=8 "
 #define TWO_PARTITIONS EIGHT_SMS "l2.partitions=2 "
 #define SMALL_L2 EIGHT_SMS "l2.size_kib=64 "
@@ -213,6 +215,8 @@ static const KeyCase sm_cases[] = {
     {"sm.shift_rate", "0.5", "1", RATE("SHF.L.U32", "R0, R1, RZ")},
     {"sm.imad_pipe", "xu", "fma", IMADS},
     {"sm.imad_rate", "0.5", "1", IMADS},
+    {"sm.wide_imad_rate", "0.5", "1", RATE("IMAD.WIDE", "R0, R1, RZ")},
+    {"sm.fp64_rate", "0.5", "1", DFMAS},
     {"sm.fp16_lanes", "32", "64", HFMAS},
     {"sm.fp16_pipe", "fma", "own", MANY(FOUR("HFMA2", "R0, R1, RZ") FOUR("IMAD", "R0, R1, RZ"))},
     {"sm.fp64_lanes", "2", "4", DFMAS},
@@ -236,6 +240,7 @@ static const KeyCase sm_cases[] = {
     {"latency.shuffle_cycles", "44", "22", CHAIN("SHFL.BFLY PT, R0, R0, 0x1, 0x1f\n")},
     {"latency.branch_cycles", "40", "20", CHAIN("BRA 0x0\n")},
     {"latency.taken_branch_cycles", "40", "20", CHAIN("NOP\nBRA 0x0\n")},
+    {"latency.reconvergence_cycles", "40", "20", CHAIN("BSYNC B0\nNOP\n")},
     {"latency.barrier_cycles", "44", "22", MANY("BAR.SYNC 0x0\n")},
     {"latency.block_fence_cycles", "44", "22", CHAIN("MEMBAR.SC.CTA\n")},
     {"latency.drain_cycles", "90", "45", MADE(drains), "sm.dependences=control-bits"},
@@ -309,6 +314,16 @@ static const KeyCase memory_cases[] = {
     {"l1.request_cycles", "8", "0", HITS(4)},
     {"l1.banked", "true", "false", HITS(128)},
     {"l1.tags_per_pass", "1", "4", HITS(132)},
+    {"l1.store_merge_cycles", "0", "100", GRID("STG.E [R0.64], R4 // stride=12\n")},
+    {"l1.local_write_back", "false", "true", GRID("STL [R1], R4 // stride=0\n")},
+    {"interconnect.sm_header_cycles", "8", "2", L2_WRITES},
+    {"interconnect.partition_write_bytes_per_cycle", "32", "512", L2_WRITES, TWO_PARTITIONS},
+    {"l2.dirty_fraction", "0.1", "1", WRITES, SLOW_CHANNEL "l2.size_kib=1024"},
+    {"l2.fp64_atomic_cycles", "16", "4", GRID("RED.E.ADD.F64.RN [R0.64], R4\n")},
+    {"l2.float_atomic_repeat_cycles", "6", "3", GRID("RED.E.ADD.F32.FTZ.RN [R0.64], R4 // stride=0\n")},
+    {"dram.ecc_traffic_fraction", "0.5", "0", READS, ONE_CHANNEL},
+    {"profiler.replays", "false", "true", {"LDG.E R0, [R0.64] // stream\n", 1, 4}, "tlb.miss_ns=500"},
+    {"profiler.dirty_kib", "1024", "0", READS, SLOW_CHANNEL "l2.size_kib=512"},
     {"l1.max_pending_requests", "16", "256", READS},
     {"interconnect.sm_read_bytes_per_cycle", "32", "64", L2_READS},
     {"interconnect.sm_write_bytes_per_cycle", "32", "64", L2_WRITES},
@@ -496,7 +511,8 @@ static double cycles_with(const KeyCase *probe, const char *input, const char *v
     const char *set = formatted(PLAIN " sm.dependences=scoreboard %s %s=%s", probe->also ? probe->also : "",
                                 probe->key, value);
     return (double)smsim_result_cycles(
-        simulate(input, (Run){"rtx3070", set, kernel->warps, kernel->blocks, kernel->repeat}));
+        simulate(input, (Run){"rtx3070", set, kernel->warps, kernel->blocks, kernel->repeat,
+                              .options.cold_cache = starts_with(probe->key, "profiler.")}));
 }
 
 static void try_cases(const KeyCase *cases, size_t count)

@@ -65,6 +65,18 @@ Test(ranges, stop_after_ends_a_program_that_would_not_and_keeps_its_output)
     assert_equal(json_array_size(json_object_get(result, "kernels")), 9);
 }
 
+Test(ranges, a_recording_that_is_only_for_timing_skips_the_repeats_and_says_so)
+{
+    char *trace = scratch_path("first.smt");
+    const char *warning = "the program's own results are wrong";
+    assert_contains(
+        exits_with(0, SMSIM("trace", "--timing-only", "--first", "1", "-o", trace, "--", program())).err,
+        warning);
+    cr_assert_str_eq(LAUNCHES(trace), "first:|second:epoch > schritt ä一");
+    cr_assert_null(
+        strstr(exits_with(0, SMSIM("trace", "--first", "1", "-o", trace, "--", program())).err, warning));
+}
+
 #define CHOICE "--launch", "2..", "--first", "1", "--stop-after", "2"
 #define FOR_EVER "--", program(), "for ever"
 

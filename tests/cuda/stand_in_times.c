@@ -154,9 +154,6 @@ Test(cublas_figures, sampling_is_near_the_whole_simulation)
 }
 
 /* The data sheet's RTX 2080 Super: a TU104, as in the T4, with a GeForce's memory. */
-#define RTX_2080_SUPER                                                                                       \
-    "gpu.sms=48 gpu.clock_mhz=1815 dram.bandwidth_gbs=496 dram.bus_bits=256 dram.channels=16 "               \
-    "l2.size_kib=4096 l2.slices=32 l2.bytes_per_cycle=800"
 
 Test(cublas_figures, large_products_are_within_a_fifth_of_published_times_on_three_generations)
 {
@@ -167,10 +164,9 @@ Test(cublas_figures, large_products_are_within_a_fifth_of_published_times_on_thr
         double tflops;
         bool is_cold; /* each call had other operands */
     } published[] = {
-        {"rtx2080ti", RTX_2080_SUPER, MATH_FP32, 2048,
-         9.136}, /* yzhaiustc/Optimizing-SGEMM..., data/res_0.txt */
-        {"rtx2080ti", RTX_2080_SUPER, MATH_FP32, 4096, 10.595},
-        {"rtx2080ti", RTX_2080_SUPER, MATH_FP32, 6144, 10.717},
+        {"rtx2080-super", "", MATH_FP32, 2048, 9.136}, /* yzhaiustc/Optimizing-SGEMM..., data/res_0.txt */
+        {"rtx2080-super", "", MATH_FP32, 4096, 10.595},
+        {"rtx2080-super", "", MATH_FP32, 6144, 10.717},
         {"a100", "", MATH_BF16, 2048, 155.31, true}, /* gau-nernst/learn-cuda, 02b_matmul_sm80 */
         {"a100", "", MATH_BF16, 4096, 246.29, true},
         {"a100", "", MATH_BF16, 8192, 261.82, true},

@@ -7,11 +7,12 @@
 #define PAPER_L2                                                                                             \
     "gpu.clock_mhz=1000 l2.max_clock_mhz=1000 l2.slices=1 l2.size_kib=1 l2.ways=8 l2.bytes_per_cycle=32 "    \
     "l2.slice_bytes_per_cycle=32 l2.store_header_cycles=1 l2.atomic_cycles=2 l2.fetch_bytes=32 "             \
-    "l2.miss_entries=2 "
+    "l2.miss_entries=2 l2.dirty_fraction=1 "
 /* Lines 0 to 31 share a home, and the link takes 50 cycles and moves a sector in two. */
 #define TWO_PARTITIONS                                                                                       \
     "l2.partitions=2 l2.slices=2 l2.size_kib=2 l2.bytes_per_cycle=64 l2.coherent_copies=false "              \
-    "interconnect.partition_latency_cycles=50 interconnect.partition_bytes_per_cycle=16"
+    "interconnect.partition_latency_cycles=50 interconnect.partition_bytes_per_cycle=16 "                    \
+    "interconnect.partition_write_bytes_per_cycle=16"
 
 enum { MOST = 32 };
 
@@ -118,6 +119,54 @@ Test(l2, hits_are_answered_at_once_and_share_the_port)
     /* The store took two cycles. Three updates of one address take six, and are answered at their end. */
     assert_equal(send(bench, (Request){.access = {1, {15}, 1, 3}, .kind = ACCESS_ATOMIC}, false, 12), 24);
     assert_equal(bench->fetch_count, 0);
+}
+
+Test(l2, floating_point_atomics_wait_for_each_sum_and_fp64_has_its_own_rate)
+{
+    Bench *bench = bench_with("l2.float_atomic_repeat_cycles=3 l2.fp64_atomic_cycles=5");
+    warm(bench, 1);
+    Request atomic = {.access = {1, {15}, 1, 32}, .kind = ACCESS_ATOMIC, .is_float = true};
+    assert_equal(send(bench, atomic, false, 100), 100 + 32 * 3);
+    atomic.access = (LineAccess){1, {255, 255}, 3, 1};
+    assert_equal(send(bench, atomic, false, 200), 200 + 2 * 2);
+    atomic.is_fp64 = true;
+    assert_equal(send(bench, atomic, false, 300), 300 + 2 * 5);
+}
+
+Test(l2, a_merged_store_takes_no_time_and_still_completes_its_sector)
+{
+    Bench *bench = bench_with("");
+    assert_equal(store(bench, 1, 0xffff, 10), 10);
+    assert_equal(send(bench,
+                      (Request){.access = {1, {0xffff0000}, 1}, .kind = ACCESS_STORE, .is_merged = true},
+                      false, 10),
+                 12);
+    assert_equal(load(bench, 1, 1, 10), 12);
+    assert_equal(bench->counters.l2_sectors[ACCESS_STORE], 1);
+}
+
+Test(l2, beyond_the_limit_on_dirty_lines_the_least_recently_used_is_cleaned_and_stays)
+{
+    Bench *bench = bench_with("l2.dirty_fraction=0.25");
+    store(bench, 1, WHOLE_SECTOR, 10);
+    store(bench, 2, WHOLE_SECTOR, 20);
+    store(bench, 1, WHOLE_SECTOR, 30);
+    warm(bench, 3);
+    assert_equal(bench->write_count, 0);
+    store(bench, 4, WHOLE_SECTOR, 40);
+    cr_assert(bench->write_count == 1 && bench->writes[0].line == 2);
+    assert_equal(load(bench, 2, 1, 50), 50);
+}
+
+Test(l2, with_inline_ecc_a_partly_written_sector_is_read_as_it_is_written_back)
+{
+    Bench *bench = bench_with("l2.dirty_fraction=0.1 dram.ecc_traffic_fraction=0.1");
+    store(bench, 1, WHOLE_SECTOR, 10);
+    store(bench, 2, 0xff, 20);
+    cr_assert(bench->write_count == 1 && bench->fetch_count == 0);
+    store(bench, 3, 0xff, 30);
+    cr_assert(bench->write_count == 2 && bench->fetch_count == 1 && bench->fetches[0].line == 2);
+    fill(bench, 0, 100);
 }
 
 Test(l2, a_sector_is_filled_when_its_data_arrives_and_hits_on_its_way_are_counted_apart)

@@ -28,6 +28,15 @@ Test(tlb, each_level_adds_its_time_and_requests_share_a_walk)
     assert_equal(counted.tlb_wait_cycles, 510 + 410 + 310 + 10);
 }
 
+Test(tlb, a_profilers_replay_walks_only_for_what_the_second_level_cannot_hold)
+{
+    Tlb *tlb = tlb_with("tlb.entries=8");
+    tlb->is_replay = true;
+    for (uint64_t region = 0; region < 8; region++)
+        assert_equal(tlb_translate(tlb, 0, region * REGION, 100, &counted), 110);
+    assert_equal(tlb_translate(tlb, 0, 8ULL * REGION, 100, &counted), 610);
+}
+
 Test(tlb, walks_beyond_the_walkers_wait_their_turn)
 {
     for (uint32_t walkers = 1; walkers <= 32; walkers *= 2) {

@@ -22,7 +22,7 @@ static void build(const char *more_settings, const SmsimPlugin *plugin)
 {
     char *settings = keep(
         text_format("l1.size_kib=32 l1.ways=8 l1.fetch_bytes=32 interconnect.sm_write_bytes_per_cycle=32 "
-                    "interconnect.sm_read_bytes_per_cycle=16 %s",
+                    "interconnect.sm_read_bytes_per_cycle=16 interconnect.sm_header_cycles=0 %s",
                     more_settings));
     rig.config = load_config("orin-nano-4gb", settings)->values;
     cr_assert(config_l2_cycle(&rig.config) == 1);
@@ -97,6 +97,60 @@ static void store(Cycle cycle, LineAccess line)
     L1Access access = access_at(cycle, ACCESS_STORE, 0);
     l1_write(&rig.l1, &access, &line, 1);
     answer_requests();
+}
+
+static void expect_sent(Cycle cycle, bool is_merged)
+{
+    assert_equal(rig.latest_request.cycle, cycle);
+    assert_equal(rig.latest_request.is_merged, is_merged);
+}
+
+Test(l1_alone, a_request_takes_the_port_for_its_header_and_then_its_data)
+{
+    build("interconnect.sm_header_cycles=2", NULL);
+    store(10, (LineAccess){1, {WHOLE_SECTOR, WHOLE_SECTOR, WHOLE_SECTOR}, 7});
+    expect_sent(10, false);
+    load(10, 2, ALL_SECTORS);
+    expect_sent(10 + 2 + 3, false);
+    load(10, 3, 1);
+    expect_sent(10 + 2 + 3 + 2, false);
+}
+
+Test(l1_alone, stores_join_an_incomplete_one_to_their_sectors_for_a_while)
+{
+    build("l1.store_merge_cycles=20", NULL);
+    store(10, (LineAccess){1, {0xf, 0xf}, 3});
+    store(11, (LineAccess){1, {0xf0, 0xf0}, 3});
+    expect_sent(12, true);
+    store(29, (LineAccess){1, {0xf00}, 1});
+    expect_sent(29, true);
+    store(30, (LineAccess){1, {0xf000}, 1});
+    expect_sent(30, false);
+    /* Neither another sector, nor a reduction, nor a store of whole sectors joins it. */
+    L1Access reduction = access_at(32, ACCESS_REDUCTION, 0);
+    l1_write(&rig.l1, &reduction, &(LineAccess){1, {0xf}, 1}, 1);
+    answer_requests();
+    expect_sent(32, false);
+    store(34, (LineAccess){1, {WHOLE_SECTOR}, 1});
+    expect_sent(34, false);
+    store(36, (LineAccess){1, {0xf, 0xf}, 3});
+    expect_sent(36, false);
+    run_until(NEVER);
+    assert_equal(rig.l1.merged_stores, 0);
+}
+
+Test(l1_alone, a_local_line_is_written_to_l2_once_for_each_stay)
+{
+    build("l1.local_write_back=true", NULL);
+    LineAccess spill = {FIRST_PRIVATE_LINE, {WHOLE_SECTOR}, 1};
+    store(10, spill);
+    expect_sent(10, false);
+    store(500, spill);
+    expect_sent(500, true);
+    for (uint64_t line = 0; line < WAYS; line++)
+        load(600, line, 1);
+    store(900, spill);
+    expect_sent(900, false);
 }
 
 static void assert_finished(const Cycle *expected, uint32_t count)

@@ -36,6 +36,9 @@ Test(pipes, only_the_heavy_half_of_ga10b_multiplies_integers)
     Run run = {.gpu = "orin-nano-4gb", .warps = 16};
     assert_between(cycles_per_repeat(repeated("FADD R8, R2, R3\n", 8), run), 32, 32, "FP32");
     assert_between(cycles_per_repeat(repeated("IMAD R8, R2, R3, RZ\n", 8), run), 64, 64, "IMAD");
+    /* ptxas puts these four cycles apart. */
+    assert_between(cycles_per_repeat(repeated("IMAD.WIDE R8, R2, R3, RZ\n", 8), run), 128, 128, "IMAD.WIDE");
+    assert_between(cycles_per_repeat(repeated("IMAD.HI.U32 R8, R2, R3, RZ\n", 8), run), 128, 128, "IMAD.HI");
 }
 
 Test(pipes, every_product_reaches_its_fp32_and_fp64_peaks)
@@ -49,8 +52,9 @@ Test(pipes, every_product_reaches_its_fp32_and_fp64_peaks)
         double results = 16 * 8 * 32;
         assert_between(results / cycles_per_repeat(independent("FFMA", 7), run) / config->sm_fp32_lanes, 0.95,
                        1.001, gpu->name);
-        assert_between(results / cycles_per_repeat(independent("DFMA", 8), run) / config->sm_fp64_lanes, 0.95,
-                       1.001, gpu->name);
+        assert_between(results / cycles_per_repeat(independent("DFMA", 8), run) /
+                           (config->sm_fp64_lanes * config->sm_fp64_rate),
+                       0.95, 1.001, gpu->name);
     }
 }
 

@@ -22,6 +22,8 @@ Test(shared_memory, an_n_way_conflict_takes_n_passes_and_a_broadcast_one)
     assert_equal(passes_of("LDS R0, [R1] // stride=0\n"), 1);
     assert_equal(passes_of("LDS R0, [R1] // stride=132\n"), 1);
     assert_equal(passes_of("ATOMS.ADD R0, [R1], R2 // stride=0\n"), 32);
+    assert_equal(passes_of("ATOMS.POPC.INC.32 RZ, [R1] // stride=0\n"), 1);
+    assert_equal(passes_of("ATOMS.POPC.INC.32 RZ, [R1] // stride=8\n"), 2);
 }
 
 Test(shared_memory, wide_accesses_go_by_half_and_quarter_warps)

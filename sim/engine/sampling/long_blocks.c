@@ -92,6 +92,7 @@ static GpuConfig miniature_of(const Study *study)
     part.l2_slices = part_of(whole->l2_slices, share);
     if (!study->is_warmed)
         part.l2_size_kib = max_u32(part_of(whole->l2_size_kib, shared), part.l2_slices * whole->l2_ways);
+    part.profiler_dirty_kib = (uint32_t)(whole->profiler_dirty_kib * shared);
     part.l2_bytes_per_cycle *= share;
     part.dram_channels = part_of(whole->dram_channels, shared);
     part.dram_bandwidth_gbs *= (double)part.dram_channels / whole->dram_channels;

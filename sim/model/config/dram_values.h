@@ -14,7 +14,7 @@ enum { DRAM_BURST_BYTES = 32, DRAM_LINE_BURSTS = 4 };
 
 static inline double config_dram_burst_ns(const GpuConfig *config)
 {
-    return DRAM_BURST_BYTES * config->dram_channels /
+    return DRAM_BURST_BYTES * (1 + config->dram_ecc_traffic_fraction) * config->dram_channels /
            (config->dram_bandwidth_gbs * (1 - config->dram_overhead_fraction));
 }
 

@@ -5,7 +5,7 @@ Cycle kernel_memory_begin(Gpu *gpu, KernelRun *run, Cycle now)
     HostMemory *host = gpu->host_memory;
     gpu->has_special_memory |= host->count || run->launch.window.bytes;
     if (gpu->options->cold_cache)
-        l2_flush(memory_l2(&gpu->memory));
+        memory_flush_for_profiler(&gpu->memory);
     else if (!gpu->config->managed_demand_paging)
         return host_memory_move_for_launch(host, now, &run->result.counters);
     return now;

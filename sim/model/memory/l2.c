@@ -1,5 +1,7 @@
 #include "sim/model/memory/l2_slice.h"
 
+#include <math.h>
+
 /* A smaller L2's tags stay in the host's cache. */
 enum { LEAST_KIB_TO_PREFETCH = 1024 };
 
@@ -14,17 +16,24 @@ void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours)
         .layout = l2_layout_of(config),
         .miss_entries = config->l2_miss_entries,
         .dirtied_sectors = config->l2_write_back == WRITE_BACK_AT_ONCE ? 0 : ALL_SECTORS,
+        .dirty_ways = (uint32_t)ceil(config->l2_dirty_fraction * config->l2_ways),
         .has_line_policy =
             policy_is_set(config, HOOK_L2_INSERTION) || policy_is_set(config, HOOK_L2_REPLACEMENT),
         .has_prefetcher = policy_is_set(config, HOOK_L2_PREFETCHER),
         .exceeds_host_cache = config->l2_size_kib >= LEAST_KIB_TO_PREFETCH,
-        .links = alloc_zeroed(config->l2_partitions, sizeof(Port)),
+        .links = alloc_zeroed(config->l2_partitions, sizeof(PartitionLinks)),
         .sector_time = sector_time,
         .lone_sector_time =
             min_u64(sector_time, config_l2_ticks(config, SECTOR_BYTES / config->l2_slice_bytes_per_cycle)),
         .link_sector_time =
             config_l2_ticks(config, SECTOR_BYTES / config->interconnect_partition_bytes_per_cycle),
+        .link_write_time =
+            config_l2_ticks(config, SECTOR_BYTES / config->interconnect_partition_write_bytes_per_cycle),
         .atomic_time = config_l2_ticks(config, config->l2_atomic_cycles),
+        .fp64_atomic_time =
+            config_l2_ticks(config, fmax(config->l2_fp64_atomic_cycles, config->l2_atomic_cycles)),
+        .float_repeat_time =
+            config_l2_ticks(config, fmax(config->l2_float_atomic_repeat_cycles, config->l2_atomic_cycles)),
         .store_header_time = config_l2_ticks(config, config->l2_store_header_cycles),
         .link_cycles = config_of_l2_cycles(config, config->interconnect_partition_latency_cycles),
     };
@@ -105,7 +114,7 @@ static Cycle cross_back(L2 *l2, uint32_t partition, AccessKind kind, uint32_t se
 {
     if (kind == ACCESS_LOAD) {
         Ticks time = sector_count(sectors) * l2->link_sector_time;
-        ready = max_u64(ready, port_reserve(&l2->links[partition], now, time));
+        ready = max_u64(ready, port_reserve(&l2->links[partition].replies, now, time));
     }
     return ready + l2->link_cycles;
 }
@@ -180,11 +189,12 @@ static IN_LINE Cycle visit_far_home(L2 *l2, L2Visit *visit, uint32_t sectors, Cy
 {
     const Request *request = visit->request;
     visit->sectors = (uint8_t)sectors;
-    request->counters->l2_far_sectors[request->kind] += sector_count(sectors);
+    uint32_t count = request->is_merged ? 0 : sector_count(sectors);
+    request->counters->l2_far_sectors[request->kind] += count;
     if (request->kind != ACCESS_LOAD) {
-        Ticks time = sector_count(sectors) * l2->link_sector_time;
+        Ticks time = count * l2->link_write_time;
         visit->not_before =
-            max_u64(visit->not_before, port_reserve(&l2->links[visit->location.home], now, time));
+            max_u64(visit->not_before, port_reserve(&l2->links[visit->location.home].writes, now, time));
     }
     Cycle ready = visit_home(l2, visit, now);
     return ready == QUEUED ? QUEUED : cross_back(l2, visit->partition, request->kind, sectors, ready, now);
@@ -251,7 +261,7 @@ static IN_LINE Cycle access(L2 *l2, L2Visit *visit, Cycle now)
 {
     const Request *request = visit->request;
     uint32_t sectors = request->access.sectors;
-    request->counters->l2_sectors[request->kind] += sector_count(sectors);
+    request->counters->l2_sectors[request->kind] += sent_sector_count(request);
     /* A plain store updates the copy that it passes through. */
     if (request->kind != ACCESS_LOAD)
         l2_drop_copies(l2, visit->location, request->access.line, sectors,
@@ -322,6 +332,8 @@ static void release_entry(L2 *l2, L2Slice *slice, Cycle now)
 
 void l2_fill(L2 *l2, uint32_t id, Cycle now)
 {
+    if (RARELY(id == L2_UNAWAITED_FETCH))
+        return;
     uint32_t number = id >> LINE_SECTORS, sectors = id & ALL_SECTORS;
     const MissEntry *entry = miss_entry(&l2->misses, number);
     L2Slice *slice = &l2->slices[entry->slice];

@@ -13,8 +13,8 @@
 #include "sim/model/memory/l2_layout.h"
 #include "sim/model/memory/miss_table.h"
 
-/* A fetch's id is below this. */
-enum { L2_FETCH_IDS = 1 << 29 };
+/* A fetch's id is below L2_FETCH_IDS. */
+enum { L2_UNAWAITED_FETCH = 0, L2_FETCH_IDS = 1 << 29 };
 
 /* What L2 is wired to. None of these may call back into L2 at once. */
 typedef struct {
@@ -32,6 +32,11 @@ typedef struct {
 typedef struct L2Slice L2Slice;
 
 typedef struct {
+    Port replies;
+    Port writes;
+} PartitionLinks;
+
+typedef struct {
     const GpuConfig *config;
     L2Neighbours neighbours;
     L2Slice *slices;
@@ -40,16 +45,20 @@ typedef struct {
     RecordPool stalled;
     uint32_t miss_entries;    /* of a slice */
     uint32_t dirtied_sectors; /* a mask for stores: none if they write through */
+    uint32_t dirty_ways;      /* the most in a set */
     bool has_line_policy;     /* a plug-in's insertion or replacement */
     bool has_prefetcher;
     bool exceeds_host_cache;
-    Port *links; /* into each partition */
+    PartitionLinks *links; /* into each partition */
     Port all_slices;
     Ticks sector_time; /* in one slice, at its share of the whole rate */
     Ticks lone_sector_time;
     Ticks all_slices_times[LINE_SECTORS + 1]; /* by the count of sectors */
     Ticks link_sector_time;
+    Ticks link_write_time; /* of a sector */
     Ticks atomic_time;
+    Ticks fp64_atomic_time;
+    Ticks float_repeat_time;
     Ticks store_header_time;
     Cycle link_cycles;
     uint32_t persisting_ways; /* of each set */

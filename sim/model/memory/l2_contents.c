@@ -71,6 +71,10 @@ void l2_warm(L2 *l2, uint64_t line, uint32_t read, uint32_t written, uint32_t pa
     L2Line *kept = keep_line(l2, location.home, location, line, &uncounted);
     kept->valid |= (read | written) & ALL_SECTORS;
     kept->dirty |= written & l2->dirtied_sectors & ALL_SECTORS;
+    L2Slice *home = slice_at(l2, location.home, location);
+    uint32_t excess = written ? slice_excess_dirty_line(l2, home, location.set) : NO_POSITION;
+    if (excess != NO_POSITION)
+        slice_line(home, excess)->dirty = 0;
     uint32_t copied = read | (l2->config->l2_coherent_copies ? written : 0);
     for (uint64_t others = copied ? partitions & ~bit(location.home) : 0; others;)
         keep_line(l2, take_lowest_bit(&others), location, line, &uncounted)->valid |= copied & ALL_SECTORS;

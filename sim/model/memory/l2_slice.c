@@ -37,31 +37,50 @@ Cycle slice_reserve_read(L2 *l2, L2Slice *slice, uint32_t sectors, Cycle now)
     return reserve(l2, slice, sectors * l2->lone_sector_time, sectors, now);
 }
 
+/* Floating-point updates of one address wait for each other's sums. Meanwhile the other sectors go on. */
+static Ticks atomic_time(const L2 *l2, const Request *request, uint32_t sectors)
+{
+    uint32_t updates = request->access.updates;
+    Ticks update_time = request->is_fp64 ? l2->fp64_atomic_time : l2->atomic_time;
+    if (!request->is_float || updates < 2)
+        return sectors * max_u64(l2->sector_time, updates * update_time);
+    return updates * (l2->float_repeat_time + (sectors - 1) * update_time);
+}
+
 /* An atomic is answered when its last update is done, and the others when they start. */
 static Cycle reserve_for(L2 *l2, L2Slice *slice, const Request *request, uint32_t sectors, Cycle now)
 {
     if (request->kind == ACCESS_LOAD)
         return slice_reserve_read(l2, slice, sectors, now);
+    if (request->is_merged)
+        return port_reserve(&slice->port, now, 0);
     if (request->kind == ACCESS_STORE)
         return reserve(l2, slice, l2->store_header_time + sectors * l2->sector_time, sectors, now);
-    Ticks sector_time = max_u64(l2->sector_time, request->access.updates * l2->atomic_time);
-    Cycle start = reserve(l2, slice, sectors * sector_time, sectors, now);
+    Cycle start = reserve(l2, slice, atomic_time(l2, request, sectors), sectors, now);
     return max_u64(start, port_free_cycle(&slice->port));
 }
 
 /* ---- Write-backs ---- */
 
-static void write_back(L2 *l2, L2Slice *slice, uint64_t line, uint32_t sectors, Counters *counters, Cycle now)
+/* Writes the dirty sectors of `state`. Check bits cover a whole sector, so one that is not valid is read too;
+ * the write does not wait for that. */
+static void write_back(L2 *l2, L2Slice *slice, uint64_t line, L2Line state, Counters *counters, Cycle now)
 {
-    counters->dram_write_bytes += (uint64_t)sector_count(sectors) * SECTOR_BYTES;
-    DramRequest write = {.line = line,
-                         .counters = counters,
-                         .pc = SMSIM_NONE,
-                         .sm = NOT_AN_SM,
-                         .warp = NOT_A_WARP,
-                         .sectors = (uint8_t)sectors,
-                         .is_write = true};
-    slice->used_entries += !l2->neighbours.write_back(l2->neighbours.context, &write, slice->number, now);
+    DramRequest request = {.line = line,
+                           .counters = counters,
+                           .id = L2_UNAWAITED_FETCH,
+                           .pc = SMSIM_NONE,
+                           .sm = NOT_AN_SM,
+                           .warp = NOT_A_WARP,
+                           .sectors = state.dirty & ~state.valid & ALL_SECTORS};
+    if (RARELY(request.sectors) && l2->config->dram_ecc_traffic_fraction > 0) {
+        counters->dram_read_bytes += (uint64_t)sector_count(request.sectors) * SECTOR_BYTES;
+        l2->neighbours.fetch(l2->neighbours.context, &request, now);
+    }
+    request.sectors = state.dirty;
+    request.is_write = true;
+    counters->dram_write_bytes += (uint64_t)sector_count(request.sectors) * SECTOR_BYTES;
+    slice->used_entries += !l2->neighbours.write_back(l2->neighbours.context, &request, slice->number, now);
 }
 
 /* The lines of one stripe of a channel share a DRAM row, so writing them together saves activations. They
@@ -75,7 +94,7 @@ OUT_OF_LINE static void clean_neighbours(L2 *l2, uint64_t evicted, Counters *cou
         L2Slice *slice = slice_at(l2, location.home, location);
         L2Line *line = slice_peek(slice, location, evicted ^ other);
         if (line && line->dirty && slice->used_entries < l2->miss_entries) {
-            write_back(l2, slice, evicted ^ other, line->dirty, counters, now);
+            write_back(l2, slice, evicted ^ other, *line, counters, now);
             line->dirty = 0;
         }
     }
@@ -91,10 +110,10 @@ TagLookup slice_look_up(L2 *l2, L2Slice *slice, const L2Visit *visit, Cycle now)
     if (lookup.hit)
         return lookup;
     L2Line *line = slice_line(slice, lookup.position);
-    uint32_t dirty = lookup.evicted ? line->dirty : 0;
+    L2Line evicted = lookup.evicted ? *line : (L2Line){0};
     *line = (L2Line){0};
-    if (dirty) {
-        write_back(l2, slice, lookup.evicted_line, dirty, request->counters, now);
+    if (evicted.dirty) {
+        write_back(l2, slice, lookup.evicted_line, evicted, request->counters, now);
         if (l2->config->l2_write_back == WRITE_BACK_WITH_NEIGHBOURS)
             clean_neighbours(l2, lookup.evicted_line, request->counters, now);
     }
@@ -148,11 +167,23 @@ OUT_OF_LINE static uint32_t record_bytes(L2Slice *slice, L2Line *line, const Lin
     return whole_sectors(written->bytes);
 }
 
-static void make_dirty(L2 *l2, L2Slice *slice, L2Line *line, const Request *request, Cycle now)
+static void make_dirty(L2 *l2, L2Slice *slice, L2Line *line, const L2Visit *visit, Cycle now)
 {
-    line->dirty |= request->access.sectors & l2->dirtied_sectors & ALL_SECTORS;
-    if (RARELY(!l2->dirtied_sectors))
-        write_back(l2, slice, request->access.line, request->access.sectors, request->counters, now);
+    const Request *request = visit->request;
+    uint32_t sectors = request->access.sectors;
+    if (RARELY(!l2->dirtied_sectors)) {
+        L2Line written = {.valid = line->valid, .dirty = sectors & ALL_SECTORS};
+        write_back(l2, slice, request->access.line, written, request->counters, now);
+        return;
+    }
+    bool was_clean = !line->dirty;
+    line->dirty |= sectors & ALL_SECTORS;
+    uint32_t excess = was_clean ? slice_excess_dirty_line(l2, slice, visit->location.set) : NO_POSITION;
+    if (excess != NO_POSITION) {
+        L2Line *cleaned = slice_line(slice, excess);
+        write_back(l2, slice, tags_line(&slice->tags, excess), *cleaned, request->counters, now);
+        cleaned->dirty = 0;
+    }
 }
 
 static void store(L2Slice *slice, L2Line *line, const Request *request)
@@ -163,7 +194,7 @@ static void store(L2Slice *slice, L2Line *line, const Request *request)
         whole = record_bytes(slice, line, access);
     line->valid |= whole & ALL_SECTORS;
     /* Nsight Compute counts every store as a hit. */
-    request->counters->l2_hit_sectors += sector_count(access->sectors);
+    request->counters->l2_hit_sectors += sent_sector_count(request);
 }
 
 static void fetch(L2 *l2, uint32_t entry, const L2Visit *visit, uint32_t sectors, Cycle now)
@@ -214,12 +245,12 @@ Cycle slice_serve(L2 *l2, L2Slice *slice, L2Visit *visit, Cycle now)
     Cycle ready = max_u64(visit->not_before, reserve_for(l2, slice, request, count, now));
     L2Line *line = slice_claim_line(l2, slice, visit, now);
     visit->reached_home = true;
-    if (request->kind != ACCESS_LOAD)
-        make_dirty(l2, slice, line, request, now);
-    if (request->kind == ACCESS_STORE) {
+    if (request->kind == ACCESS_STORE)
         store(slice, line, request);
+    if (request->kind != ACCESS_LOAD)
+        make_dirty(l2, slice, line, visit, now);
+    if (request->kind == ACCESS_STORE)
         return ready;
-    }
     if (line && !(visit->sectors & ~(uint32_t)line->valid)) {
         request->counters->l2_hit_sectors += count;
         return ready;

@@ -54,6 +54,18 @@ static inline L2Line *slice_peek(L2Slice *slice, L2Location location, uint64_t l
     return position == NO_POSITION ? NULL : slice_line(slice, position);
 }
 
+/* The position of the line to clean after one in this set has become dirty, or NO_POSITION. */
+static inline uint32_t slice_excess_dirty_line(const L2 *l2, const L2Slice *slice, uint32_t set)
+{
+    union {
+        L2Line line;
+        uint64_t bits;
+    } dirty = {.line = {.dirty = ALL_SECTORS}};
+    return l2->dirty_ways < l2->config->l2_ways
+               ? tags_oldest_beyond(&slice->tags, set, dirty.bits, l2->dirty_ways)
+               : NO_POSITION;
+}
+
 /* Returns when the port starts to read that many sectors. */
 Cycle slice_reserve_read(L2 *l2, L2Slice *slice, uint32_t sectors, Cycle now);
 /* Finds or makes the request's line, and writes back the one that it evicts. */

@@ -97,6 +97,16 @@ void memory_copy_contents(Memory *to, const Memory *from)
     tlb_copy_contents(&to->tlb, &from->tlb);
 }
 
+void memory_flush_for_profiler(Memory *memory)
+{
+    const GpuConfig *config = memory->l2.config;
+    memory->tlb.is_replay = config->profiler_replays;
+    l2_flush(&memory->l2);
+    uint64_t lines = (uint64_t)min_u32(config->profiler_dirty_kib, config->l2_size_kib) * (1024 / LINE_BYTES);
+    for (uint64_t line = 0; line < lines; line++)
+        l2_warm(&memory->l2, FIRST_PROFILER_LINE + line, 0, ALL_SECTORS, 0);
+}
+
 /* ---- A request's way ---- */
 
 OUT_OF_LINE static void park(Memory *memory, const L2Visit *visit, EventKind kind, Cycle until, Cycle now)
@@ -122,8 +132,7 @@ static IN_LINE Cycle set_out(Memory *memory, L2Visit *visit, Cycle now)
     const Request *request = visit->request;
     Crossbar *crossbar = &memory->crossbar;
     if (request->kind != ACCESS_LOAD)
-        visit->not_before =
-            crossbar_cross(crossbar, visit->sm, TOWARDS_L2, sector_count(request->access.sectors), now);
+        visit->not_before = crossbar_cross(crossbar, visit->sm, TOWARDS_L2, sent_sector_count(request), now);
     /* Code and local memory have addresses of the model's own making. */
     if (request->access.line >= FIRST_PRIVATE_LINE)
         return now;
@@ -245,7 +254,7 @@ static IN_LINE void host_prefetch_fills(const Memory *memory, Cycle cycle, bool 
     const Calendar *calendar = &memory->calendar;
     for (const CalendarNode *node = calendar_first_at(calendar, cycle); node;
          node = calendar_node(calendar, node->next)) {
-        if (node->event >= L2_FETCH_IDS)
+        if (node->event >= L2_FETCH_IDS || node->event == L2_UNAWAITED_FETCH)
             continue;
         if (is_second_step)
             l2_host_prefetch_fill(&memory->l2, node->event);

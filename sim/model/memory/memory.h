@@ -72,6 +72,8 @@ static inline Cycle memory_next_cycle(const Memory *memory)
 
 /* Gives a new memory system the lines and translations that another of the same configuration holds. */
 void memory_copy_contents(Memory *to, const Memory *from);
+/* Leaves L2 and the TLB as a profiler does before it times a kernel. */
+void memory_flush_for_profiler(Memory *memory);
 
 static inline L2 *memory_l2(Memory *memory)
 {

@@ -9,6 +9,7 @@ enum { SECTOR_BYTES = 32, LINE_SECTORS = 4, LINE_BYTES = SECTOR_BYTES * LINE_SEC
 #define WHOLE_SECTOR UINT32_MAX
 /* Lines from here on are not in a program's global memory. */
 #define FIRST_PRIVATE_LINE (1ULL << 55)
+#define FIRST_PROFILER_LINE (FIRST_PRIVATE_LINE | 1ULL << 54)
 /* Cache lines keep their ready cycle in a 48-bit field. */
 #define LINE_READY_MASK 0xffffffffffffULL
 
@@ -37,6 +38,9 @@ typedef struct {
     bool is_speculative : 1; /* a plug-in's prefetch, whose address may be anything */
     bool resident : 1;       /* known to be in L2 */
     bool persists : 1;       /* in its launch's access policy window */
+    bool is_merged : 1;      /* a store that travels inside an earlier one to the same sectors */
+    bool is_float : 1;       /* these two for an atomic */
+    bool is_fp64 : 1;
 } Request;
 
 /* In place of a cycle: the request waits in a queue, and its reply comes later. */
@@ -58,6 +62,12 @@ static inline uint32_t sector_count(uint32_t sectors)
 {
     static const uint8_t counts[ALL_SECTORS + 1] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
     return counts[sectors];
+}
+
+/* How many sectors it takes to L2, or asks of it. */
+static inline uint32_t sent_sector_count(const Request *request)
+{
+    return request->is_merged ? 0 : sector_count(request->access.sectors);
 }
 
 static inline uint32_t reply_sector_count(const Request *request)

@@ -338,6 +338,24 @@ void tags_make_oldest(TagArray *array, uint32_t set_number, uint32_t position)
     *moved = oldest;
 }
 
+uint32_t tags_oldest_beyond(const TagArray *array, uint32_t set_number, uint64_t bits, uint32_t most)
+{
+    Set set = set_at(array, set_number);
+    uint64_t used = ~ways_with(set.hashes, set.rows, 0) & UINT64_MAX >> (MAX_WAYS - array->ways);
+    if (__builtin_popcountll(used) <= (int)most)
+        return NO_POSITION;
+    uint32_t count = 0, oldest = 0; /* its age, then its way */
+    while (used) {
+        uint32_t way = take_lowest_bit(&used);
+        uint64_t data = 0;
+        memcpy(&data, tags_data(array, position_of(array, set, way)), sizeof data);
+        uint32_t matches = (data & bits) != 0;
+        count += matches;
+        oldest = max_u32(oldest, matches * ((uint8_t)*byte_of(set.ages, way) * MAX_WAYS + way));
+    }
+    return count > most ? position_of(array, set, oldest % MAX_WAYS) : NO_POSITION;
+}
+
 void tags_for_each(const TagArray *array,
                    void (*visit)(void *context, uint32_t set, uint64_t line, const void *data), void *context)
 {

@@ -64,6 +64,11 @@ static inline void *tags_data(const TagArray *array, uint32_t position)
     return array->words + position + 1;
 }
 
+static inline uint64_t tags_line(const TagArray *array, uint32_t position)
+{
+    return array->words[position];
+}
+
 static inline uint32_t tags_position_of(const TagArray *array, const void *data)
 {
     return (uint32_t)((const uint64_t *)data - array->words - 1);
@@ -94,6 +99,10 @@ TagLookup tags_find_or_add(TagArray *array, uint32_t set_number, uint64_t line);
 uint32_t tags_peek(const TagArray *array, uint32_t set_number, uint64_t line);
 /* Makes a line the least recently used of its set. Empty ways are still filled first. */
 void tags_make_oldest(TagArray *array, uint32_t set_number, uint32_t position);
+
+/* Of the lines whose data's first word has one of these bits, the least recently used, if the set has more
+ * than `most` of them. Otherwise NO_POSITION. */
+uint32_t tags_oldest_beyond(const TagArray *array, uint32_t set_number, uint64_t bits, uint32_t most);
 
 /* Visits every line, and within a set the least recently used first. The array may be all zeros. */
 void tags_for_each(const TagArray *array,

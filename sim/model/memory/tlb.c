@@ -47,7 +47,9 @@ static Cycle ask_l2(Tlb *tlb, uint64_t line, Cycle now, Counters *counters)
 {
     TagLookup lookup = find_in_l2(tlb, line >> tlb->l2_shift);
     Cycle *valid_from = tags_data(&tlb->l2, lookup.position);
-    if (!lookup.hit) {
+    if (!lookup.hit && !lookup.evicted && tlb->is_replay) {
+        *valid_from = 0;
+    } else if (!lookup.hit) {
         counters->tlb_walks++;
         *valid_from = walk(tlb, now);
     }

@@ -37,6 +37,8 @@ typedef struct {
     uint32_t walkers;
     uint32_t next_walker;
     uint64_t latest_warmed;
+    bool
+        is_replay; /* a profiler's earlier pass has filled the L2 TLB's free entries with the pages to come */
 } Tlb;
 
 void tlb_init(Tlb *tlb, const GpuConfig *config);

@@ -9,8 +9,6 @@ enum { LEAST_LINES_TO_WARM = 4 };
 void l1_init(L1 *l1, const GpuConfig *config, uint32_t sm, PolicyUnit *policies)
 {
     *l1 = (L1){
-        .out_sector_time =
-            config_l2_ticks(config, SECTOR_BYTES / config->interconnect_sm_write_bytes_per_cycle),
         .in_sector_time =
             config_l2_ticks(config, SECTOR_BYTES / config->interconnect_sm_read_bytes_per_cycle),
         .fetch_bytes = config->l1_fetch_bytes,
@@ -21,6 +19,10 @@ void l1_init(L1 *l1, const GpuConfig *config, uint32_t sm, PolicyUnit *policies)
         .policies = policies,
         .sm = sm,
     };
+    Ticks header_time = config_l2_ticks(config, config->interconnect_sm_header_cycles),
+          sector_time = config_l2_ticks(config, SECTOR_BYTES / config->interconnect_sm_write_bytes_per_cycle);
+    for (uint32_t sectors = 0; sectors <= LINE_SECTORS; sectors++)
+        l1->packet_times[sectors] = max_u64(header_time + sectors * sector_time, sector_time);
     tags_init(&l1->tags, config->l1_size_kib * (1024 / LINE_BYTES), config->l1_ways, sizeof(L1Line));
     tags_use_policy(&l1->tags, policy_replacement(policies));
     tags_init(&l1->read_only_tags, config->l1_read_only_kib * (1024 / LINE_BYTES), config->l1_ways,
@@ -109,7 +111,7 @@ static IN_LINE uint32_t request_sectors(L1 *l1, const L1Access *access, uint64_t
                        .merged = NO_INDEX,
                        .storing_warp = NO_INDEX,
                        .sectors = (uint8_t)sectors};
-    Request *request = l1_new_request(l1, &access->request, pending, 1);
+    Request *request = l1_new_request(l1, &access->request, pending, l1->packet_times[0]);
     request->access.line = line;
     request->access.sectors = (uint8_t)sectors;
     if (access->load != NO_INDEX) {
@@ -206,6 +208,47 @@ static IN_LINE L1Line *claim_plain_line(L1 *l1, uint64_t line)
     return claimed;
 }
 
+/* Whether the store finds an open one to its sectors. If not, it opens one, unless it leaves nothing to add.
+ */
+static IN_LINE bool joins_open_store(L1 *l1, const L1Access *access, const LineAccess *written)
+{
+    uint32_t open_cycles = l1->config->l1_store_merge_cycles;
+    if (whole_sectors(written->bytes) == written->sectors || !open_cycles ||
+        access->request.kind != ACCESS_STORE)
+        return false;
+    OpenStore *open = &l1->open_stores[written->line % OPEN_STORES];
+    Cycle now = access->request.cycle;
+    if (open->line == written->line && now < open->open_until &&
+        !(written->sectors & ~(uint32_t)open->sectors))
+        return true;
+    Cycle leaves = max_u64(now, port_free_cycle(&l1->out_port));
+    *open = (OpenStore){written->line, (leaves + open_cycles) & LINE_READY_MASK, written->sectors};
+    return false;
+}
+
+/* A line's one write-back is charged to the store that makes it dirty, so an eviction sends nothing. */
+static IN_LINE bool joins_write_back(const L1 *l1, L1Line *line, const LineAccess *written)
+{
+    if (written->line < FIRST_PRIVATE_LINE || !line || !l1->config->l1_local_write_back)
+        return false;
+    bool was_dirty = line->valid & LOCAL_DIRTY;
+    line->valid |= LOCAL_DIRTY;
+    return was_dirty;
+}
+
+/* A merged store still goes to L2 as a request, with its own bytes and acknowledgement, but takes no time on
+ * the way. So no request changes once it has been sent. */
+static IN_LINE void send_store(L1 *l1, const L1Access *access, Pending pending, const LineAccess *written,
+                               bool is_merged)
+{
+    pending.requester = is_merged ? FOR_MERGED_STORE : FOR_DATA;
+    l1->merged_stores += is_merged;
+    Ticks time = is_merged ? 0 : l1->packet_times[sector_count(written->sectors)];
+    Request *request = l1_new_request(l1, &access->request, pending, time);
+    request->access = *written;
+    request->is_merged = is_merged;
+}
+
 /* Stores write through to L2. A sector that a store covers completely also becomes valid in L1. */
 uint32_t l1_write(L1 *l1, const L1Access *access, const LineAccess *lines, uint32_t count)
 {
@@ -215,9 +258,10 @@ uint32_t l1_write(L1 *l1, const L1Access *access, const LineAccess *lines, uint3
                        .storing_warp = access->request.warp};
     uint32_t hits = 0;
     for (const LineAccess *written = lines; written < lines + count; written++) {
-        l1_new_request(l1, &access->request, pending, sector_count(written->sectors))->access = *written;
         L1Line *line = is_plain(l1, access) ? claim_plain_line(l1, written->line)
                                             : claim_line(l1, access, written->line, written->sectors);
+        send_store(l1, access, pending, written,
+                   joins_write_back(l1, line, written) || joins_open_store(l1, access, written));
         if (line) {
             hits += sector_count(written->sectors & line->valid);
             line->valid |= (uint8_t)whole_sectors(written->bytes);
@@ -234,7 +278,8 @@ void l1_send_atomics(L1 *l1, const L1Access *access, const LineAccess *lines, ui
                            .merged = NO_INDEX,
                            .storing_warp = NO_INDEX,
                            .sectors = line->sectors};
-        l1_new_request(l1, &access->request, pending, sector_count(line->sectors))->access = *line;
+        Ticks time = l1->packet_times[sector_count(line->sectors)];
+        l1_new_request(l1, &access->request, pending, time)->access = *line;
     }
     l1->loads[access->load].replies_left += (uint16_t)count;
     l1->waits += count;

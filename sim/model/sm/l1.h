@@ -37,7 +37,7 @@ typedef struct {
     uint16_t next;
 } Waiter;
 
-typedef enum __attribute__((packed)) { FOR_DATA, FOR_CODE, FOR_TRANSFER } Requester;
+typedef enum __attribute__((packed)) { FOR_DATA, FOR_CODE, FOR_TRANSFER, FOR_MERGED_STORE } Requester;
 
 /* A request in flight. An SM has hundreds, which are the largest part of its state, so they are kept small.
  */
@@ -51,13 +51,22 @@ typedef struct {
 } Pending;
 
 typedef struct {
-    uint8_t valid; /* a bit for each sector, and UNUSED_PREFETCH */
+    uint8_t valid; /* a bit for each sector, UNUSED_PREFETCH and LOCAL_DIRTY */
     uint8_t awaited;
     uint64_t ready : 48; /* when its latest fill was written */
     uint64_t fills;      /* 16 bits for each awaited sector: the request that brings it */
 } L1Line;
 
-enum { UNUSED_PREFETCH = 1 << LINE_SECTORS };
+enum { UNUSED_PREFETCH = 1 << LINE_SECTORS, LOCAL_DIRTY = 2 << LINE_SECTORS };
+
+/* A recent store that left some sector incomplete, so that further stores may join it. */
+typedef struct {
+    uint64_t line;
+    uint64_t open_until : 48;
+    uint8_t sectors;
+} OpenStore;
+
+enum { OPEN_STORES = 64 };
 
 typedef struct {
     Pool load_pool;
@@ -66,11 +75,12 @@ typedef struct {
     Pending *pendings;
     uint32_t waits;             /* pairs of a load and a request that it waits for */
     uint32_t transfer_requests; /* TMA's, which have a limit of their own */
+    uint32_t merged_stores;     /* which travel in another's request */
     uint32_t fetch_bytes;
 
     Port out_port;
     Port in_port;
-    Ticks out_sector_time;
+    Ticks packet_times[LINE_SECTORS + 1]; /* at the out port, by the sectors of data */
     Ticks in_sector_time;
     Request *outbox; /* in order of cycle */
     uint32_t outbox_count;
@@ -87,6 +97,7 @@ typedef struct {
     const GpuConfig *config;
     PolicyUnit *policies;
     uint32_t sm;
+    OpenStore open_stores[OPEN_STORES]; /* by the line's low bits */
 } L1;
 
 /* What one instruction asks of L1, apart from its lines. */
@@ -129,8 +140,9 @@ static inline bool l1_is_saturated(const L1 *l1, const GpuConfig *config)
 {
     /* Loads that merge with a request in flight need no request of their own, so more of them may wait. */
     enum { WAITS_PER_REQUEST = 8 };
-    return l1->pending_pool.used - l1->transfer_requests >= config->l1_max_pending_requests ||
-           l1->waits >= config->l1_max_pending_requests * WAITS_PER_REQUEST;
+    return l1->pending_pool.used - l1->transfer_requests - l1->merged_stores >=
+               config->l1_max_pending_requests ||
+           l1->waits + l1->merged_stores >= config->l1_max_pending_requests * WAITS_PER_REQUEST;
 }
 
 static inline uint64_t l1_reply(uint32_t request, Cycle cycle)

@@ -21,7 +21,8 @@ uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind ki
                        .merged = NO_INDEX,
                        .storing_warp = NO_INDEX,
                        .sectors = kind == ACCESS_LOAD || kind == ACCESS_ATOMIC ? access->sectors : 0};
-    return l1_new_request(l1, &common, pending, kind == ACCESS_LOAD ? 1 : sector_count(access->sectors))->id;
+    uint32_t sectors_sent = kind == ACCESS_LOAD ? 0 : sector_count(access->sectors);
+    return l1_new_request(l1, &common, pending, l1->packet_times[sectors_sent])->id;
 }
 
 void l1_wait_for(L1 *l1, uint32_t load, uint32_t request)
@@ -73,6 +74,7 @@ L1Reply l1_take_reply(L1 *l1, Cycle now)
     uint32_t id = pop_earliest(l1);
     L1Reply reply = {l1->pendings[id], id, now};
     pool_return(&l1->pending_pool, id);
+    l1->merged_stores -= reply.pending.requester == FOR_MERGED_STORE;
     if (reply.pending.sectors && reply.pending.requester != FOR_CODE) {
         port_reserve(&l1->in_port, now, sector_count(reply.pending.sectors) * l1->in_sector_time);
         reply.ready = port_free_cycle(&l1->in_port);

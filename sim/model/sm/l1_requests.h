@@ -16,16 +16,16 @@ static inline uint32_t l1_new_load(L1 *l1, Load load)
     return index;
 }
 
-/* Takes a miss entry and books the SM's port for a packet of so many sectors. The request is a copy of
+/* Takes a miss entry and books the SM's port for so long. The request is a copy of
  * `common`, and the caller fills in its `access`. */
-static IN_LINE Request *l1_new_request(L1 *l1, const Request *common, Pending pending, uint32_t sectors_sent)
+static IN_LINE Request *l1_new_request(L1 *l1, const Request *common, Pending pending, Ticks port_time)
 {
     if (pool_is_full(&l1->pending_pool))
         l1_make_room_for_requests(l1);
     uint32_t id = pool_take(&l1->pending_pool);
     l1->pendings[id] = pending;
     Request *request = &l1->outbox[l1->outbox_count++];
-    Cycle leaves = port_reserve(&l1->out_port, common->cycle, sectors_sent * l1->out_sector_time);
+    Cycle leaves = port_reserve(&l1->out_port, common->cycle, port_time);
     *request = *common;
     request->cycle = leaves;
     request->id = (uint16_t)id;

@@ -31,7 +31,9 @@ static IN_LINE void l1_access_init(L1Access *access, Sm *sm, const Warp *warp, A
                                 .warp = (uint16_t)(warp->position * sm->subcore_count + warp->subcore->index),
                                 .fetch_bytes = is_load ? memory->l2_prefetch_bytes : 0,
                                 .kind = kind,
-                                .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1};
+                                .has_gpu_scope = is_load & memory->strong & memory->bypasses_l1,
+                                .is_float = memory->float_bytes != 0,
+                                .is_fp64 = memory->float_bytes == sizeof(double)};
     access->tags = caching == IN_L1 ? &sm->l1.tags : caching == NOT_CACHED ? NULL : &sm->l1.read_only_tags;
     access->counters = sm_counters(sm, warp->block);
     access->load = NO_INDEX;

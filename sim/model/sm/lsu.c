@@ -157,10 +157,11 @@ static void access_shared(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
     AccessKind kind = warp->instr->lsu.kind;
     counters->shared_passes[kind] += cost.passes;
     counters->shared_conflicts[kind] += cost.passes - cost.ideal_passes;
-    Passage passage = pass_through_shared(
-        sm, warp, cost.passes * (use == BANKS_ATOMIC ? config->shared_atomic_passes : 1), now);
+    bool is_atomic = kind == ACCESS_ATOMIC || kind == ACCESS_REDUCTION;
+    Passage passage =
+        pass_through_shared(sm, warp, cost.passes * (is_atomic ? config->shared_atomic_passes : 1), now);
     /* An atomic's passes are its whole delay; they have no further latency each. */
-    if (use == BANKS_ATOMIC)
+    if (is_atomic)
         passage.extra_latency_cycles /= config->shared_atomic_passes;
     dependences_hold_result(warp,
                             passage.start + config->shared_latency_cycles + passage.extra_latency_cycles);

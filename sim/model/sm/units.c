@@ -31,10 +31,21 @@ static double fma_half_lanes(const GpuConfig *config)
     return config->sm_fp32_lanes / (config->sm_fp32_split ? 2.0 : 1.0);
 }
 
+static double imad_lanes(const GpuConfig *config, const SassInstr *sass)
+{
+    return fma_half_lanes(config) * config->sm_imad_rate *
+           (sass->gives_upper_half ? config->sm_wide_imad_rate : 1);
+}
+
 /* A unit that the sub-cores share cannot promise a latency. */
 static Stall fp64_result(const GpuConfig *config)
 {
     return config->sm_fp64_shared ? SHORT : FIXED;
+}
+
+static double fp64_lanes(const GpuConfig *config)
+{
+    return config->sm_fp64_lanes * (config->sm_fp64_shared ? config->sm_fp64_rate : 1);
 }
 
 /* Multiply-adds a cycle in an SM's tensor cores. */

@@ -24,6 +24,7 @@
     X(issue_gap)        /* the stall count of the instruction just issued */                                 \
     X(hold)             /* a sleep, a fence or a barrier whose end is known */                               \
     X(taken_branch)     /* until its target can be fetched */                                                \
+    X(reconvergence)    /* of the lanes that a branch may have parted */                                     \
     X(release)          /* by a barrier, or by another unit */                                               \
     X(fenced_stores)    /* to reach L2 */                                                                    \
     X(drain)            /* of an exited warp's memory operations */                                          \
@@ -82,6 +83,17 @@ static Wait taken_branch_wait(WaitingWarp it)
 {
     it.warp->fetch_from = it.now + it.sm->config->latency_taken_branch_cycles;
     return (Wait){it.warp->fetch_from, STALL_BRANCH_RESOLVING, PARKED_NOT};
+}
+
+static bool reconvergence_applies(Pair pair)
+{
+    return pair.issued && pair.issued->sass->opcode->flags & SASS_RECONVERGES &&
+           pair.config->latency_reconvergence_cycles > pair.issued->issue_gap_cycles;
+}
+
+static Wait reconvergence_wait(WaitingWarp it)
+{
+    return (Wait){it.now + it.sm->config->latency_reconvergence_cycles, STALL_BRANCH_RESOLVING, PARKED_NOT};
 }
 
 static bool release_applies(Pair pair)

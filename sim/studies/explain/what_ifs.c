@@ -74,7 +74,8 @@ const WhatIf what_ifs[] = {
      "l2.bytes_per_cycle*2 l2.slice_bytes_per_cycle*2 l2.store_header_cycles*0.5 "
      "interconnect.sm_read_bytes_per_cycle*2 interconnect.sm_write_bytes_per_cycle*2 "
      "interconnect.tpc_bytes_per_cycle*2 interconnect.gpc_bytes_per_cycle*2 "
-     "interconnect.partition_bytes_per_cycle*2",
+     "interconnect.partition_bytes_per_cycle*2 interconnect.partition_write_bytes_per_cycle*2 "
+     "interconnect.sm_header_cycles*0.5",
      BLAME_L2_SECTORS, 0, "Keep what a block uses again in shared memory or registers."},
     {"memory_latency", "memory latency", "half the latency of L1, L2 and DRAM",
      "l1.latency_cycles*0.5 l2.latency_cycles*0.5 interconnect.partition_latency_cycles*0.5 "

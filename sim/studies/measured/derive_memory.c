@@ -37,6 +37,19 @@ static void scale_with_bus(Derivation *d)
                "assumed", "in proportion to the bus");
 }
 
+/* The kit stores whole lines, whose headers take part of the port's time. */
+static void derive_sm_port(Derivation *d)
+{
+    enum { STORE_BYTES = 128 };
+    double store_cycles = STORE_BYTES / figure(d, "memory_bandwidth.sm_write");
+    if (d->config->values.interconnect_sm_header_cycles > store_cycles / 2)
+        derive_key(d, "interconnect.sm_header_cycles", store_cycles / 2, "assumed",
+                   "half of a line's time in memory_bandwidth.sm_write");
+    derive_key(d, "interconnect.sm_write_bytes_per_cycle",
+               STORE_BYTES / (store_cycles - d->config->values.interconnect_sm_header_cycles), "measured",
+               "memory_bandwidth.sm_write");
+}
+
 static void derive_l2(Derivation *d)
 {
     const GpuConfig *gpu = &d->config->values;
@@ -49,7 +62,7 @@ static void derive_l2(Derivation *d)
     derive_directly(d, "l2.latency_cycles", "memory_latency.l2");
     derive_directly(d, "l2.bytes_per_cycle", "memory_bandwidth.l2_read");
     derive_directly(d, "interconnect.sm_read_bytes_per_cycle", "memory_bandwidth.sm_read");
-    derive_directly(d, "interconnect.sm_write_bytes_per_cycle", "memory_bandwidth.sm_write");
+    derive_sm_port(d);
     if (bandwidth > config_gpcs(gpu) * gpu->interconnect_gpc_bytes_per_cycle)
         derive_key(d, "interconnect.gpc_bytes_per_cycle", bandwidth / config_gpcs(gpu), "fitted",
                    "wide enough for memory_bandwidth.l2_read");
@@ -71,7 +84,8 @@ static void derive_dram(Derivation *d)
                "measured", "memory_latency.dram");
     derive_key(d, "dram.size_gib", ceil(figure(d, "device.memory") / 1024), "documented", "device.memory");
     double rated = 2 * figure(d, "device.memory_clock") * figure(d, "device.memory_bus") / 8 / 1e6;
-    double reached = figure(d, "memory_bandwidth.dram_read") * gpu->gpu_clock_mhz / 1000;
+    double reached = figure(d, "memory_bandwidth.dram_read") * gpu->gpu_clock_mhz / 1000 *
+                     (1 + gpu->dram_ecc_traffic_fraction);
     /* Jetson's driver does not report the memory's real clock. */
     if (reached > rated * 1.02 || reached < rated * 0.7 || isnan(rated)) {
         derive_key(d, "dram.bandwidth_gbs", reached / (1 - gpu->dram_overhead_fraction), "fitted",

@@ -1,0 +1,35 @@
+/* What a result says of its own accuracy. */
+#include "sim/report/evidence.h"
+#include "tests/support/cuda.h"
+#include "tests/support/simulate.h"
+
+static const char *listing(void)
+{
+    return write_file("one.sass", "FADD R0, R0, R1\n");
+}
+
+Test(evidence, a_result_names_its_own_gpu_or_a_relative_or_none)
+{
+    assert_contains(SMSIM("run", "--gpu", "a10", listing()).out, "Accuracy      the built-in a10 was ");
+    assert_contains(SMSIM("run", "--gpu", "rtx3090", listing()).out,
+                    "Accuracy      its relative rtx3080 was ");
+    assert_contains(SMSIM("run", "--gpu", "t4", listing()).out, "Accuracy      unknown");
+    const json_t *accuracy = json_object_get(RESULT_OF("--gpu", "h200", listing()), "accuracy");
+    cr_assert_str_eq(json_string_value(json_object_get(accuracy, "gpu")), "h100");
+    cr_assert(json_is_true(json_object_get(accuracy, "is_relative")));
+    cr_assert(json_is_null(json_object_get(RESULT_OF("--gpu", "rtx4090", listing()), "accuracy")));
+}
+
+Test(evidence, each_figure_is_a_row_of_the_manual)
+{
+    char *manual = read_file(SOURCE_DIR "/docs/validation.md", NULL);
+    for (const Evidence *row = evidence; row < evidence + evidence_count; row++) {
+        cr_assert_eq(evidence_for(load_config(row->gpu, "")), row);
+        char *programs = formatted("| %u |", row->programs),
+             *error = formatted("| %.1f%% |", row->mean_error_percent);
+        bool is_there = false;
+        for (char *rest = formatted("%s", manual), *line; (line = strsep(&rest, "\n"));)
+            is_there |= strstr(line, programs) && strstr(line, error);
+        cr_expect(is_there, "docs/validation.md has no row with %s and %s for %s", programs, error, row->gpu);
+    }
+}
