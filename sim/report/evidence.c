@@ -4,15 +4,15 @@
 
 #include <string.h>
 
-#define BROAD "HeCBench"
-#define SMALL "small"
+#define BROAD "HeCBench", true
+#define SMALL "small", false
 
 /* A test holds these figures to those of docs/validation.md. */
 const Evidence evidence[] = {
-    {"h100", 90, 90, 0.0, 0, BROAD},
-    {"a100", 80, 80, 0.0, 0, BROAD},
-    {"rtx3080", 86, 86, 0.0, 0, BROAD},
-    {"a10", 86, 86, 0.0, 0, BROAD},
+    {"h100", 90, 90, 11.3, 50, BROAD},
+    {"a100", 80, 80, 13.3, 49, BROAD},
+    {"rtx3080", 86, 86, 9.1, 50, BROAD},
+    {"a10", 86, 86, 7.9, 49, BROAD},
     {"orin-nano-super", 87, 87, 5.3, 9, SMALL},
     {"v100-pcie", 70, 72, 6.0, 13, SMALL},
     {"p100-pcie", 60, 62, 12.2, 2, SMALL},

@@ -11,6 +11,7 @@ typedef struct {
     double mean_error_percent; /* in cycles, on a test set */
     uint32_t programs;
     const char *suite;
+    bool is_broad; /* enough to stand for other programs */
 } Evidence;
 
 extern const Evidence evidence[];

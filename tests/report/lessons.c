@@ -183,7 +183,8 @@ Test(lessons, sfu)
     assert_between(pair.first.instructions / 4096, 25, 32, "instructions a sine");
     assert_alike(pair.second.instructions / 4096, 2, "instructions a sine");
     assert_takes(pair.second, 4096 * 32 / 16.0);
-    assert_between(speedup(pair), 3, 4, "speed-up");
+    /* Four issues a cycle against a sine in two cycles, and the stalls of the longer code. */
+    assert_between(speedup(pair), 25 / 4.0 / 2, 32 / 4.0 / 2 * 1.1, "speed-up");
     Pair wider = lesson("sfu", "--set sm.sfu_lanes=32");
     assert_takes(wider.second, 4096);
     assert_alike(wider.first.cycles, pair.first.cycles, "cycles");
