@@ -24,7 +24,7 @@ enum {
 };
 enum { TABLE_LINES = 64, STREAM_LINES = 2048, WALK_LINES = 64, AHEAD = 16, COPIES = 64 };
 
-#define SMALL_CACHES "l1.size_kib=64 l2.size_kib=128 l2.slices=2 l2.partitions=1"
+#define SMALL_CACHES "l1.size_kib=64 l2.size_kib=128 l2.slices=2 l2.partitions=1 profiler.dirty_kib=0"
 
 /* From a recording, so that the hints must have survived it. */
 static const KernelResult *kernels_of_hints(void)

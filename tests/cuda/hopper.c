@@ -100,9 +100,9 @@ Test(hopper, a_recording_replays_its_waits_on_another_configuration)
 {
     skip_if_sanitized();
     static const char *const settings[] = {
-        "gpu.description=same",       "dram.latency_ns=900",        "gpu.sms=16",
-        "tma.queue_entries=1",        "tma.max_pending_requests=8", "sm.dependences=scoreboard",
-        "mbarrier.patience_cycles=50"};
+        "gpu.description=same",        "dram.latency_ns=900",        "gpu.sms=16",
+        "tma.queue_entries=1",         "tma.max_pending_requests=8", "sm.dependences=scoreboard",
+        "mbarrier.patience_cycles=100"};
     char *program = build_for(GEMM, "h100"), *trace = scratch_path("gemm.smt");
     exits_with(0, SMSIM("trace", "--gpu", "h100", "-o", trace, "--", program));
     for (size_t i = 0; i < COUNT_OF(settings); i++)

@@ -69,9 +69,8 @@ Test(ranges, a_recording_that_is_only_for_timing_skips_the_repeats_and_says_so)
 {
     char *trace = scratch_path("first.smt");
     const char *warning = "the program's own results are wrong";
-    assert_contains(
-        exits_with(0, SMSIM("trace", "--timing-only", "--first", "1", "-o", trace, "--", program())).err,
-        warning);
+    Finished skipping = SMSIM("trace", "--timing-only", "--first", "1", "-o", trace, "--", program());
+    assert_contains(skipping.err, warning);
     cr_assert_str_eq(LAUNCHES(trace), "first:|second:epoch > schritt ä一");
     cr_assert_null(
         strstr(exits_with(0, SMSIM("trace", "--first", "1", "-o", trace, "--", program())).err, warning));

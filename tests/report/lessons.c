@@ -186,7 +186,9 @@ Test(lessons, sfu)
     /* Four issues a cycle against a sine in two cycles, and the stalls of the longer code. */
     assert_between(speedup(pair), 25 / 4.0 / 2, 32 / 4.0 / 2 * 1.1, "speed-up");
     Pair wider = lesson("sfu", "--set sm.sfu_lanes=32");
-    assert_takes(wider.second, 4096);
+    /* The last warp may be left to take its 128 sines alone, at 20 cycles and a multiply each. */
+    assert_between(wider.second.cycles, 4096, 4096 + 128 * 25 + MOST_OVERHEAD_CYCLES, "fast");
+    cr_assert_lt(wider.second.cycles, pair.second.cycles * 0.8);
     assert_alike(wider.first.cycles, pair.first.cycles, "cycles");
 }
 
