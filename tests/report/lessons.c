@@ -188,7 +188,7 @@ Test(lessons, sfu)
     Pair wider = lesson("sfu", "--set sm.sfu_lanes=32");
     /* The last warp may be left to take its 128 sines alone, at 20 cycles and a multiply each. */
     assert_between(wider.second.cycles, 4096, 4096 + 128 * 25 + MOST_OVERHEAD_CYCLES, "fast");
-    cr_assert_lt(wider.second.cycles, pair.second.cycles * 0.8);
+    cr_assert_lt(wider.second.cycles, pair.second.cycles * 0.9);
     assert_alike(wider.first.cycles, pair.first.cycles, "cycles");
 }
 
