@@ -136,7 +136,8 @@ Test(cublas_figures, sampling_is_near_the_whole_simulation)
     const struct {
         const char *gpu;
         Problem problem;
-    } cases[] = {{"a100", product(MATH_FP32, 4, 1536, 1536, 256)},
+    } cases[] = {{"rtx-a6000", product(MATH_FP32, 4, 1536, 1792, 1024)},
+                 {"a100", product(MATH_FP32, 4, 1536, 1536, 256)},
                  {"a100", product(MATH_FP16, 2, 2048, 2048, 2048)},
                  {"a100", product(MATH_FP16, 2, 4096, 4096, 1024)},
                  {"h100", product(MATH_FP16, 2, 4096, 4096, 2048)},
@@ -152,8 +153,6 @@ Test(cublas_figures, sampling_is_near_the_whole_simulation)
         cr_expect_lt(fabs(error), 0.15);
     }
 }
-
-/* The data sheet's RTX 2080 Super: a TU104, as in the T4, with a GeForce's memory. */
 
 Test(cublas_figures, large_products_are_within_a_fifth_of_published_times_on_three_generations)
 {

@@ -190,9 +190,9 @@ Test(large_estimates, a_persistent_gemm_with_clusters_is_estimated_from_one_clus
 {
     skip_unless_slow_tests_are_wanted();
     const char *gpu = "h100-mig-1g.10gb", *program = build_for(LARGE("wgmma_gemm"), gpu);
-    json_t *full = RESULT_OF("--gpu", gpu, "--", program, "2560", "persistent");
+    json_t *full = RESULT_OF("--gpu", gpu, "--", program, "3584", "persistent");
     json_t *timed = run_for_json(
-        1, (const char *const[]){"--gpu", gpu, "--timing-only", "--", program, "2560", "persistent", NULL});
+        1, (const char *const[]){"--gpu", gpu, "--timing-only", "--", program, "3584", "persistent", NULL});
     assert_between(fabs((double)total_of(timed, "cycles") - (double)total_of(full, "cycles")), 0,
                    estimated(timed, "uncertainty_cycles"), "error");
     assert_between(estimated(timed, "simulated_instructions") / (double)total_of(full, "warp_instructions"),

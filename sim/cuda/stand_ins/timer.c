@@ -64,6 +64,15 @@ static uint64_t waves_to_settle(const Plan *plan, uint64_t wave, const GpuConfig
     return (uint64_t)ceil(gpu->l2_size_kib * 1024.0 / ((double)wave * kernel->d_bytes));
 }
 
+/* If L2 cannot hold a wave's results, a trial ends by waiting for DRAM. That wait varies, and would outweigh
+ * the few steps by which two short trials differ. */
+static double trial_work(const OpenKernel *kernel, uint64_t blocks, const GpuConfig *gpu)
+{
+    enum { TIMES_AS_LONG = 5 };
+    bool waits_for_dram = (double)blocks * kernel->d_bytes > gpu->l2_dirty_fraction * gpu->l2_size_kib * 1024;
+    return TRIAL_WORK * (waits_for_dram ? TIMES_AS_LONG : 1);
+}
+
 /* Returns how many blocks the sum stands for. */
 static uint64_t add_grid(Sum *sum, uint64_t wave, const GpuConfig *gpu)
 {
@@ -72,7 +81,8 @@ static uint64_t add_grid(Sum *sum, uint64_t wave, const GpuConfig *gpu)
     double step_work =
         (double)min_u64(blocks, wave) *
         (kernel->step_instructions + 2.0 * (kernel->a_step_bytes + kernel->b_step_bytes) / SECTOR_BYTES);
-    uint64_t units = max_u64((uint64_t)(TRIAL_WORK / step_work / kernel->steps_to_settle), 1);
+    uint64_t units = max_u64(
+        (uint64_t)(trial_work(kernel, min_u64(blocks, wave), gpu) / step_work / kernel->steps_to_settle), 1);
     sum->few_steps = min_u64(sum->plan->steps, units * kernel->steps_to_settle);
     uint64_t first = waves_to_settle(sum->plan, wave, gpu);
     uint64_t further =
