@@ -189,7 +189,7 @@ Test(sampling, wgmma_kernels_check_their_results)
 Test(large_estimates, a_persistent_gemm_with_clusters_is_estimated_from_one_cluster)
 {
     skip_unless_slow_tests_are_wanted();
-    const char *gpu = "h100-mig-4g.40gb", *program = build_for(LARGE("wgmma_gemm"), gpu);
+    const char *gpu = "h100-mig-2g.20gb", *program = build_for(LARGE("wgmma_gemm"), gpu);
     json_t *full = RESULT_OF("--gpu", gpu, "--", program, "3584", "persistent");
     json_t *timed = run_for_json(
         1, (const char *const[]){"--gpu", gpu, "--timing-only", "--", program, "3584", "persistent", NULL});
