@@ -59,6 +59,15 @@ char *checkout_file(const char *name)
     return path;
 }
 
+/* A wheel puts the binaries in PREFIX/lib/pythonX.Y/site-packages/smsim/native/bin and lib. */
+char *installation_python(void)
+{
+    char *landmark = find_beside("../..", "py.typed");
+    char *prefix = landmark ? find_beside("../../../../..", "..") : NULL;
+    free(landmark);
+    return prefix;
+}
+
 char *installation_file(const char *name)
 {
     char *path = checkout_file(name);

@@ -13,5 +13,7 @@ char *installation_file(const char *name);
 char *checkout_file(const char *name);
 /* A number that differs for each build of smsim, for use in cache keys. */
 uint64_t installation_build_stamp(void);
+/* The Python environment that smsim is installed in as a wheel, or NULL. */
+char *installation_python(void);
 
 #endif

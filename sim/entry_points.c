@@ -1,9 +1,11 @@
 /* The library's calls that take options. A caller says how large its SmsimOptions is, so that the structure
  * can grow: the fields that it does not know keep their defaults. */
+#include "sim/entry_points.h"
+
 #include "base/numeric.h"
 #include "sim/replay.h"
 
-static bool complete(SmsimOptions *whole, const SmsimOptions *options, size_t size, SmsimError *error)
+bool options_complete(SmsimOptions *whole, const SmsimOptions *options, size_t size, SmsimError *error)
 {
     *whole = (SmsimOptions){0};
     memcpy(whole, options, min_u64(size, sizeof *whole));
@@ -17,29 +19,32 @@ static bool complete(SmsimOptions *whole, const SmsimOptions *options, size_t si
 }
 
 /* An earlier program's structure may end in padding that it never set, so none of that may become a field. */
-_Static_assert(sizeof(SmsimOptions) == offsetof(SmsimOptions, plugins) + sizeof(void *),
+_Static_assert(sizeof(SmsimOptions) == offsetof(SmsimOptions, program_output) + sizeof(int64_t),
                "SmsimOptions must end without padding");
 
 SmsimResult *smsim_run_sized(size_t size, const char *input, const SmsimOptions *options, SmsimError *error)
 {
     SmsimOptions whole;
-    return complete(&whole, options, size, error) ? run_with_probe(input, &whole, (Probe){0}, error) : NULL;
+    return options_complete(&whole, options, size, error) ? run_with_probe(input, &whole, (Probe){0}, error)
+                                                          : NULL;
 }
 
 SmsimTrace *smsim_trace_open_sized(size_t size, const char *input, const SmsimOptions *options,
                                    SmsimError *error)
 {
     SmsimOptions whole;
-    return complete(&whole, options, size, error) ? replay_open(input, &whole, (ReplaySetup){0}, error)
-                                                  : NULL;
+    return options_complete(&whole, options, size, error)
+               ? replay_open(input, &whole, (ReplaySetup){0}, error)
+               : NULL;
 }
 
 SmsimResult *smsim_replay_sized(size_t size, const SmsimTrace *trace, const SmsimOptions *options,
                                 SmsimError *error)
 {
     SmsimOptions whole;
-    return complete(&whole, options, size, error) ? replay_with_probe(trace, &whole, (Probe){0}, error)
-                                                  : NULL;
+    return options_complete(&whole, options, size, error)
+               ? replay_with_probe(trace, &whole, (Probe){0}, error)
+               : NULL;
 }
 
 bool smsim_trace_sized(size_t size, const char *input, const SmsimOptions *options, const char *output,
@@ -47,7 +52,8 @@ bool smsim_trace_sized(size_t size, const char *input, const SmsimOptions *optio
 {
     SmsimOptions whole;
     *recording = (SmsimRecording){0};
-    return complete(&whole, options, size, error) && run_trace(input, &whole, output, recording, error);
+    return options_complete(&whole, options, size, error) &&
+           run_trace(input, &whole, output, recording, error);
 }
 
 #undef smsim_run

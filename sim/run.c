@@ -119,7 +119,7 @@ static bool run_model(Job *job, Probe probe)
 {
     Workload *workload = &job->workload;
     workload->stand_in_timer = stand_in_timer_new(&job->result->config, job->options);
-    probe.sampler = job->options->sample ? sampling_new() : NULL;
+    probe.sampler = job->options->sample || is_live(job) ? sampling_new() : NULL;
     bool has_result = gpu_run(workload, job->options, probe, job->result, job->error);
     sampling_free(probe.sampler);
     suspect_block_policy(job);

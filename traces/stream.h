@@ -245,7 +245,8 @@ typedef struct Kernel {
     uint64_t stream;
     LaunchChoices choices;
     uint32_t repeats; /* a listing's; otherwise 0 */
-    char *range;      /* the NVTX range that it was launched in; may be NULL */
+    uint32_t variant; /* tells a running program's kernels of one name apart, such as Triton's; otherwise 0 */
+    char *range;      /* the NVTX ranges and PyTorch's operator that it was launched in; may be NULL */
     /* A call to a closed library. It has no steps and no `open`, and the words say what it computes. */
     bool stand_in;
     uint64_t problem[STAND_IN_WORDS];

@@ -37,6 +37,9 @@ typedef struct {
     DependencyKind kind;
 } Dependency;
 
+/* A benchmark loop asks for this much of a launch to be estimated, whatever the run's options are. */
+typedef enum { ESTIMATION_BY_OPTIONS, ESTIMATION_AS_SAMPLE, ESTIMATION_AS_TIMING_ONLY } Estimation;
+
 typedef struct {
     CommandKind kind;
     Ordering ordering;
@@ -55,6 +58,7 @@ typedef struct {
     bool left_out;        /* and that is because --kernel or --launch did not choose it */
     bool starts_graph;    /* a marker that takes graph.launch_ns */
     bool tests_condition; /* one that takes graph.conditional_ns */
+    Estimation estimation;
     Kernel kernel;
     Transfer transfer;
     uint64_t address;

@@ -17,6 +17,8 @@ enum { MAX_TOOLS = 16, MAX_WORDS = 32, OLDEST_SM_IN_RELEASE_12 = 50, OLDEST_SM_I
     "cuda-version=12.9 cuda-nvcc-tools cuda-nvcc-impl cuda-nvdisasm cuda-cudart-dev "                        \
     "cuda-cudart-static cuda-cccl cuda-profiler-api cuda-nvtx-dev` and set SMSIM_CUDA=FOLDER."
 
+#define PROGRAM_PREFIX_VARIABLE "SMSIM_PROGRAM_PREFIX"
+
 #define TOOLKIT_11 "NVIDIA's CUDA 11 toolkit and set SMSIM_CUDA_11 to its folder."
 
 typedef struct {
@@ -24,9 +26,12 @@ typedef struct {
     size_t count;
 } Tools;
 
+/* A library need not be executable. */
 static void add_tool(Tools *tools, char *path)
 {
-    char *real = path && access(path, X_OK) == 0 ? realpath(path, NULL) : NULL;
+    char *real = path && access(path, strstr(path_base_name(path), ".so") ? R_OK : X_OK) == 0
+                     ? realpath(path, NULL)
+                     : NULL;
     free(path);
     bool wanted = real && tools->count < MAX_TOOLS;
     for (size_t i = 0; wanted && i < tools->count; i++)
@@ -37,10 +42,35 @@ static void add_tool(Tools *tools, char *path)
         free(real);
 }
 
-static void add_from_toolkit(Tools *tools, const char *root, const char *name)
+static void add_matches(Tools *tools, char *pattern)
 {
-    if (root && root[0])
-        add_tool(tools, text_format("%s/bin/%s", root, name));
+    glob_t matches = {0};
+    if (glob(pattern, GLOB_BRACE, NULL, &matches) == 0) {
+        for (size_t i = 0; i < matches.gl_pathc; i++)
+            add_tool(tools, copy_string(matches.gl_pathv[i]));
+    }
+    globfree(&matches);
+    free(pattern);
+}
+
+static char *escaped_for_glob(const char *path)
+{
+    Text escaped = {0};
+    for (; *path; path++)
+        text_append(&escaped, "%s%c", strchr("\\*?[{}", *path) ? "\\" : "", *path);
+    return text_take(&escaped);
+}
+
+/* A conda environment is laid out as a toolkit. In a virtual environment, NVIDIA's wheels and Triton's each
+ * have folders of their own. `file` is a pattern, such as bin/ptxas. */
+static void add_from_environment(Tools *tools, const char *root, const char *file)
+{
+    if (!root || !root[0])
+        return;
+    char *escaped = escaped_for_glob(root);
+    add_matches(tools, text_format("%s/{.,lib/python3*/site-packages/{nvidia/*,triton/backends/nvidia}}/%s",
+                                   escaped, file));
+    free(escaped);
 }
 
 static bool needs_release_11(uint32_t sm_version)
@@ -48,28 +78,79 @@ static bool needs_release_11(uint32_t sm_version)
     return sm_version && sm_version < OLDEST_SM_IN_RELEASE_12;
 }
 
-static Tools find_tools(const char *name, uint32_t sm_version)
+/* `file` is a pattern within a toolkit. `command` is also looked for in PATH, unless it is NULL. */
+static Tools find_files(const char *file, const char *command, uint32_t sm_version)
 {
     Tools tools = {0};
     const char *chosen = getenv(needs_release_11(sm_version) ? "SMSIM_CUDA_11" : "SMSIM_CUDA");
-    add_from_toolkit(&tools, chosen, name);
+    add_from_environment(&tools, chosen, file);
     if (chosen && chosen[0])
         return tools;
-    add_from_toolkit(&tools, getenv("CUDA_HOME"), name);
-    add_from_toolkit(&tools, getenv("CUDA_PATH"), name);
+    add_from_environment(&tools, getenv("CUDA_HOME"), file);
+    add_from_environment(&tools, getenv("CUDA_PATH"), file);
     char *in_path = NULL;
-    for (size_t i = 0; (in_path = process_find_in_path(name, i)); i++)
+    for (size_t i = 0; command && (in_path = process_find_in_path(command, i)); i++)
         add_tool(&tools, in_path);
-    char *own = checkout_file(needs_release_11(sm_version) ? ".cuda-11" : ".cuda");
-    add_from_toolkit(&tools, own, name);
+    char *own = checkout_file(needs_release_11(sm_version) ? ".cuda-11" : ".cuda"),
+         *python = installation_python();
+    const char *const others[] = {own, getenv(PROGRAM_PREFIX_VARIABLE), getenv("VIRTUAL_ENV"),
+                                  getenv("CONDA_PREFIX"), python};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        add_from_environment(&tools, others[i], file);
+    free(python);
     free(own);
-    glob_t installed = {0};
-    if (glob("/usr/local/cuda*", 0, NULL, &installed) == 0) {
-        for (size_t i = 0; i < installed.gl_pathc; i++)
-            add_from_toolkit(&tools, installed.gl_pathv[i], name);
-    }
-    globfree(&installed);
+    add_matches(&tools, text_format("/usr/local/cuda*/%s", file));
     return tools;
+}
+
+static Tools find_tools(const char *name, uint32_t sm_version)
+{
+    char *file = text_format("bin/%s", name);
+    Tools tools = find_files(file, name, sm_version);
+    free(file);
+    return tools;
+}
+
+/* Frees the others. */
+static char *keep_one(const Tools *tools, size_t index)
+{
+    for (size_t i = 0; i < tools->count; i++) {
+        if (i != index)
+            free(tools->paths[i]);
+    }
+    return index < tools->count ? tools->paths[index] : NULL;
+}
+
+char *toolkit_find_library(const char *name, size_t skipped)
+{
+    char *file = text_format("lib{,64}/%s", name);
+    Tools libraries = find_files(file, NULL, 0);
+    free(file);
+    return keep_one(&libraries, skipped);
+}
+
+char *toolkit_find_program(const char *name)
+{
+    char *in_path = process_find_in_path(name, 0);
+    if (in_path)
+        return in_path;
+    Tools tools = find_tools(name, 0);
+    return keep_one(&tools, 0);
+}
+
+void toolkit_look_beside(const char *program)
+{
+    char *path = strchr(program, '/') ? copy_string(program) : process_find_in_path(program, 0);
+    char *above = path ? path_beside(path, "..") : NULL, *prefix = above ? realpath(above, NULL) : NULL;
+    /* Only an installation's prefix is taken, so that no tool is run from whatever lies around a build
+     * folder. */
+    char *python = prefix ? text_format("%s/bin/python3", prefix) : NULL;
+    if (python && path_exists(python))
+        setenv(PROGRAM_PREFIX_VARIABLE, prefix, 1);
+    free(python);
+    free(prefix);
+    free(above);
+    free(path);
 }
 
 static void ask_version(const char *path, char **text)

@@ -27,6 +27,15 @@ bool toolkit_run(const ToolJob *job, SmsimError *error);
 /* A checksum of the versions of all installed copies of the tool that support this target, for use in cache
  * keys. 0 if there is no such copy. */
 uint32_t toolkit_fingerprint(const char *tool, uint32_t sm_version);
+/* A library of some toolkit, by a pattern for its file's name, passing over the first `skipped` matches. NULL
+ * if there is none. The caller frees the path. */
+char *toolkit_find_library(const char *name, size_t skipped);
+/* A program of any release, from PATH or else from a toolkit. NULL if there is none. The caller frees the
+ * path. */
+char *toolkit_find_program(const char *name);
+/* Has the Python environment that holds this program searched too. It sets a variable of the process's
+ * environment, so it is for a main function. */
+void toolkit_look_beside(const char *program);
 /* The library folders of every toolkit, with colons between. The caller frees them. */
 char *toolkit_library_path(void);
 

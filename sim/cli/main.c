@@ -1,6 +1,7 @@
 #include "base/alloc.h"
 #include "base/files.h"
 #include "base/json_text.h"
+#include "isa/cubin/toolkit.h"
 #include "sim/cli/commands.h"
 #include "sim/cli/completion.h"
 #include "sim/cli/heap.h"
@@ -151,6 +152,8 @@ static int execute(const char *name, int count, char **words, SmsimError *error)
     Arguments arguments;
     int exit_code = 0;
     bool parsed = arguments_parse(&arguments, command->id, count, words, error);
+    if (parsed && arguments.options.is_program)
+        toolkit_look_beside(arguments.operand);
     if (parsed && arguments.help)
         help_print_command(command);
     else if (parsed)

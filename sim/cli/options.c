@@ -4,6 +4,7 @@
 #include "base/range.h"
 #include "base/text.h"
 #include "sim/model/sm/slot.h"
+#include "sim/report/occupancy_report.h"
 
 #include <inttypes.h>
 #include <strings.h>
@@ -74,17 +75,17 @@ READER(read_block)
 {
     uint32_t *block = field;
     block[1] = block[2] = 1;
-    return read_small(option, text, 1, UINT16_MAX, block, error);
+    return read_small(option, text, 1, MOST_ASKED_THREADS, block, error);
 }
 
 READER(read_registers)
 {
-    return read_small(option, text, 0, 4096, field, error);
+    return read_small(option, text, 0, MOST_ASKED_REGISTERS, field, error);
 }
 
 READER(read_bytes)
 {
-    return read_small(option, text, 0, 1U << 30, field, error);
+    return read_small(option, text, 0, MOST_ASKED_SHARED_BYTES, field, error);
 }
 
 READER(read_carveout)
@@ -173,7 +174,7 @@ const Option cli_options[] = {
     {"-o", "FILE", CLI_TRACE, read_text, AT(output_path), "the .smt file to write"},
     {"-o", "FOLDER", CLI_EXPORT, read_text, AT(output_path), "a new or empty folder for the traces"},
     {"--profile", "FILE", CLI_VALIDATE, read_text, AT(profile_path),
-     "a CSV export of Nsight Compute or nvprof"},
+     "a report of Nsight Compute, or a CSV export of it or of nvprof"},
     {"--suite", "FOLDER", CLI_VALIDATE, read_text, AT(suite_path),
      "tables of cases (default: validate/suite)"},
     {"--programs", "FOLDER", CLI_VALIDATE, read_text, AT(programs_path),

@@ -20,7 +20,7 @@
 #include <sys/un.h>
 
 #define SOCKET_VARIABLE "SMSIM_SOCKET"
-enum { PROTOCOL_VERSION = 4, ATTRIBUTE_COUNT = 160 };
+enum { PROTOCOL_VERSION = 5, ATTRIBUTE_COUNT = 160 };
 
 /* The comment beside a request lists what is sent and, after "->", what is returned. "id: x" means that the
  * field `id` holds x. A bare `order`, `copy` or `launch` is that field, and anything else is the payload. */
@@ -38,8 +38,18 @@ enum { PROTOCOL_VERSION = 4, ATTRIBUTE_COUNT = 160 };
 typedef enum { ALL_REQUESTS(X) REQUEST_KINDS } RequestKind;
 #undef X
 
+/* The first byte on each socket says what the socket is for. */
+enum {
+    PURPOSE_ASK,    /* smsim sends the greeting, and hangs up */
+    PURPOSE_JOIN,   /* it also sends the SharedFiles; the process uses the device until this socket closes */
+    PURPOSE_THREAD, /* the requests of one thread of a process that has joined */
+};
+
+/* How much of a launch a benchmark loop needs, as Estimation. */
+enum { NEEDS_ALL, NEEDS_RESULTS_AND_ESTIMATE, NEEDS_ONLY_ESTIMATE };
+
 /* What a program asked for and smsim lacks. */
-typedef enum { GAP_UNSUPPORTED, GAP_NO_ENTRY_POINT, GAP_NOT_TIMED } Gap;
+typedef enum { GAP_UNSUPPORTED, GAP_NO_ENTRY_POINT, GAP_NO_CUDNN, GAP_NOT_TIMED } Gap;
 
 typedef struct {
     uint32_t kind;
@@ -49,6 +59,7 @@ typedef struct {
     uint64_t range_bytes;   /* the size of the open NVTX ranges' names, which follow the payload */
     pid_t thread;
     bool has_read_input; /* the program has read from its standard input */
+    uint8_t needs;       /* of a launch */
     Order order;
     LaunchShape launch;
     Copy copy;
@@ -66,13 +77,14 @@ typedef struct {
     uint64_t error_bytes;
 } RuntimeReply;
 
-/* Sent first, together with the descriptors of SharedFiles. */
 typedef struct {
     uint32_t protocol_version;
     char name[256];
     uint64_t memory_start;
     uint64_t memory_span_bytes;
     uint64_t total_bytes;
+    uint64_t taken_bytes; /* now, by all processes */
+    bool is_busy;
     int32_t greatest_priority;           /* 0 or less */
     int32_t attributes[ATTRIBUTE_COUNT]; /* by cudaDeviceAttr */
 } Greeting;

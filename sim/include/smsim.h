@@ -139,6 +139,8 @@ typedef struct {
     uint32_t first;              /* launches of each kernel */
     uint32_t stop_after;         /* launches in all; a program is ended once they are done */
     const SmsimPlugins *plugins; /* added to the GPU before `settings`, which reach their parameters */
+    int64_t program_output;      /* a file descriptor for the program's standard output and error; 0 for the
+                                    caller's */
 } SmsimOptions;
 
 typedef struct SmsimResult SmsimResult;
@@ -200,7 +202,49 @@ typedef struct {
 bool smsim_trace(const char *input, const SmsimOptions *options, const char *output,
                  SmsimRecording *recording, SmsimError *error);
 
-/* SmsimOptions grows at its end, so each call passes the size that it was compiled with. The functions above,
+/* What a command of the same name prints and writes. A form that it does not have is NULL. */
+typedef struct {
+    char *text;
+    char *json;
+    char *csv;
+    char *html;
+} SmsimReport;
+
+/* Each of the calls below fills in the report as far as it got, and returns whether error->status is
+ * SMSIM_OK. Free the report either way. For the studies, options->threads of 0 means one for each core. In C,
+ * call them through the macros at the end of this file, which pass `size`. */
+void smsim_report_free(SmsimReport *report);
+
+/* As smsim_run. `with_page` adds the interactive report, which slows the run. */
+bool smsim_report_run_sized(size_t size, const char *input, const SmsimOptions *options, bool with_page,
+                            SmsimReport *report, SmsimError *error);
+bool smsim_report_explain_sized(size_t size, const char *input, const SmsimOptions *options,
+                                SmsimReport *report, SmsimError *error);
+
+typedef struct {
+    const char *const *axes; /* each as for --vary: "KEY=A,B,C" */
+    size_t axis_count;
+    const char *const
+        *plugins; /* their files, as a sweep takes neither options->plugins nor options->config */
+    size_t plugin_count;
+    const char *results; /* a folder that keeps finished points for later sweeps; may be NULL */
+} SmsimSweep;
+
+bool smsim_report_sweep_sized(size_t size, const char *input, const SmsimOptions *options,
+                              const SmsimSweep *sweep, SmsimReport *report, SmsimError *error);
+
+typedef struct {
+    uint32_t threads;
+    uint32_t registers; /* of a thread */
+    uint32_t shared_bytes;
+} SmsimBlockNeeds;
+
+/* The options give the GPU. */
+bool smsim_report_occupancy_sized(size_t size, const SmsimOptions *options, const SmsimBlockNeeds *block,
+                                  SmsimReport *report, SmsimError *error);
+bool smsim_report_gpus(SmsimReport *report, SmsimError *error);
+
+/* SmsimOptions grows at its end, so each call passes the size that it was compiled with. The first four,
  * called without these macros, read the fields before `first`. Bindings to other languages call these.
  * A call that sets a field which this release lacks is refused. */
 SmsimResult *smsim_run_sized(size_t size, const char *input, const SmsimOptions *options, SmsimError *error);
@@ -211,6 +255,10 @@ SmsimResult *smsim_replay_sized(size_t size, const SmsimTrace *trace, const Smsi
 bool smsim_trace_sized(size_t size, const char *input, const SmsimOptions *options, const char *output,
                        SmsimRecording *recording, SmsimError *error);
 /* NOLINTBEGIN(readability-identifier-naming) */
+#define smsim_report_run(...) smsim_report_run_sized(sizeof(SmsimOptions), __VA_ARGS__)
+#define smsim_report_explain(...) smsim_report_explain_sized(sizeof(SmsimOptions), __VA_ARGS__)
+#define smsim_report_sweep(...) smsim_report_sweep_sized(sizeof(SmsimOptions), __VA_ARGS__)
+#define smsim_report_occupancy(...) smsim_report_occupancy_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_run(...) smsim_run_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_trace_open(...) smsim_trace_open_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_replay(...) smsim_replay_sized(sizeof(SmsimOptions), __VA_ARGS__)

@@ -7,6 +7,9 @@
 
 #include <jansson.h>
 
+/* The largest block that it can be asked about. */
+enum { MOST_ASKED_THREADS = UINT16_MAX, MOST_ASKED_REGISTERS = 4096, MOST_ASKED_SHARED_BYTES = 1 << 30 };
+
 /* The kernel's name may be NULL. */
 void occupancy_append_text(Text *text, const Kernel *kernel, const Config *config);
 json_t *occupancy_json(const Kernel *kernel, const Config *config);

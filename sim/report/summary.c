@@ -6,12 +6,13 @@
 #include "sim/model/stats/metrics.h"
 #include "sim/report/evidence.h"
 #include "sim/report/plugin_text.h"
+#include "sim/report/short_names.h"
 
 #include <math.h>
 
 enum {
     KERNEL_ROWS = 6,
-    RANGE_ROWS = 4,
+    RANGE_ROWS = 6,
     STALL_ROWS = 5,
     PIPE_COLUMNS = 6,
     HOT_ROWS = 3,
@@ -235,11 +236,14 @@ static void append_kernel_table(Text *text, const KernelGroup *groups, size_t co
     text_append(text, "\n  %12s %8s %13s  %-18s %s\n", "cycles", "launches", "instructions", "mostly",
                 "kernel");
     for (size_t i = 0; i < min_u64(count, KERNEL_ROWS); i++) {
+        const KernelResult *longest = groups[i].longest;
         text_append(text, "  %12s %8zu %13s  %-18s ", grouped(groups[i].cycles).text, groups[i].launches,
                     grouped(groups[i].counters.warp_instructions).text,
-                    stall_name(largest_stall(groups[i].counters.stalls)));
-        const char *name = groups[i].longest->demangled_name;
-        append_clipped(text, starts_with(name, "void ") ? name + strlen("void ") : name, NAME_WIDTH);
+                    longest->kernel.stand_in ? "(a stand-in)"
+                                             : stall_name(largest_stall(groups[i].counters.stalls)));
+        char *name = kernel_short_name(longest->demangled_name, NAME_WIDTH);
+        append_clipped(text, name, NAME_WIDTH);
+        free(name);
     }
     if (count > KERNEL_ROWS)
         text_append(text, "  and %zu more; --json lists every launch\n", count - KERNEL_ROWS);
@@ -250,7 +254,8 @@ static void append_range_table(Text *text, const SmsimResult *result)
     size_t count = 0;
     KernelGroup *groups = group_ranges(result, &count);
     if (count)
-        text_append(text, "\n  %12s %8s %13s  %s\n", "cycles", "launches", "instructions", "NVTX range");
+        text_append(text, "\n  %12s %8s %13s  %s\n", "cycles", "launches", "instructions",
+                    "NVTX range or operator");
     for (size_t i = 0; i < min_u64(count, RANGE_ROWS); i++) {
         text_append(text, "  %12s %8zu %13s  ", grouped(groups[i].cycles).text, groups[i].launches,
                     grouped(groups[i].counters.warp_instructions).text);

@@ -27,7 +27,7 @@ Test(driver_api, keeps_the_rules_of_the_manual_and_the_bounds_of_pools_and_mappi
     const char *program = build("h100", "");
     Finished run = exits_with(0, SMSIM("run", "--gpu", "h100", "--", program));
     cr_assert_str_eq(run.out, "passed\n");
-    assert_contains(run.err, "cuIpcGetMemHandle is not implemented");
+    assert_contains(run.err, "cuGraphicsUnregisterResource is not implemented");
 
     static const char *const faults[][2] = {
         {"freed", "at a reserved address: it was freed"},

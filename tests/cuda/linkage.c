@@ -172,6 +172,20 @@ Test(linkage, a_closed_library_can_be_opened_if_it_is_installed)
     exits_with(6, SMSIM("run", "--", program, own, "cudnnHelp"));
 }
 
+/* cuDNN's manual: major * 10000 + minor * 100 + patch. 27 is CUPTI_ERROR_NOT_SUPPORTED. */
+Test(linkage, a_closed_library_gives_its_version_and_cupti_declines)
+{
+    fake_library("real/libcudnn.so.9.3.1", "libcudnn.so.9", "libcudnn.so.9",
+                 "int cudnnGetVersion(void) { return 0; }");
+    cr_assert_eq(symlink("libcudnn.so.9.3.1", "real/libcudnn.so.9"), 0);
+    char *program = cc("version", "int main(void) { cuInit(0); printf(\"%d\", cudnnGetVersion()); }",
+                       "real/libcudnn.so.9 -Wl,-rpath,'$ORIGIN/real'" WITH_DRIVER);
+    cr_assert_str_eq(exits_with(0, SMSIM("run", "--", program)).out, "90301");
+    fake_library("real/libcupti.so.12", "libcupti.so.12", "libcupti.so.12",
+                 "int cuptiSubscribe(void) { return 0; }");
+    exits_with(27, SMSIM("run", "--", opener(), "libcupti.so.12", "cuptiSubscribe"));
+}
+
 Test(linkage, a_static_closed_library_stops_it_too)
 {
     Text source = {0};

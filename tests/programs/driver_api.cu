@@ -204,8 +204,7 @@ static void entry_points()
     CHECK(!cuGetProcAddress("cuMemAlloc_v2", &found, 12000, 0, &outcome) && !found);
     CHECK(outcome == CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND);
     REFUSED(INVALID_VALUE, cuGetProcAddress("cuInit", &found, 14000, 0, &outcome));
-    CUipcMemHandle handle;
-    REFUSED(NOT_SUPPORTED, cuIpcGetMemHandle(&handle, 0));
+    REFUSED(NOT_SUPPORTED, cuGraphicsUnregisterResource(nullptr));
 }
 
 template <class T> static T pointer_attribute(CUpointer_attribute which, const void *pointer)

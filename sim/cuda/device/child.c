@@ -1,5 +1,6 @@
 #include "sim/cuda/device/child.h"
 
+#include "base/alloc.h"
 #include "base/process.h"
 #include "base/text.h"
 
@@ -25,7 +26,7 @@ static char *listen_for_program(Child *child)
 
 bool child_start(Child *child, const char *path, const SmsimOptions *options, SmsimError *error)
 {
-    child->listener = child->connection = -1;
+    child->listener = -1;
     char *socket_name = listen_for_program(child);
     if (!socket_name)
         return run_failure(error, place_of(path), "Check the limit on open files, `ulimit -n`.",
@@ -35,14 +36,22 @@ bool child_start(Child *child, const char *path, const SmsimOptions *options, Sm
     return child->process != 0;
 }
 
-void child_hang_up(Child *child)
+void child_hang_up(Child *child, size_t peer_index)
 {
-    if (child->connection >= 0)
-        close(child->connection);
-    child->connection = -1;
+    close(child->peers[peer_index].connection);
+    child->peers[peer_index] = child->peers[--child->peer_count];
 }
 
-static void greet(Child *child, int connection, pid_t peer)
+bool child_has_peer(const Child *child, uint32_t number)
+{
+    for (size_t i = 0; i < child->peer_count; i++) {
+        if (child->peers[i].number == number)
+            return true;
+    }
+    return false;
+}
+
+static void greet(Child *child, int connection, bool sends_files)
 {
     GreetingMessage message;
     greeting_message_init(&message, &child->greeting);
@@ -50,28 +59,43 @@ static void greet(Child *child, int connection, pid_t peer)
     *control = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(sizeof child->files), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(CMSG_DATA(control), &child->files, sizeof child->files);
-    child->connection = connection;
-    child->peer = peer;
+    if (!sends_files)
+        message.header.msg_controllen = 0;
     child->ever_connected = true;
     sendmsg(connection, &message.header, MSG_NOSIGNAL);
 }
 
-/* The device serves one process at a time, and only this user's. */
-int child_accept(Child *child)
+static uint32_t peer_with_id(const Child *child, pid_t id)
+{
+    for (size_t i = 0; i < child->peer_count; i++) {
+        if (child->peers[i].id == id)
+            return child->peers[i].number;
+    }
+    return 0;
+}
+
+/* The device serves only this user's processes. */
+int child_accept(Child *child, uint32_t *peer)
 {
     int connection = accept4(child->listener, NULL, NULL, SOCK_CLOEXEC);
-    struct ucred peer;
-    socklen_t size = sizeof peer;
+    struct ucred caller;
+    socklen_t size = sizeof caller;
+    uint8_t purpose = PURPOSE_ASK;
     if (connection < 0)
         return -1;
-    bool is_this_users =
-        getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-    if (is_this_users && child->connection < 0)
-        greet(child, connection, peer.pid);
-    else if (is_this_users && peer.pid == child->peer)
+    bool is_heard = getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &caller, &size) == 0 &&
+                    caller.uid == geteuid() && receive_all(connection, &purpose, sizeof purpose);
+    if (is_heard && purpose == PURPOSE_THREAD && (*peer = peer_with_id(child, caller.pid)))
         return connection;
-    else
+    if (is_heard && purpose != PURPOSE_THREAD)
+        greet(child, connection, purpose == PURPOSE_JOIN);
+    if (is_heard && purpose == PURPOSE_JOIN) {
+        child->peers =
+            alloc_reserve(child->peers, &child->peer_capacity, child->peer_count + 1, sizeof(Peer));
+        child->peers[child->peer_count++] = (Peer){++child->peers_so_far, caller.pid, connection};
+    } else {
         close(connection);
+    }
     return -1;
 }
 
@@ -92,7 +116,10 @@ bool child_has_ended(Child *child)
 
 void child_stop(Child *child)
 {
-    child_hang_up(child);
+    while (child->peer_count)
+        child_hang_up(child, 0);
+    free(child->peers);
+    child->peers = NULL;
     for (int waited_ms = 0; waited_ms < 200 && !has_ended(child, WNOHANG); waited_ms += EXIT_POLL_MS)
         poll(NULL, 0, EXIT_POLL_MS);
     if (child->process)

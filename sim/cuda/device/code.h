@@ -16,10 +16,12 @@ typedef struct {
 typedef struct {
     ExecModule *exec;    /* NULL unless it is loaded */
     Function *functions; /* by kernel */
+    uint32_t peer;
 } LoadedModule;
 
 typedef struct {
-    LoadedModule *modules; /* by the driver's number */
+    LoadedModule *modules;
+    Map module_places; /* by a process and its driver's number for a module: the index, plus 1 */
     size_t module_count;
     size_t module_capacity;
     Function **functions; /* by number, less one; NULL once unloaded */
@@ -30,8 +32,10 @@ typedef struct {
     SmsimError refusal; /* the first failure to load a module that the program registered at start-up */
 } CodeState;
 
-/* For cudaDeviceReset: attributes and variables get their first values again. */
+/* For cudaDeviceReset: the process's attributes and variables get their first values again. */
 void code_reset(Session *session);
+/* Unloads the modules of the processes that have gone. */
+void code_drop_orphans(Session *session);
 /* Call this when the program has gone; it restores the initial state. If the program launched nothing and one
  * of its modules could not be loaded, that failure becomes the session's error. */
 void code_forget(Session *session);

@@ -61,6 +61,7 @@ static Command *append(Session *session, Command new_command, Effect new_effect,
     if (effect->launch)
         effect->launch->command = number - 1;
     effect->submitted_ns = thread ? host_threads_clock_ns(&session->host.threads) : 0;
+    effect->peer = thread ? thread->peer : 0;
     effect->is_hosts_choice = thread && command->kind == COMMAND_KERNEL && !command->left_out;
     effect->may_signal_host = effect->launch && may_signal_host(session, effect->launch);
     session->signalling_launches += effect->may_signal_host;

@@ -72,7 +72,7 @@ static uint64_t most_persisting_bytes(const GpuConfig *gpu)
     return (uint64_t)(gpu->l2_persisting_fraction * gpu->l2_size_kib * 1024);
 }
 
-/* What needs another GPU, another process or a graphics API reads as 0. */
+/* What needs another GPU, a graphics API or a handle of the operating system reads as 0. */
 static void describe_features(int32_t *attributes, const GpuConfig *gpu)
 {
     static const int supported[] = {ATTRIBUTE_OVERLAP,
@@ -85,6 +85,7 @@ static void describe_features(int32_t *attributes, const GpuConfig *gpu)
                                     ATTRIBUTE_READ_ONLY_HOST_REGISTER,
                                     ATTRIBUTE_VIRTUAL_MEMORY,
                                     ATTRIBUTE_MEMORY_POOLS,
+                                    ATTRIBUTE_IPC_EVENTS,
                                     ATTRIBUTE_64_BIT_STREAM_OPERATIONS,
                                     ATTRIBUTE_STREAM_WAIT_NOR};
     for (size_t i = 0; i < COUNT_OF(supported); i++)

@@ -135,7 +135,7 @@ static bool wait_is_over(const Session *session, const HostThread *thread)
     if (thread->state != THREAD_WAITS)
         return false;
     if (wait->kind == WAIT_FOR_HOST_CALL)
-        return host_calls_one_is_ready(&session->host_calls);
+        return host_calls_next_for(&session->host_calls, thread->peer);
     return (wait->command && session_has_finished(session, wait->command)) ||
            host->cycle >= wait->until_cycle || (is_in_short_wait(session, thread) && host->kernel_polls) ||
            (wait->kind == WAIT_AS_POLL && host->finish_cycle > thread->wait_cycle);
@@ -164,6 +164,17 @@ static HostThread *oldest(const Session *session, bool (*is_wanted)(const Sessio
             found = thread;
     }
     return found;
+}
+
+static bool gather(Session *session, int64_t timeout_ns)
+{
+    size_t peers = session->child.peer_count;
+    session->child.greeting.taken_bytes = memory_taken_bytes(session);
+    session->child.greeting.is_busy = !session_is_idle(session);
+    bool has_news = host_threads_gather(&session->host.threads, &session->child, timeout_ns);
+    if (session->child.peer_count < peers)
+        session_note_departure(session);
+    return has_news;
 }
 
 static void pass_over_current(Host *host)
@@ -239,7 +250,7 @@ static HostThread *look_at_threads(Session *session, Listening *listening)
     if (!all_wait && !listening->start_cpu_ns)
         listening->start_cpu_ns = host_threads_cpu_ns(&session->child);
     bool is_quiet = all_wait || host_threads_rest_are_blocked(threads, &session->child);
-    if (is_quiet ? !all_wait && host_threads_gather(threads, &session->child, 0)
+    if (is_quiet ? !all_wait && gather(session, 0)
                  : host_threads_cpu_ns(&session->child) - listening->start_cpu_ns < silence_ns(session))
         return NULL;
     HostThread *next = oldest(session, is_asking);
@@ -255,7 +266,7 @@ static HostThread *look_at_threads(Session *session, Listening *listening)
 }
 
 /* Waits for a request, and returns its thread. Returns NULL if the turn has passed to the GPU, a stream's
- * wait for memory has ended, the program has gone or the run must stop. */
+ * wait for memory has ended, a process has gone or the run must stop. */
 static HostThread *listen_to_threads(Session *session)
 {
     Host *host = &session->host;
@@ -269,10 +280,11 @@ static HostThread *listen_to_threads(Session *session)
         bool is_settling = !threads->current && (look_ns < BUSY_LOOK_NS || oldest(session, waits_for_gpu));
         bool is_devices_turn = session->host_calls.devices_work_runs;
         host_threads_hold_clock(threads, is_devices_turn || is_settling);
-        host_threads_gather(threads, &session->child, look_ns);
+        size_t peers = session->child.peer_count;
+        gather(session, look_ns);
         if (threads->current && threads->current->state == THREAD_ASKS)
             return threads->current;
-        if (session->child.connection < 0 || memory_waits_release(session) ||
+        if (session->child.peer_count < peers || memory_waits_release(session) ||
             (look_ns && !session_goes_on(session, &(SmsimProgress){.program_is_running = true})))
             return NULL;
         HostThread *next = is_devices_turn ? NULL : look_at_threads(session, &listening);
@@ -296,14 +308,14 @@ static void give_up_on_held_commands(Session *session)
     session->setup.workload->stop = STOP_DEADLOCK;
 }
 
-/* Call this when a process has gone and its work is done. A script may start another CUDA program, so this
- * waits for a connection. Returns false if the child ends first. */
+/* Call this when the last process has gone and its work is done. A script may start another CUDA program, so
+ * this waits for a connection. Returns false if the child ends first. */
 static bool wait_for_next_process(Session *session)
 {
     Host *host = &session->host;
     session_forget_program(session);
-    while (session->child.connection < 0) {
-        if (!host_threads_gather(&host->threads, &session->child, BUSY_LOOK_NS) &&
+    while (!session->child.peer_count) {
+        if (!gather(session, BUSY_LOOK_NS) &&
             (child_has_ended(&session->child) ||
              !session_goes_on(session, &(SmsimProgress){.program_is_running = true})))
             return false;
@@ -346,8 +358,8 @@ static void catch_up(Session *session)
         recorder_note_outsider(session->recorder);
     if (host->turn >= TURN_OF_BOTH_AS_HOST_POLLS && gpu_is_idle)
         host_order_note_silence(session);
-    if (host->turn != TURN_OF_HOST && session->child.connection >= 0 && !oldest(session, wait_is_over))
-        host_threads_gather(&host->threads, &session->child, 0);
+    if (host->turn != TURN_OF_HOST && session->child.peer_count && !oldest(session, wait_is_over))
+        gather(session, 0);
     if (gpu_is_idle || oldest(session, is_asking))
         host->turn = TURN_OF_HOST;
 }
@@ -356,7 +368,8 @@ static void catch_up(Session *session)
 static void let_threads_run(Session *session)
 {
     Host *host = &session->host;
-    while (!must_stop(session) && session->child.connection >= 0) {
+    while (!must_stop(session) && session->child.peer_count) {
+        session_tidy_after_departures(session);
         memory_waits_release(session);
         bool current_goes_on = host->turn == TURN_OF_HOST && host->threads.current;
         HostThread *next = current_goes_on ? NULL : oldest(session, wait_is_over);
@@ -391,7 +404,7 @@ bool host_take_turn(Session *session, uint64_t cycle, bool gpu_is_idle)
             session_release_all(session);
             return false;
         }
-        if (session->child.connection >= 0)
+        if (session->child.peer_count)
             break;
         if (session_release_all(session) || !session_is_idle(session))
             return true;

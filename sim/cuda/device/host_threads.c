@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #define MAX_PAYLOAD_BYTES (1ULL << 32)
-enum { CONNECTION, LISTENER, FIRST_THREAD };
 
 static int64_t read_ns(clockid_t id)
 {
@@ -107,43 +106,58 @@ static bool read_request(HostThreads *threads, HostThread *thread)
     return true;
 }
 
-/* A new process gets a fresh clock, which starts at the real time. */
+/* A process that has the device to itself gets a fresh clock, which starts at the real time. */
 static void accept_connection(HostThreads *threads, Child *child)
 {
-    if (child->connection < 0) {
+    if (!child->peer_count) {
         threads->holds_clock = false;
         *threads->clock = (HostClock){.origin_ns = threads->clock->origin_ns};
     }
-    int socket = child_accept(child);
+    uint32_t peer = 0;
+    int socket = child_accept(child, &peer);
     if (socket < 0)
         return;
     threads->all = alloc_reserve(threads->all, &threads->capacity, threads->count + 1, sizeof(HostThread *));
     HostThread *thread = threads->all[threads->count++] = alloc_uninitialised(1, sizeof *thread);
-    *thread = (HostThread){.socket = socket, .polling_since = UINT64_MAX, .was_passed_over = true};
+    *thread =
+        (HostThread){.socket = socket, .peer = peer, .polling_since = UINT64_MAX, .was_passed_over = true};
+}
+
+static void drop_peer(HostThreads *threads, Child *child, size_t peer_index)
+{
+    for (size_t i = threads->count; i--;) {
+        if (threads->all[i]->peer == child->peers[peer_index].number)
+            remove_thread(threads, i);
+    }
+    child_hang_up(child, peer_index);
 }
 
 bool host_threads_gather(HostThreads *threads, Child *child, int64_t timeout_ns)
 {
-    size_t count = FIRST_THREAD + threads->count;
-    struct pollfd *sockets = threads->sockets =
-        alloc_reserve(threads->sockets, &threads->socket_capacity, count, sizeof *sockets);
-    sockets[CONNECTION] = (struct pollfd){.fd = child->connection, .events = POLLIN};
-    sockets[LISTENER] = (struct pollfd){.fd = child->listener, .events = POLLIN};
+    size_t count = 1 + child->peer_count + threads->count;
+    threads->sockets =
+        alloc_reserve(threads->sockets, &threads->socket_capacity, count, sizeof(struct pollfd));
+    struct pollfd *listener = threads->sockets, *of_peers = listener + 1,
+                  *of_threads = of_peers + child->peer_count;
+    *listener = (struct pollfd){.fd = child->listener, .events = POLLIN};
+    for (size_t i = 0; i < child->peer_count; i++)
+        of_peers[i] = (struct pollfd){.fd = child->peers[i].connection, .events = POLLIN};
     for (size_t i = 0; i < threads->count; i++)
-        sockets[FIRST_THREAD + i] = (struct pollfd){.fd = threads->all[i]->socket, .events = POLLIN};
+        of_threads[i] = (struct pollfd){.fd = threads->all[i]->socket, .events = POLLIN};
     struct timespec timeout = ns_timespec(timeout_ns);
-    if (ppoll(sockets, count, &timeout, NULL) <= 0)
+    if (ppoll(threads->sockets, count, &timeout, NULL) <= 0)
         return false;
-    if (sockets[CONNECTION].revents) {
-        host_threads_drop(threads);
-        child_hang_up(child);
-        return true;
+    for (size_t i = 0; i < child->peer_count; i++) {
+        if (of_peers[i].revents) {
+            drop_peer(threads, child, i);
+            return true;
+        }
     }
     for (size_t i = threads->count; i--;) {
-        if (sockets[FIRST_THREAD + i].revents && !read_request(threads, threads->all[i]))
+        if (of_threads[i].revents && !read_request(threads, threads->all[i]))
             remove_thread(threads, i);
     }
-    if (sockets[LISTENER].revents)
+    if (listener->revents)
         accept_connection(threads, child);
     return true;
 }
@@ -167,11 +181,18 @@ typedef struct {
     char text[64];
 } ShortPath;
 
-static ShortPath tasks_folder(const Child *child)
+static ShortPath tasks_folder(const Peer *peer)
 {
     ShortPath path;
-    snprintf(path.text, sizeof path.text, "/proc/%d/task", child->peer);
+    snprintf(path.text, sizeof path.text, "/proc/%d/task", peer->id);
     return path;
+}
+
+/* The link count of /proc/PID/task is the number of threads plus two. */
+static size_t count_tasks(const Peer *peer)
+{
+    struct stat tasks;
+    return stat(tasks_folder(peer).text, &tasks) == 0 && tasks.st_nlink > 2 ? tasks.st_nlink - 2 : 0;
 }
 
 bool host_threads_all_wait(const HostThreads *threads, const Child *child)
@@ -180,16 +201,20 @@ bool host_threads_all_wait(const HostThreads *threads, const Child *child)
         if (threads->all[i]->state == THREAD_RUNS)
             return false;
     }
-    /* The link count of /proc/PID/task is the number of threads plus two. */
-    struct stat tasks;
-    return child->connection < 0 || stat(tasks_folder(child).text, &tasks) != 0 ||
-           tasks.st_nlink <= threads->count + 2;
+    size_t tasks = 0;
+    for (size_t i = 0; i < child->peer_count; i++)
+        tasks += count_tasks(&child->peers[i]);
+    return tasks <= threads->count;
 }
 
 int64_t host_threads_cpu_ns(const Child *child)
 {
-    clockid_t id = 0;
-    return clock_getcpuclockid(child->peer, &id) == 0 ? read_ns(id) : 0;
+    int64_t ns = 0;
+    for (size_t i = 0; i < child->peer_count; i++) {
+        clockid_t id = 0;
+        ns += clock_getcpuclockid(child->peers[i].id, &id) == 0 ? read_ns(id) : 0;
+    }
+    return ns;
 }
 
 /* Reads /proc/PID/task/ID/stat, where the state follows the thread's name in parentheses. State D, a short
@@ -218,18 +243,27 @@ static bool is_waiting_for_smsim(const HostThreads *threads, long id)
     return false;
 }
 
-/* The scan is not atomic: a thread could wake another that was already checked, and then block before it is
- * checked itself. That would use CPU time, so the process's CPU time must not change during the scan. */
-bool host_threads_rest_are_blocked(const HostThreads *threads, const Child *child)
+static bool is_quiet(const HostThreads *threads, const Peer *peer)
 {
-    int64_t cpu_ns = host_threads_cpu_ns(child);
-    DIR *tasks = opendir(tasks_folder(child).text);
-    bool is_quiet = true;
-    for (const struct dirent *task = NULL; tasks && is_quiet && (task = readdir(tasks));) {
+    DIR *tasks = opendir(tasks_folder(peer).text);
+    bool none_runs = true;
+    for (const struct dirent *task = NULL; tasks && none_runs && (task = readdir(tasks));) {
         long id = strtol(task->d_name, NULL, 10);
-        is_quiet = !id || is_waiting_for_smsim(threads, id) || !task_runs(tasks, id);
+        none_runs = !id || is_waiting_for_smsim(threads, id) || !task_runs(tasks, id);
     }
     if (tasks)
         closedir(tasks);
-    return is_quiet && host_threads_cpu_ns(child) == cpu_ns;
+    return none_runs;
+}
+
+/* The scan is not atomic: a thread could wake another that was already checked, and then block before it is
+ * checked itself. That would use CPU time, so the CPU time must not change during the scan. */
+bool host_threads_rest_are_blocked(const HostThreads *threads, const Child *child)
+{
+    int64_t cpu_ns = host_threads_cpu_ns(child);
+    for (size_t i = 0; i < child->peer_count; i++) {
+        if (!is_quiet(threads, &child->peers[i]))
+            return false;
+    }
+    return host_threads_cpu_ns(child) == cpu_ns;
 }

@@ -1,4 +1,5 @@
-/* The threads of the program that have called CUDA: their requests, and whether the process has gone quiet.
+/* The threads of the program that have called CUDA: their requests, and whether their processes have gone
+ * quiet.
  */
 #ifndef SMSIM_CUDA_DEVICE_HOST_THREADS_H
 #define SMSIM_CUDA_DEVICE_HOST_THREADS_H
@@ -31,6 +32,7 @@ typedef struct {
 
 typedef struct {
     int socket;
+    uint32_t peer; /* its process */
     ThreadState state;
     RuntimeRequest request;
     Bytes after; /* storage for request.order.after */
@@ -74,7 +76,7 @@ bool host_threads_gather(HostThreads *threads, Child *child, int64_t timeout_ns)
 /* Sends the thread's reply. The program writes `output` and `errors` to its own standard output and error. */
 void host_threads_reply(HostThreads *threads, HostThread *thread, struct iovec output, struct iovec errors);
 
-/* Whether every thread of the process is waiting for smsim. */
+/* These three are about all processes that use the device. Whether every thread is waiting for smsim: */
 bool host_threads_all_wait(const HostThreads *threads, const Child *child);
 /* Whether the threads that do not wait for smsim are all blocked, for example on a lock or in a join. */
 bool host_threads_rest_are_blocked(const HostThreads *threads, const Child *child);

@@ -3,6 +3,8 @@
 #include "sim/cuda/device/kernel_limits.h"
 #include "sim/cuda/device/session_state.h"
 
+_Static_assert(NEEDS_ONLY_ESTIMATE == (int)ESTIMATION_AS_TIMING_ONLY, "the protocol's numbers");
+
 /* The program may ignore the error code, so the result also gets a warning with the reason. */
 static CudaStatus refuse(const Session *session, const Function *function, const LaunchShape *shape,
                          CudaStatus status, const char *reason)
@@ -105,6 +107,7 @@ LiveLaunch *launch_new(Session *session, const Function *function, const LaunchS
     memcpy(launch->request.grid, shape->grid, sizeof shape->grid);
     memcpy(launch->request.block, shape->block, sizeof shape->block);
     memcpy(launch->request.cluster, kernel->choices.cluster, sizeof kernel->choices.cluster);
+    kernel->variant = function->number;
     kernel->name = copy_string(function->kernel->name);
     kernel->path = copy_string(session->setup.input);
     kernel->open = live_open_kernel;
@@ -131,6 +134,8 @@ CudaStatus serve_launch(Session *session)
     /* Sending the notes adds commands, so do it before launch_new works out this launch's command number. */
     transfers_send_notes(session);
     Command command = {.kind = COMMAND_KERNEL, .is_programmatic = shape->starts_early && !order.in_graph};
+    if (!session->recorder)
+        command.estimation = (Estimation)min_u32(session->request.needs, ESTIMATION_AS_TIMING_ONLY);
     LiveLaunch *launch = launch_new(session, &function, shape, session->payload, &command.kernel);
     session->payload = (Bytes){0};
     if (!launch)

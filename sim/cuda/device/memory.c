@@ -5,7 +5,7 @@
 
 _Static_assert(sizeof(AddressRun) == sizeof(MemoryRun), "the protocol's runs");
 
-static uint64_t taken_bytes(const Session *session)
+uint64_t memory_taken_bytes(const Session *session)
 {
     return session->device.memory.used_bytes[MEMORY_DEVICE] + session->memory.charged_bytes;
 }
@@ -13,7 +13,7 @@ static uint64_t taken_bytes(const Session *session)
 static uint64_t free_bytes(const Session *session)
 {
     uint64_t total = session->child.greeting.total_bytes;
-    return total - min_u64(total, taken_bytes(session));
+    return total - min_u64(total, memory_taken_bytes(session));
 }
 
 CudaStatus serve_free_bytes(Session *session)
@@ -33,7 +33,7 @@ static bool has_room_for(Session *session, uint64_t bytes)
         return false;
     }
     observations->most_allocated_bytes =
-        max_u64(observations->most_allocated_bytes, taken_bytes(session) + bytes);
+        max_u64(observations->most_allocated_bytes, memory_taken_bytes(session) + bytes);
     return true;
 }
 
@@ -45,6 +45,8 @@ static CudaStatus give_address(Session *session, uint64_t address)
             &session->setup.workload->warnings, place_of(session->setup.input),
             "an allocation was refused, as `ulimit -f` or `ulimit -v` holds the device's memory to %s MiB",
             grouped(span_bytes >> 20).text);
+    if (address)
+        *map_slot(&session->memory.owners, address) = session_peer(session);
     session->reply.value = address;
     return address ? CUDA_SUCCESS : CUDA_OUT_OF_MEMORY;
 }
@@ -71,6 +73,7 @@ CudaStatus serve_free(Session *session)
         found->room_bytes)
         return CUDA_INVALID_VALUE;
     if (session_wait_for_earlier_work(session)) {
+        *map_slot(&session->memory.owners, found->address) = 0;
         transfers_note_release(session, found);
         device_memory_release(memory, found);
     }
@@ -90,13 +93,24 @@ CudaStatus serve_describe(Session *session)
     return CUDA_SUCCESS;
 }
 
+static uint64_t *charge_of(MemoryState *memory, uint32_t peer)
+{
+    if (peer >= memory->peer_count)
+        memory->charged_to_peers = alloc_resize(memory->charged_to_peers, peer + 1, sizeof(uint64_t));
+    while (peer >= memory->peer_count)
+        memory->charged_to_peers[memory->peer_count++] = 0;
+    return &memory->charged_to_peers[peer];
+}
+
 CudaStatus serve_charge(Session *session)
 {
+    uint64_t *charged = charge_of(&session->memory, session_peer(session));
     uint64_t bytes = session->request.value;
     if ((int64_t)bytes > 0 && !has_room_for(session, bytes))
         return CUDA_OUT_OF_MEMORY;
-    if ((int64_t)bytes < 0 && -bytes > session->memory.charged_bytes)
+    if ((int64_t)bytes < 0 && -bytes > *charged)
         return CUDA_INVALID_VALUE;
+    *charged += bytes;
     session->memory.charged_bytes += bytes;
     return CUDA_SUCCESS;
 }
@@ -215,9 +229,13 @@ static bool is_the_programs_own(const void *session, const Allocation *allocatio
     return !code_owns(session, allocation);
 }
 
-static bool is_a_contexts_own(const void *session, const Allocation *allocation)
+/* What no process asked for, such as the kernels' heap, goes only if no other process could be using it. */
+static bool is_a_contexts_own(const void *context, const Allocation *allocation)
 {
-    return !allocation->room_bytes && is_the_programs_own(session, allocation);
+    const Session *session = context;
+    return !allocation->room_bytes && is_the_programs_own(session, allocation) &&
+           (session->child.peer_count == 1 ||
+            map_get(&session->memory.owners, allocation->address) == session_peer(session));
 }
 
 void memory_reset(Session *session)
@@ -225,13 +243,45 @@ void memory_reset(Session *session)
     device_memory_release_if(&session->device.memory, is_a_contexts_own, session);
 }
 
-void memory_forget(Session *session)
+static bool is_an_orphan(const void *context, const Allocation *allocation)
+{
+    const Session *session = context;
+    uint32_t owner = allocation ? map_get(&session->memory.owners, allocation->address) : 0;
+    return owner && !child_has_peer(&session->child, owner) && is_the_programs_own(session, allocation);
+}
+
+static void undo_alias(DeviceMemory *memory, MemoryAlias alias)
+{
+    device_memory_alias(memory, (MemoryAlias){alias.address, alias.bytes, alias.address});
+}
+
+void memory_drop_orphans(Session *session)
 {
     DeviceMemory *memory = &session->device.memory;
     for (size_t i = memory->alias_count; i--;) {
-        MemoryAlias alias = memory->aliases[i];
-        device_memory_alias(memory, (MemoryAlias){alias.address, alias.bytes, alias.address});
+        if (is_an_orphan(session, device_memory_below(memory, memory->aliases[i].address)))
+            undo_alias(memory, memory->aliases[i]);
     }
+    for (size_t i = 0; i < memory->count; i++) {
+        if (memory->allocations[i].kind != MEMORY_FREED && is_an_orphan(session, &memory->allocations[i]))
+            transfers_note_release(session, &memory->allocations[i]);
+    }
+    device_memory_release_if(memory, is_an_orphan, session);
+    for (uint32_t peer = 1; peer < session->memory.peer_count; peer++) {
+        if (child_has_peer(&session->child, peer))
+            continue;
+        session->memory.charged_bytes -= session->memory.charged_to_peers[peer];
+        session->memory.charged_to_peers[peer] = 0;
+    }
+}
+
+void memory_forget(Session *session)
+{
+    DeviceMemory *memory = &session->device.memory;
+    for (size_t i = memory->alias_count; i--;)
+        undo_alias(memory, memory->aliases[i]);
     device_memory_release_if(memory, is_the_programs_own, session);
+    free(session->memory.charged_to_peers);
+    map_free(&session->memory.owners);
     session->memory = (MemoryState){0};
 }

@@ -96,11 +96,16 @@ CudaStatus serve_link(Session *session)
     return job_end(session, &job, done, cubin);
 }
 
+static uint64_t requested_module_key(const Session *session)
+{
+    return (uint64_t)session_peer(session) << 32 | session->request.id;
+}
+
 static LoadedModule *requested_module(const Session *session)
 {
     const CodeState *code = &session->code;
-    uint32_t number = session->request.id;
-    return number < code->module_count && code->modules[number].exec ? &code->modules[number] : NULL;
+    uint32_t place = map_get(&code->module_places, requested_module_key(session));
+    return place && code->modules[place - 1].exec ? &code->modules[place - 1] : NULL;
 }
 
 static void adopt_allocation(void *context, const Allocation *allocation)
@@ -128,14 +133,17 @@ static void reset_functions(const Session *session, const LoadedModule *module)
     }
 }
 
-static void add_module(Session *session, size_t number, ExecModule *exec)
+static void add_module(Session *session, ExecModule *exec)
 {
     CodeState *code = &session->code;
-    code->modules = alloc_reserve(code->modules, &code->module_capacity, number + 1, sizeof(LoadedModule));
-    while (code->module_count <= number)
-        code->modules[code->module_count++] = (LoadedModule){0};
-    code->modules[number] = (LoadedModule){exec, alloc_zeroed(exec->cubin.kernel_count, sizeof(Function))};
-    reset_functions(session, &code->modules[number]);
+    uint32_t *place = map_slot(&code->module_places, requested_module_key(session));
+    *place = *place ? *place : (uint32_t)++code->module_count;
+    code->modules =
+        alloc_reserve(code->modules, &code->module_capacity, code->module_count, sizeof(LoadedModule));
+    LoadedModule *module = &code->modules[*place - 1];
+    *module =
+        (LoadedModule){exec, alloc_zeroed(exec->cubin.kernel_count, sizeof(Function)), session_peer(session)};
+    reset_functions(session, module);
     exec_module_visit_memory(exec, &session->device.memory, adopt_allocation, session);
 }
 
@@ -151,7 +159,7 @@ CudaStatus serve_load_module(Session *session)
         return job_end(session, &job, false, cubin);
     ExecModule *exec = exec_module_load(cubin, session->setup.input, &session->device.memory, &job.error);
     if (exec)
-        add_module(session, session->request.id, exec);
+        add_module(session, exec);
     else if (job.error.status == SMSIM_BAD_INPUT)
         job.jit.problem = CODE_IS_DAMAGED;
     return job_end(session, &job, exec != NULL, (Bytes){0});
@@ -253,11 +261,26 @@ void code_reset(Session *session)
 {
     for (size_t i = 0; i < session->code.module_count; i++) {
         const LoadedModule *module = &session->code.modules[i];
-        if (!module->exec)
+        if (!module->exec || module->peer != session_peer(session))
             continue;
         exec_module_reset(module->exec, &session->device.memory, session->setup.error);
         reset_functions(session, module);
     }
+}
+
+static void unload_all(Session *session, bool spares_the_living)
+{
+    recorder_forget_code(session->recorder);
+    for (size_t i = 0; i < session->code.module_count; i++) {
+        LoadedModule *module = &session->code.modules[i];
+        if (module->exec && !(spares_the_living && child_has_peer(&session->child, module->peer)))
+            unload(session, module);
+    }
+}
+
+void code_drop_orphans(Session *session)
+{
+    unload_all(session, true);
 }
 
 void code_forget(Session *session)
@@ -265,11 +288,8 @@ void code_forget(Session *session)
     CodeState *code = &session->code;
     if (code->refusal.status && !code->has_launched && !session->setup.error->status)
         *session->setup.error = code->refusal;
-    recorder_forget_code(session->recorder);
-    for (size_t i = 0; i < code->module_count; i++) {
-        if (code->modules[i].exec)
-            unload(session, &code->modules[i]);
-    }
+    unload_all(session, false);
+    map_free(&code->module_places);
     map_free(&code->owned_addresses);
     free(code->modules);
     free(code->functions);

@@ -33,7 +33,8 @@ static bool sets_same_variable(const char *one, const char *other)
 static char **environment_for(const char *socket_name, const char *runtime, const SmsimOptions *options)
 {
     char *driver = text_format("%s/" DRIVER_FILE, runtime),
-         *auditor = text_format("%s/" AUDITOR_FILE, runtime), *toolkits = toolkit_library_path();
+         *auditor = text_format("%s/" AUDITOR_FILE, runtime), *toolkits = toolkit_library_path(),
+         *python = text_format("%s/" PYTHON_FOLDER, runtime);
     char *added[] = {
         text_format(SOCKET_VARIABLE "=%s", socket_name),
         text_format(TOOLKIT_VARIABLE "=%s", toolkits),
@@ -42,9 +43,11 @@ static char **environment_for(const char *socket_name, const char *runtime, cons
         joined_variable("LD_PRELOAD", getenv("LD_PRELOAD"), driver),
         joined_variable("LD_AUDIT", auditor, getenv("LD_AUDIT")),
         joined_variable("ASAN_OPTIONS", "verify_asan_link_order=0", getenv("ASAN_OPTIONS")),
+        joined_variable("PYTHONPATH", python, getenv("PYTHONPATH")),
         /* --stop-after ends the program abruptly, which would lose the output in Python's own buffers. */
         joined_variable("PYTHONUNBUFFERED", options->stop_after ? "1" : getenv("PYTHONUNBUFFERED"), NULL),
     };
+    free(python);
     free(toolkits);
     free(auditor);
     free(driver);
@@ -78,12 +81,14 @@ static void repeat_quietly(const ProgramStart *start)
 /* Runs in the forked child. posix_spawn will not do, as it cannot have the program killed when smsim dies. If
  * execve fails, its errno is written to `report`. */
 static _Noreturn void become_program(const ProgramStart *start, pid_t parent, const char **words,
-                                     char **variables, bool output_to_stderr, int report)
+                                     char **variables, const SmsimOptions *options, int report)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (options->program_output)
+        dup2((int)options->program_output, STDERR_FILENO);
     if (start->is_repeat)
         repeat_quietly(start);
-    else if (output_to_stderr)
+    else if (options->program_output_to_stderr || options->program_output)
         dup2(STDERR_FILENO, STDOUT_FILENO);
     if (getppid() == parent)
         execve(words[0], (char *const *)words, variables);
@@ -91,9 +96,10 @@ static _Noreturn void become_program(const ProgramStart *start, pid_t parent, co
     _exit(write(report, &failure, sizeof failure) > 0 ? 1 : 2);
 }
 
-static int spawn(const ProgramStart *start, pid_t *process, const char *path, const char *const *arguments,
-                 char **variables, bool output_to_stderr)
+static int spawn(const ProgramStart *start, pid_t *process, const char *path, char **variables,
+                 const SmsimOptions *options)
 {
+    const char *const *arguments = options->arguments;
     size_t count = 0;
     while (arguments && arguments[count])
         count++;
@@ -106,7 +112,7 @@ static int spawn(const ProgramStart *start, pid_t *process, const char *path, co
         pid_t parent = getpid();
         *process = fork();
         if (*process == 0)
-            become_program(start, parent, words, variables, output_to_stderr, report[1]);
+            become_program(start, parent, words, variables, options, report[1]);
         failure = *process < 0 ? errno : 0;
         close(report[1]);
         while (!failure && read(report[0], &failure, sizeof failure) < 0 && errno == EINTR)
@@ -151,8 +157,7 @@ pid_t program_start(ProgramStart *start, const char *path, const char *socket_na
     }
     char **variables = environment_for(socket_name, runtime, options);
     pid_t process = 0;
-    int failure =
-        spawn(start, &process, path, options->arguments, variables, options->program_output_to_stderr);
+    int failure = spawn(start, &process, path, variables, options);
     for (char **variable = variables; *variable; variable++)
         free(*variable);
     free(variables);

@@ -30,7 +30,8 @@ CudaStatus serve_reset(Session *session)
     if (!session_wait_until_idle(session))
         return CUDA_SUCCESS;
     memory_reset(session);
-    transfers_reset(session);
+    if (session->child.peer_count == 1)
+        transfers_reset(session);
     code_reset(session);
     return CUDA_SUCCESS;
 }
@@ -40,6 +41,9 @@ CudaStatus serve_gap(Session *session)
     static const char *const outcomes[] = {
         [GAP_UNSUPPORTED] = "is not implemented; the program was given cudaErrorNotSupported",
         [GAP_NO_ENTRY_POINT] = "is not implemented; the program was told that there is no such entry point",
+        [GAP_NO_CUDNN] =
+            "is closed, so PyTorch ran its own kernels for convolutions, batch norms and recurrent "
+            "layers. On hardware cuDNN's are often faster",
         [GAP_NOT_TIMED] = "is not timed"};
     warnings_add(&session->setup.workload->warnings, place_of(session->setup.input), "%.100s %s",
                  (const char *)session->payload.data, outcomes[min_u32(session->request.id, GAP_NOT_TIMED)]);
@@ -77,8 +81,30 @@ void session_serve(Session *session, HostThread *thread)
     thread->reply_payload = session->reply_payload;
 }
 
+void session_note_departure(Session *session)
+{
+    Workload *workload = session->setup.workload;
+    for (size_t i = session->first_unfinished; i < workload->count; i++) {
+        uint32_t peer = session->effects[i].peer;
+        if (peer && !child_has_peer(&session->child, peer))
+            workload_release(workload, i + 1, NULL, 0);
+    }
+    host_calls_drop_orphans(&session->host_calls, &session->child);
+    session->has_leftovers = true;
+}
+
+void session_tidy_after_departures(Session *session)
+{
+    if (!session->has_leftovers || !session_is_idle(session))
+        return;
+    code_drop_orphans(session);
+    memory_drop_orphans(session);
+    session->has_leftovers = false;
+}
+
 void session_forget_program(Session *session)
 {
+    session->has_leftovers = false;
     code_forget(session);
     memory_forget(session);
     transfers_reset(session);
@@ -140,7 +166,7 @@ Session *session_start(SessionSetup setup)
         .feed = {extend, session_finish, may_add_work, &session->device.fault, 0},
         .setup = setup,
         .gpu = gpu,
-        .child = {.listener = -1, .connection = -1, .files = {-1, -1}},
+        .child = {.listener = -1, .files = {-1, -1}},
         .device = {.sm_version = config_sm_version(gpu),
                    .clock_mhz = gpu->gpu_clock_mhz,
                    .sms = gpu->gpu_sms,

@@ -35,6 +35,7 @@ typedef struct {
     /* The session fills in the rest. */
     uint64_t finished_ps; /* UINT64_MAX until it has finished */
     int64_t submitted_ns; /* on the program's clock */
+    uint32_t peer;        /* the process that submitted it, or 0 */
     bool is_hosts_choice; /* a launch that counts for --stop-after */
     bool may_signal_host;
     bool was_followed;
@@ -79,6 +80,7 @@ struct Session {
     uint64_t recorded_cycles;
     uint64_t recorded_stream; /* the stream of the latest such launch */
     bool has_read_input;
+    bool has_leftovers; /* of processes that have gone while others stay */
 
     /* Of the thread that is being served. */
     RuntimeRequest request;
@@ -123,7 +125,17 @@ bool session_wait_until_idle(Session *session);
 
 /* Serves the thread's request, and stores the reply in the thread without sending it. */
 void session_serve(Session *session, HostThread *thread);
-/* The process has gone, and its work is done. */
+/* The process of the thread that is being served. */
+static inline uint32_t session_peer(const Session *session)
+{
+    return session->host.serving->peer;
+}
+
+/* A process has gone. Its commands no longer wait for it. */
+void session_note_departure(Session *session);
+/* Once the GPU is idle, frees the memory and the modules of the processes that have gone. */
+void session_tidy_after_departures(Session *session);
+/* The last process has gone, and its work is done. */
 void session_forget_program(Session *session);
 
 /* Notes that the program has read this fact about the device; see facts.h. */

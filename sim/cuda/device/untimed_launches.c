@@ -94,7 +94,7 @@ static void report_deadlock(Session *session, const Command *command, const char
 
 static uint64_t shape_key(const Kernel *kernel)
 {
-    uint64_t key = checksum_of(kernel->name);
+    uint64_t key = checksum_of(kernel->name) + kernel->variant;
     for (int axis = 0; axis < 3; axis++)
         key = scramble(key) ^ ((uint64_t)kernel->grid[axis] << 32 | kernel->block[axis]);
     return key;

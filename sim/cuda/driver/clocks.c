@@ -12,6 +12,8 @@ enum { CLOCK_IDS = CLOCK_TAI + 1 };
 static HostClock *_Atomic followed;
 /* From the real CLOCK_MONOTONIC to each other clock. */
 static int64_t offsets_ns[CLOCK_IDS];
+/* How far the shared clock was behind when this process joined, so that its own clocks do not step back. */
+static int64_t head_start_ns;
 /* own_cpu_ns is the CPU time of the stand-ins' own work, which is hidden from the program. It is measured
  * only once the program has read a CPU clock. */
 static atomic_bool reads_cpu_time;
@@ -45,6 +47,12 @@ static bool counts_cpu_time(clockid_t id)
     return id == CLOCK_PROCESS_CPUTIME_ID || id == CLOCK_THREAD_CPUTIME_ID;
 }
 
+static int64_t lag_ns(const HostClock *clock)
+{
+    int64_t real = system_ns(CLOCK_MONOTONIC);
+    return real - clock->origin_ns - host_clock_read(clock, real);
+}
+
 void clocks_follow(HostClock *shared)
 {
     static const clockid_t others[] = {CLOCK_REALTIME, CLOCK_MONOTONIC_RAW, CLOCK_BOOTTIME, CLOCK_TAI};
@@ -52,13 +60,14 @@ void clocks_follow(HostClock *shared)
         offsets_ns[others[i]] = system_ns(others[i]) - system_ns(CLOCK_MONOTONIC);
     offsets_ns[CLOCK_REALTIME_COARSE] = offsets_ns[CLOCK_REALTIME_ALARM] = offsets_ns[CLOCK_REALTIME];
     offsets_ns[CLOCK_BOOTTIME_ALARM] = offsets_ns[CLOCK_BOOTTIME];
+    head_start_ns = lag_ns(shared);
     followed = shared;
 }
 
 void clocks_detach(void)
 {
     static HostClock own;
-    own.state = clocks_lag_ns() * CLOCK_HOLDS;
+    own.state = lag_ns(followed) * CLOCK_HOLDS;
     own.origin_ns = followed->origin_ns;
     own_cpu_ns = latest_cpu_ns = 0;
     followed = &own;
@@ -67,8 +76,7 @@ void clocks_detach(void)
 int64_t clocks_lag_ns(void)
 {
     const HostClock *clock = followed;
-    int64_t real = clock ? system_ns(CLOCK_MONOTONIC) : 0;
-    return clock ? real - clock->origin_ns - host_clock_read(clock, real) : 0;
+    return clock ? lag_ns(clock) - head_start_ns : 0;
 }
 
 bool clocks_gpu_is_busy(void)
@@ -78,7 +86,7 @@ bool clocks_gpu_is_busy(void)
 
 void smsim_clock_stop(void)
 {
-    smsim_device();
+    connection_has_device();
     host_clock_hold(followed, 1, system_ns(CLOCK_MONOTONIC));
     if (this_stop.depth++ == 0)
         this_stop.cpu_ns = reads_cpu_time ? system_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
@@ -107,7 +115,7 @@ bool clocks_read(clockid_t id, int64_t *ns)
     if (!clock || id < 0 || id >= CLOCK_IDS || counts_cpu_time(id))
         return false;
     int64_t now = never_back(&clock->latest_read_ns, host_clock_read(clock, system_ns(CLOCK_MONOTONIC)));
-    *ns = now + clock->origin_ns + offsets_ns[id];
+    *ns = now + clock->origin_ns + head_start_ns + offsets_ns[id];
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "sim/cuda/driver/connection.h"
 
 #include "sim/cuda/driver/clocks.h"
+#include "sim/cuda/driver/devices.h"
 #include "sim/cuda/driver/ranges.h"
 #include "sim/cuda/driver/stop.h"
 
@@ -17,7 +18,8 @@ enum { IDLE_TURNS_OF_A_POLL = 1000 };
 static struct {
     pthread_mutex_t mutex;
     bool is_forked;
-    int socket; /* carries the greeting, and stays open for as long as the process has the device */
+    atomic_bool has_joined;
+    int socket; /* stays open for as long as the process uses the device */
     struct sockaddr_un address;
     socklen_t address_bytes;
     pthread_key_t thread_end;
@@ -38,6 +40,7 @@ static _Thread_local __attribute__((tls_model("initial-exec"))) struct {
 } this_thread;
 
 static atomic_bool has_failed_assertion;
+static _Atomic uint8_t launches_need;
 
 void smsim_lock(void)
 {
@@ -77,7 +80,7 @@ static void map_memory(void)
     madvise(link_to_smsim.memory, greeting->memory_span_bytes, MADV_DONTDUMP);
 }
 
-static int open_socket(void)
+static int open_socket(uint8_t purpose)
 {
     int opened = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (opened < 0)
@@ -86,6 +89,7 @@ static int open_socket(void)
         if (errno != EINTR)
             leave("the simulated GPU has gone.");
     }
+    send_parts(opened, &(struct iovec){&purpose, sizeof purpose}, 1);
     return opened;
 }
 
@@ -96,7 +100,7 @@ static void close_threads_socket(void *unused)
     this_thread.id = 0;
 }
 
-/* As on hardware, a forked process has no device. */
+/* As on hardware, a process that is forked from one that uses the device has none. */
 static void give_up_device(void)
 {
     if (link_to_smsim.is_forked)
@@ -107,26 +111,54 @@ static void give_up_device(void)
     clocks_detach();
 }
 
-static void connect_to_smsim(void)
+/* Returns the socket. */
+static int hear_greeting(uint8_t purpose, Greeting *greeting, SharedFiles *files)
+{
+    int opened = open_socket(purpose);
+    GreetingMessage message;
+    greeting_message_init(&message, greeting);
+    ssize_t received = 0;
+    while ((received = recvmsg(opened, &message.header, MSG_WAITALL | MSG_CMSG_CLOEXEC)) < 0 &&
+           errno == EINTR)
+        continue;
+    if (received <= 0)
+        leave("the simulated GPU has gone, or belongs to another user.");
+    if (received != sizeof *greeting || greeting->protocol_version != PROTOCOL_VERSION)
+        leave("smsim and its CUDA runtime are from different builds. Build smsim again.");
+    if (files && !message.header.msg_controllen)
+        leave("the program has too many files open to reach the simulated GPU. Raise `ulimit -n`.");
+    if (files)
+        memcpy(files, CMSG_DATA((struct cmsghdr *)message.control), sizeof *files);
+    return opened;
+}
+
+static void find_smsim(void)
 {
     const char *name = getenv(SOCKET_VARIABLE);
     if (!name)
         leave("this CUDA runtime works only under `smsim run -- PROGRAM`.");
     link_to_smsim.address_bytes = socket_address(name, &link_to_smsim.address);
-    link_to_smsim.socket = open_socket();
-    GreetingMessage message;
-    greeting_message_init(&message, &link_to_smsim.greeting);
-    ssize_t received = 0;
-    while ((received = recvmsg(link_to_smsim.socket, &message.header, MSG_WAITALL | MSG_CMSG_CLOEXEC)) < 0 &&
-           errno == EINTR)
-        continue;
-    if (received != sizeof(Greeting) || !message.header.msg_controllen)
-        leave("the simulated GPU serves one process at a time, and is taken or gone. Run the programs in "
-              "turn.");
-    if (link_to_smsim.greeting.protocol_version != PROTOCOL_VERSION)
-        leave("smsim and its CUDA runtime are from different builds. Build smsim again.");
+    close(hear_greeting(PURPOSE_ASK, &link_to_smsim.greeting, NULL));
+}
+
+const Greeting *smsim_device(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_smsim);
+    return &link_to_smsim.greeting;
+}
+
+void smsim_device_now(Greeting *greeting)
+{
+    smsim_device();
+    close(hear_greeting(PURPOSE_ASK, greeting, NULL));
+}
+
+static void join(void)
+{
     SharedFiles files;
-    memcpy(&files, CMSG_DATA((struct cmsghdr *)message.control), sizeof files);
+    smsim_device();
+    link_to_smsim.socket = hear_greeting(PURPOSE_JOIN, &(Greeting){0}, &files);
     link_to_smsim.memory_descriptor = files.memory;
     map_memory();
     HostClock *clock = mmap(NULL, sizeof *clock, PROT_READ | PROT_WRITE, MAP_SHARED, files.clock, 0);
@@ -136,19 +168,24 @@ static void connect_to_smsim(void)
     clocks_follow(clock);
     pthread_key_create(&link_to_smsim.thread_end, close_threads_socket);
     pthread_atfork(NULL, NULL, give_up_device);
-}
-
-const Greeting *smsim_device(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, connect_to_smsim);
-    return &link_to_smsim.greeting;
+    link_to_smsim.has_joined = true;
 }
 
 bool connection_has_device(void)
 {
-    smsim_device();
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, join);
     return !link_to_smsim.is_forked;
+}
+
+bool connection_has_joined(void)
+{
+    return link_to_smsim.has_joined;
+}
+
+unsigned smsim_launches_need(unsigned needs)
+{
+    return atomic_exchange(&launches_need, (uint8_t)needs);
 }
 
 void connection_mark_own_thread(void)
@@ -187,12 +224,13 @@ static void exchange(RuntimeRequest *request, const void *payload, RuntimeReply 
 {
     smsim_clock_stop();
     if (!this_thread.id) {
-        this_thread.socket = open_socket();
+        this_thread.socket = open_socket(PURPOSE_THREAD);
         this_thread.id = gettid();
         pthread_setspecific(link_to_smsim.thread_end, &this_thread);
     }
     request->thread = this_thread.id;
     request->has_read_input = __fbufsize(stdin) > 0;
+    request->needs = launches_need;
     char range[MAX_RANGE_BYTES];
     request->range_bytes = ranges_describe(range);
     struct iovec parts[] = {{request, sizeof *request},
@@ -212,6 +250,7 @@ CudaStatus smsim_call_with(RuntimeRequest request, const void *payload, RuntimeR
     *reply = (RuntimeReply){0};
     if (!connection_has_device())
         return CUDA_INITIALIZATION_ERROR;
+    devices_report_early_reads();
     this_thread.is_calling = true;
     this_thread.idle_turns = 0;
     unsigned locks = this_thread.locks;
@@ -289,6 +328,7 @@ bool smsim_is_device_address(const void *pointer)
 uint8_t *smsim_device_bytes(uint64_t address)
 {
     uint64_t offset = address - smsim_device()->memory_start;
+    connection_has_device();
     return link_to_smsim.memory + offset;
 }
 

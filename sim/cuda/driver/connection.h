@@ -40,8 +40,13 @@ CudaStatus smsim_unsupported(const char *name);
 /* Adds a warning about the missing feature to the result. */
 void smsim_report_gap(Gap gap, const char *name);
 
-/* Connects on first use. Without smsim it ends the program. */
+/* Asks smsim on first use, and ends the program if there is none. A process that only reads this, as a worker
+ * may, takes no part in the run. */
 const Greeting *smsim_device(void);
+/* Asks again, for the fields that change. */
+void smsim_device_now(Greeting *greeting);
+/* Sets the NEEDS_ of the process's launches from now on, and returns the earlier value. */
+unsigned smsim_launches_need(unsigned needs);
 /* The driver's lock, which guards its tables and is recursive. A call to smsim releases it until the reply
  * has come, so a table may change across a call. */
 void smsim_lock(void);
@@ -65,8 +70,9 @@ static inline CudaStatus smsim_send_command(RuntimeRequest request, const void *
     return status;
 }
 
-/* False in a forked process. */
+/* Joins the processes that use the device, on first use. False in a process that was forked after that. */
 bool connection_has_device(void);
+bool connection_has_joined(void);
 /* The calling thread is the driver's, and not the program's. */
 void connection_mark_own_thread(void);
 /* Lets the GPU run for `ns` of simulated time, or until it is idle. Returns the time that passed. */

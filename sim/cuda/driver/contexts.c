@@ -306,9 +306,16 @@ CudaStatus cuCtxDetach(Context *context)
     return was_last ? cuCtxDestroy_v2(context) : CUDA_SUCCESS;
 }
 
+/* CUDA 13 added a context to two calls. Numba calls the newest version that it finds with the old arguments,
+ * so whatever is no context means the current one. */
+static const Context *named_or_current(const Context *context)
+{
+    return is_context(context) ? context : top.context;
+}
+
 CudaStatus cuCtxGetDevice_v2(int *device, const Context *context)
 {
-    context = context ? context : top.context;
+    context = named_or_current(context);
     CudaStatus status = context == &primary ? CUDA_SUCCESS : check_alive(context);
     return status ? status : GIVE(device, 0);
 }
@@ -346,7 +353,7 @@ CudaStatus cuCtxGetApiVersion(const Context *context, unsigned *version)
 
 CudaStatus cuCtxSynchronize_v2(const Context *context)
 {
-    CudaStatus status = check_alive(context ? context : top.context);
+    CudaStatus status = check_alive(named_or_current(context));
     return status ? status : smsim_synchronize_for_program();
 }
 

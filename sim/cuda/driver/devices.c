@@ -3,19 +3,39 @@
 #include "sim/cuda/attributes.h"
 #include "sim/cuda/driver/arrays.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 
 enum { ALL_FACTS = 0, NAME_FACT = 200, MEMORY_FACT };
+
+static _Atomic bool was_read[MEMORY_FACT + 1], has_early_reads;
+
+static void report_read(unsigned fact)
+{
+    if (!smsim_lasting_error())
+        smsim_call((RuntimeRequest){.kind = REQUEST_NOTE_READ, .id = fact}, NULL);
+}
 
 /* Tells smsim that the program has read this fact. Some programs ask before every launch, so each fact is
  * reported only once. */
 static const Greeting *note_read(unsigned fact)
 {
-    static _Atomic bool was_read[MEMORY_FACT + 1];
-    if (!was_read[fact] && !smsim_lasting_error())
-        smsim_call((RuntimeRequest){.kind = REQUEST_NOTE_READ, .id = fact}, NULL);
-    was_read[fact] = true;
+    bool is_new = !atomic_exchange(&was_read[fact], true);
+    if (is_new && connection_has_joined())
+        report_read(fact);
+    else if (is_new)
+        has_early_reads = true;
     return smsim_device();
+}
+
+void devices_report_early_reads(void)
+{
+    if (!has_early_reads || !atomic_exchange(&has_early_reads, false))
+        return;
+    for (unsigned fact = 0; fact <= MEMORY_FACT; fact++) {
+        if (was_read[fact])
+            report_read(fact);
+    }
 }
 
 const Greeting *smsim_device_properties(void)

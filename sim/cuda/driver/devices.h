@@ -21,4 +21,7 @@ CudaStatus cuDeviceGetTexture1DLinearMaxWidth(size_t *width, unsigned format, un
 CudaStatus cuDeviceGetHostAtomicCapabilities(unsigned *capabilities, const unsigned *operations,
                                              unsigned count, int device);
 
+/* Reports the facts that the process read before it used the device. */
+void devices_report_early_reads(void);
+
 #endif

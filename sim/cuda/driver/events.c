@@ -3,18 +3,18 @@
 #include "sim/cuda/driver/capture.h"
 #include "sim/cuda/driver/contexts.h"
 
-enum { WITHOUT_TIMING = 2, INTERPROCESS = 4, ALL_EVENT_FLAGS = 7, EXTERNAL = 1, EVENT_MARK = 0x45766e74 };
+enum { ALL_EVENT_FLAGS = 7, EXTERNAL = 1, EVENT_MARK = 0x45766e74 };
 
 CudaStatus cuEventCreate(Event **event, unsigned flags)
 {
     CudaStatus status = context_check();
     if (status)
         return status;
-    if (!event || flags > ALL_EVENT_FLAGS || (flags & INTERPROCESS && !(flags & WITHOUT_TIMING)))
+    if (!event || flags > ALL_EVENT_FLAGS || (flags & EVENT_INTERPROCESS && !(flags & EVENT_WITHOUT_TIMING)))
         return CUDA_INVALID_VALUE;
     if (!(*event = malloc(sizeof **event)))
         return CUDA_OUT_OF_MEMORY;
-    **event = (Event){.mark = EVENT_MARK, .flags = flags, .shares = 1};
+    **event = (Event){.mark = EVENT_MARK, .flags = flags, .recorded = &(*event)->own_record, .shares = 1};
     return CUDA_SUCCESS;
 }
 
@@ -52,7 +52,7 @@ CudaStatus event_follow(Event *event, uint64_t command, uint32_t kind)
     if (event_check(event))
         return CUDA_INVALID_HANDLE;
     capture_forget_event(event);
-    event->recorded = (After){command, kind};
+    *event->recorded = (After){command, kind};
     return CUDA_SUCCESS;
 }
 
@@ -82,7 +82,7 @@ WITH_PER_THREAD_VARIANT(cuEventRecord, _ptsz, (Event * event, Stream *stream), e
 
 static CudaStatus send_after(const Event *event, RequestKind kind, Order order)
 {
-    After recorded = event->recorded;
+    After recorded = *event->recorded;
     order.after = &recorded;
     order.after_count = recorded.command != 0;
     return smsim_call((RuntimeRequest){.kind = kind, .order = order}, NULL);
@@ -123,9 +123,9 @@ static CudaStatus picoseconds_of(const Event *event, double *picoseconds)
 {
     RuntimeReply reply = {0};
     CudaStatus status = check_question(event);
-    if (status || event->flags & WITHOUT_TIMING || !event->recorded.command)
+    if (status || event->flags & EVENT_WITHOUT_TIMING || !event->recorded->command)
         return status ? status : CUDA_INVALID_HANDLE;
-    status = smsim_call((RuntimeRequest){.kind = REQUEST_TIME, .value = event->recorded.command}, &reply);
+    status = smsim_call((RuntimeRequest){.kind = REQUEST_TIME, .value = event->recorded->command}, &reply);
     *picoseconds = (double)reply.value;
     return status;
 }

@@ -9,10 +9,14 @@
 typedef struct Event {
     uint32_t mark;
     unsigned flags;
-    After recorded;                  /* its command is 0 until the event is recorded */
+    After *recorded;                 /* its command is 0 until the event is recorded */
+    After own_record;                /* where that is, unless other processes can open the event */
+    uint64_t shared_address;         /* where it is if they can, in the device's memory */
     struct CapturedRecord *captured; /* NULL unless its latest record was in a capture */
     atomic_uint shares;              /* reference count: the program, and each graph node */
 } Event;
+
+enum { EVENT_WITHOUT_TIMING = 2, EVENT_INTERPROCESS = 4 };
 
 CudaStatus event_check(const Event *event);
 /* Records the event at a stage of the command. `kind` is ON_FINISH or another ON_ constant. */

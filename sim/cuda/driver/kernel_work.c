@@ -131,6 +131,7 @@ CudaStatus kernel_work_describe(KernelWork *work, Function *function, const Laun
                          .shape = {.grid = {how->grid.x, how->grid.y, how->grid.z},
                                    .block = {how->block.x, how->block.y, how->block.z},
                                    .shared_bytes = how->shared_bytes}};
+    memcpy(work->scope, ranges_innermost_scope(), strnlen(ranges_innermost_scope(), MAX_SCOPE_BYTES - 1));
     CudaStatus status = how->attribute_count && !how->attributes ? CUDA_INVALID_VALUE : CUDA_SUCCESS;
     for (unsigned i = 0; !status && i < how->attribute_count; i++)
         status = kernel_work_set_attribute(work, how->attributes[i].id, &how->attributes[i].value);

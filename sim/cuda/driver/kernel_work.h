@@ -3,6 +3,7 @@
 #define SMSIM_CUDA_DRIVER_KERNEL_WORK_H
 
 #include "sim/cuda/driver/connection.h"
+#include "sim/cuda/driver/ranges.h"
 
 /* Both a CUfunction and a CUkernel. */
 typedef struct Function Function;
@@ -91,6 +92,7 @@ typedef struct {
     int32_t sync_domain;
     uint8_t sync_domain_map[2];
     uint32_t preferred_cluster[3];
+    char scope[MAX_SCOPE_BYTES]; /* the framework's operator that made it, for when a graph launches it */
 } KernelWork;
 
 /* Loads the kernel and packs its arguments, given as in cuLaunchKernel. `how->stream` is not used. Free the

@@ -1,5 +1,6 @@
 /* Sending a launch, and the driver's ways of asking for one. */
 #include "sim/cuda/driver/module_state.h"
+#include "sim/cuda/driver/pytorch.h"
 #include "sim/cuda/driver/streams.h"
 
 /* Checks the kernel's handle again, as a graph can outlive the kernel's module. */
@@ -28,10 +29,15 @@ CudaStatus kernel_send(const KernelWork *kernel, Order order, uint64_t *command)
     CudaStatus status = request_for(kernel, REQUEST_LAUNCH, &request);
     if (status)
         return status;
+    pytorch_note_launch();
     request.order = order;
     request.order.priority = kernel->has_priority ? kernel->priority : order.priority;
     request.payload_bytes = kernel->parameter_bytes;
-    return smsim_send_command(request, kernel->parameters, command);
+    if (order.in_graph && kernel->scope[0])
+        ranges_enter_scope(kernel, kernel->scope);
+    status = smsim_send_command(request, kernel->parameters, command);
+    ranges_leave_scope(kernel);
+    return status;
 }
 
 CudaStatus smsim_launch(Function *function, const LaunchConfiguration *how, void **arguments, void **extra)

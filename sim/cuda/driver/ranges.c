@@ -12,6 +12,7 @@ typedef struct Range {
     struct Range *outer;
     uint64_t id; /* rises, so it also gives the order of opening */
     const char *domain;
+    const void *owner; /* of a framework's scope, which NVTX's calls do not see; otherwise NULL */
     int depth;
     char name[];
 } Range;
@@ -37,7 +38,7 @@ static Range *range_new(const char *domain, const char *name, Range *outer)
 static Range **innermost_pushed(const char *domain)
 {
     Range **link = &pushed;
-    while (*link && (*link)->domain != domain)
+    while (*link && ((*link)->domain != domain || (*link)->owner))
         link = &(*link)->outer;
     return link;
 }
@@ -61,6 +62,31 @@ int smsim_range_pop(const char *domain)
     *link = range->outer;
     free(range);
     return depth;
+}
+
+void ranges_enter_scope(const void *owner, const char *name)
+{
+    Range *range = range_new(NULL, name, pushed);
+    if (!range)
+        return;
+    range->owner = owner;
+    pushed = range;
+}
+
+void ranges_leave_scope(const void *owner)
+{
+    Range **link = &pushed;
+    while (*link && (*link)->owner != owner)
+        link = &(*link)->outer;
+    Range *range = *link;
+    if (range)
+        *link = range->outer;
+    free(range);
+}
+
+const char *ranges_innermost_scope(void)
+{
+    return pushed && pushed->owner ? pushed->name : "";
 }
 
 uint64_t smsim_range_start(const char *domain, const char *name)

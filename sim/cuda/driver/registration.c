@@ -1,5 +1,6 @@
 /* What nvcc's start-up code registers, and finding it again by the host's addresses. */
 #include "sim/cuda/driver/module_state.h"
+#include "sim/cuda/driver/pytorch.h"
 
 /* nvcc's start-up code has no way to receive an error. */
 static void *or_abort(void *made)
@@ -13,6 +14,7 @@ Module *smsim_register_module(const void *fatbin_wrapper)
 {
     Module *module = or_abort(module_new());
     module->wrapper = fatbin_wrapper;
+    pytorch_attach(); /* PyTorch registers its kernels as it is loaded */
     return module;
 }
 

@@ -1,4 +1,4 @@
-# cuBLAS, cuBLASLt and cuRAND. Their releases differ only in version.c.
+# cuBLAS, cuBLASLt, cuRAND and NVML. Their releases differ only in version.c.
 function(add_library_objects target)
   add_library(${target} OBJECT ${ARGN})
   set_stand_in_flags(${target})
@@ -28,3 +28,7 @@ foreach(release 12 13)
   target_link_libraries(cublasLt${release} PRIVATE blas_common lt_routines)
 endforeach()
 add_closed_library(curand 10 "curand*" curand.c curand_tables.c ../stand_ins/random.c ../stand_ins/generators.c)
+
+add_stand_in(nvml libnvidia-ml.so.1 nvml.c nvml_unsupported.c)
+export_only(nvml "" "nvml*")
+target_link_libraries(nvml PRIVATE cuda)

@@ -1,5 +1,6 @@
 #include "sim/cuda/loader/detours.h"
 
+#include "sim/cuda/loader/answers.h"
 #include "sim/cuda/loader/image.h"
 #include "sim/cuda/loader/loader.h"
 
@@ -139,6 +140,7 @@ __attribute__((used, visibility("hidden"))) void *detour_bind(Detour *detour)
     const KnownLibrary *library = detour->library;
     void *target = detour->fellow ? own_function(detour->fellow, detour->name)
                                   : stand_in_function(library, detour->release, detour->name);
+    target = target ? target : answer_to(detour->name);
     if (target) {
         detour->target = target;
         return target;

@@ -36,7 +36,7 @@ const KnownLibrary known_libraries[KNOWN_LIBRARIES] = {
     {"cuFile", " cufile cufile_rdma ", "cuFile", IS_CLOSED, NULL},
     {"NVDEC", " nvcuvid ", "cuvid", IS_HIDDEN, NULL},
     {"CUPTI", " cupti ", "cupti", IS_CLOSED, NULL},
-    {"NVML", " nvidia-ml ", "nvml", IS_HIDDEN, NULL},
+    {"NVML", " nvidia-ml ", NULL, HAS_STAND_IN, "libnvidia-ml.so.1"},
 };
 
 static const char *runtime_folder = "";

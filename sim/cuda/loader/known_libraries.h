@@ -8,7 +8,7 @@
 typedef enum {
     HAS_STAND_IN,
     HAS_STAND_IN_BY_RELEASE, /* one for CUDA 12 and one for 13 */
-    IS_CLOSED,               /* any call stops the program */
+    IS_CLOSED,               /* a call stops the program, but for those of answers.h */
     IS_HIDDEN,               /* like IS_CLOSED, but dlopen fails, as programs treat the library as optional */
     NEEDS_NO_GPU,            /* the real one runs */
 } Treatment;

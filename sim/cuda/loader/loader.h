@@ -6,6 +6,7 @@
 #define DRIVER_FILE "libcuda.so.1"
 #define AUDITOR_FILE "libsmsim_auditor.so"
 #define NVTX_FILE "libnvToolsExt.so.1"
+#define PYTHON_FOLDER "python"
 
 /* The toolkits' library folders, with colons between. */
 #define TOOLKIT_VARIABLE "SMSIM_TOOLKIT_LIBRARIES"

@@ -1,5 +1,6 @@
 #include "sim/cuda/loader/search.h"
 
+#include "sim/cuda/loader/answers.h"
 #include "sim/cuda/loader/hollow_libraries.h"
 
 #include <fcntl.h>
@@ -57,6 +58,7 @@ static const char *replace_with_copy(const char *path)
 static const char *replace_with_hollow(const char *soname, const char *installed)
 {
     int descriptor = memfd_create(soname, MFD_CLOEXEC);
+    answers_note_library(soname, installed);
     search.hollow = hollow_make(
         (HollowRequest){search.library, soname, search.version[0] ? search.version : soname, installed},
         descriptor);

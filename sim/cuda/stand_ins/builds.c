@@ -4,6 +4,7 @@
 #include "isa/cubin/cache.h"
 #include "isa/cubin/fatbin.h"
 #include "isa/cubin/nvcc.h"
+#include "isa/cubin/nvrtc.h"
 #include "isa/cubin/toolkit.h"
 #include "sim/cuda/stand_ins/sources.h"
 
@@ -18,8 +19,8 @@ static bool write_sources(const char *folder, SmsimError *error)
     return written;
 }
 
-static bool compile(const OpenKernel *kernel, uint32_t sm_version, const char *caller, Bytes *fatbin,
-                    SmsimError *error)
+static bool compile_with_nvcc(const OpenKernel *kernel, uint32_t sm_version, const char *caller,
+                              Bytes *fatbin, SmsimError *error)
 {
     char *folder = temporary_folder_make(error);
     if (!folder)
@@ -40,6 +41,36 @@ static bool compile(const OpenKernel *kernel, uint32_t sm_version, const char *c
     free(target);
     temporary_folder_remove(folder);
     return compiled;
+}
+
+static bool compile_with_nvrtc(const OpenKernel *kernel, uint32_t sm_version, Bytes *cubin)
+{
+    enum { MOST_FILES = 32 };
+    /* NVRTC has none of the host's headers. */
+    const char *names[MOST_FILES] = {"stdint.h"},
+               *texts[MOST_FILES] = {"typedef unsigned char uint8_t; typedef unsigned short uint16_t;"
+                                     "typedef unsigned uint32_t; typedef unsigned long uint64_t;"
+                                     "typedef signed char int8_t; typedef int int32_t;"};
+    NvrtcSource source = {
+        .header_names = names, .header_texts = texts, .header_count = 1, .macros = kernel->macros};
+    for (const KernelSource *file = kernel_sources; file->name && source.header_count < MOST_FILES; file++) {
+        names[source.header_count] = file->name;
+        texts[source.header_count++] = (const char *)file->text;
+        source.text = strcmp(file->name, kernel->source) == 0 ? (const char *)file->text : source.text;
+    }
+    return nvrtc_compile(&source, sm_version, cubin);
+}
+
+/* Gives a fat binary or a cubin. If neither compiler can, the error is nvcc's. */
+static bool compile(const OpenKernel *kernel, uint32_t sm_version, const char *caller, Bytes *code,
+                    SmsimError *error)
+{
+    SmsimError failure = {0};
+    if (compile_with_nvcc(kernel, sm_version, caller, code, &failure) ||
+        compile_with_nvrtc(kernel, sm_version, code))
+        return true;
+    *error = failure;
+    return false;
 }
 
 bool open_kernel_build(const OpenKernel *kernel, uint32_t sm_version, const char *caller, Bytes *cubin,

@@ -11,7 +11,7 @@ enum { MOST_KEPT = 48, MOST_AVERAGED = 6, FIRST_USES = 16 };
 Series *repeats_series(Repeats *repeats, const Kernel *kernel)
 {
     const uint32_t sizes[] = {kernel->shared_bytes, kernel->registers, kernel_cluster_blocks(kernel),
-                              kernel->choices.carveout};
+                              kernel->choices.carveout, kernel->variant};
     uint64_t key = checksum_add(checksum_of(kernel->name), sizes, sizeof sizes);
     key = checksum_add(checksum_add(key, kernel->grid, sizeof kernel->grid), kernel->block,
                        sizeof kernel->block);

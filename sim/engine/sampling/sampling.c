@@ -75,7 +75,7 @@ static void pass_launch(Site site, const Outline *outline)
     FootprintSink sink = site.gpu->workload->footprint.sink;
     if (!outline->has_all_lines) {
         /* Under --timing-only, what is too long to survey is too long to go through for its lines. */
-        bool is_probed = site_is_live(site) && site.gpu->options->timing_only;
+        bool is_probed = site_is_live(site) && site_is_timing_only(site);
         untimed_pass(site, blocks, is_probed ? 0 : blocks_to_warm_l2(site, &outline->work, blocks));
         return;
     }
@@ -173,7 +173,7 @@ static void choose_method(Site site, const Survey *survey)
 static bool survey_for_series(Survey *survey, Site site, double most_effort)
 {
     Sampling *sampling = (Sampling *)site.gpu->sampler;
-    bool is_surveyed = survey_launch(survey, site, site.gpu->options->timing_only ? most_effort : INFINITY);
+    bool is_surveyed = survey_launch(survey, site, site_is_timing_only(site) ? most_effort : INFINITY);
     site.run->sample->series->survey_effort += survey->effort;
     if (is_surveyed && most_effort == SURVEY_EFFORT)
         outlines_add(&sampling->outlines, site.run->sample->steps_key, &survey->outline);
@@ -190,7 +190,7 @@ static bool sample_launch(Site site)
     if (known && skip_as_repeat(site, known))
         return true;
     Survey survey;
-    if (!known && site.gpu->options->timing_only && site_is_live(site) &&
+    if (!known && site_is_timing_only(site) && site_is_live(site) &&
         series->survey_effort > SERIES_SURVEYS_EFFORT) {
         bool is_repeat =
             survey_for_series(&survey, site, SHORT_SURVEY_EFFORT) && skip_as_repeat(site, &survey.outline);
@@ -210,6 +210,8 @@ static void begin_launch(Sampler *sampler, Gpu *gpu, KernelRun *run, Cycle now)
 {
     Sampling *sampling = (Sampling *)sampler;
     Site site = {gpu, run, now};
+    if (!gpu->options->sample && site_estimation(site) == ESTIMATION_BY_OPTIONS)
+        return;
     Series *series = repeats_series(&sampling->repeats, run->kernel);
     sampling->config = gpu->config;
     run->sample = alloc_zeroed(1, sizeof(LaunchSample));
@@ -218,7 +220,7 @@ static void begin_launch(Sampler *sampler, Gpu *gpu, KernelRun *run, Cycle now)
     run->sample->steps_key = run->reader->steps_key ? run->reader->steps_key(run->reader) : 0;
     series->launches++;
     bool is_one_piece =
-        run->reader->scope == SCOPE_GRID && !(run->reader->only_tells_time && gpu->options->timing_only);
+        run->reader->scope == SCOPE_GRID && !(run->reader->only_tells_time && site_is_timing_only(site));
     if ((!is_one_piece && sample_launch(site)) || series->was_announced || !site_goes_on(site))
         return;
     series->was_announced = true;

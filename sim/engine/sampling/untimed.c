@@ -148,7 +148,7 @@ void untimed_seek(KernelRun *run, uint64_t block)
 void untimed_pass(Site site, uint64_t count, uint64_t warming)
 {
     KernelRun *run = site.run;
-    bool has_effects = site_is_live(site) && !site.gpu->options->timing_only;
+    bool has_effects = site_is_live(site) && !site_is_timing_only(site);
     uint64_t end = run->blocks_read + count, first_warming = end - min_u64(warming, count);
     if (has_effects)
         untimed_scan(site, run->reader, (UntimedBlocks){.count = first_warming - run->blocks_read});

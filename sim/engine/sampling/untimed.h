@@ -20,6 +20,17 @@ static inline bool site_is_live(Site site)
     return site.run->reader->run_blocks != NULL;
 }
 
+static inline Estimation site_estimation(Site site)
+{
+    return site.gpu->workload->commands[site.run->command]->estimation;
+}
+
+/* Whether the blocks that are not simulated are not executed either. */
+static inline bool site_is_timing_only(Site site)
+{
+    return site.gpu->options->timing_only || site_estimation(site) == ESTIMATION_AS_TIMING_ONLY;
+}
+
 /* Reports progress. Returns false once the run has failed or been interrupted. */
 bool site_goes_on(Site site);
 

@@ -43,7 +43,7 @@ uint64_t blocks_to_warm_l2(Site site, const Work *work, uint64_t blocks)
         gpu->host_memory->managed_bytes
             ? 1
             : ratio(MARGIN * 1024.0 * gpu->config->l2_size_kib / SECTOR_BYTES, work->of[WORK_SECTORS]);
-    if (gpu->options->timing_only && site_is_live(site))
+    if (site_is_timing_only(site) && site_is_live(site))
         share = fmin(share, most_dry_effort / work_effort(work));
     uint64_t unit = max_u32(site.run->launch.cluster_blocks, 1);
     return (uint64_t)ceil(fmin(share, 1) * (double)blocks / (double)unit) * unit;

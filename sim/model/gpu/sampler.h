@@ -1,5 +1,5 @@
 /* What the front end asks of a run that simulates only a part of its work. The engine supplies it for
- * --sample; a full run has none. */
+ * --sample, and for a program, whose benchmark loops may ask for estimates. */
 #ifndef SMSIM_GPU_SAMPLER_H
 #define SMSIM_GPU_SAMPLER_H
 

@@ -50,7 +50,10 @@ export class Store extends EventTarget {
   writeAddress() {
     const start = new Map(Object.entries(this.start));
     const changed = Object.entries(this.choices).filter(([key, value]) => value !== start.get(key));
-    history.replaceState(null, '', `#${changed.map(([key, value]) => `${key}=${value}`).join('&')}`);
+    // In a notebook's frame, a bare fragment would be taken relative to the notebook's own address.
+    const address = new URL(location.href);
+    address.hash = changed.map(([key, value]) => `${key}=${value}`).join('&');
+    history.replaceState(null, '', address);
   }
 
   /** Calls `show` now, and after each change within the page. @param {AbortSignal} signal @param {() => void} show */

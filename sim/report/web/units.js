@@ -37,7 +37,8 @@ export const SECTOR_BYTES = 32;
 
 /** The bytes that each level moved, and how many it can move in a second. @param {Launch} launch */
 export function memoryLevels(launch) {
-  const l2Mhz = Math.min(launch.setting('gpu.clock_mhz'), launch.setting('l2.max_clock_mhz'));
+  const l2Mhz = Math.min(Math.max(launch.setting('gpu.clock_mhz'), launch.setting('l2.min_clock_mhz') || 0),
+    launch.setting('l2.max_clock_mhz'));
   return [
     { name: 'DRAM', mark: '●', bytes: launch.metric('dram__bytes.sum'), bandwidth: launch.setting('dram.bandwidth_gbs') * 1e9 },
     { name: 'L2', mark: '■', bytes: launch.metric('lts__t_sectors_srcnode_gpc.sum') * SECTOR_BYTES, bandwidth: launch.setting('l2.bytes_per_cycle') * 1e6 * l2Mhz },

@@ -2,6 +2,7 @@
 #include "sim/studies/detail/detail.h"
 
 #include "base/alloc.h"
+#include "base/checksum.h"
 #include "sim/studies/detail/block_history.h"
 #include "sim/studies/detail/code_rows.h"
 #include "sim/studies/detail/warp_record.h"
@@ -22,11 +23,8 @@ static bool is_wanted(const Detail *detail, const Event *start)
         if (choice->launches[i] == start->kernel)
             return true;
     }
-    for (size_t i = 0; i < detail->count; i++) {
-        if (strcmp(detail->launches[i].name, start->launch->name) == 0)
-            return false;
-    }
-    return !choice->launch_count && detail->count < MAX_DETAILED_LAUNCHES;
+    return !choice->launch_count && detail->count < COUNT_OF(detail->launches) &&
+           !map_get(&detail->seen_kernels, checksum_of(start->launch->name));
 }
 
 static void begin_launch(Detail *detail, const Event *start)
@@ -34,6 +32,7 @@ static void begin_launch(Detail *detail, const Event *start)
     const WindowChoice *choice = &detail->choice;
     LaunchDetail *launch = &detail->launches[detail->count++];
     detail->config = start->config;
+    *map_slot(&detail->seen_kernels, checksum_of(start->launch->name)) = 1;
     *launch = (LaunchDetail){
         .number = start->kernel,
         .name = copy_string(start->launch->name),
@@ -122,6 +121,37 @@ static void receive_of_warp(const Detail *detail, LaunchDetail *launch, Event ev
     }
 }
 
+static void launch_free(LaunchDetail *launch)
+{
+    for (size_t i = 0; i < launch->warp_count; i++)
+        warp_record_free(launch->warps[i]);
+    free(launch->warps);
+    free(launch->name);
+    free(launch->patterns);
+    map_free(&launch->resident);
+    map_free(&launch->pattern_by_hash);
+    block_history_free(&launch->blocks);
+    json_decref(launch->code);
+    string_set_free(&launch->source_paths);
+}
+
+/* Of launches that are equally long, the later one goes. */
+static void drop_shortest_if_full(Detail *detail)
+{
+    LaunchDetail *shortest = NULL, *end = detail->launches + detail->count;
+    size_t ended = 0;
+    for (LaunchDetail *launch = detail->launches; launch < end; launch++) {
+        ended += launch->code != NULL;
+        if (launch->code && (!shortest || launch->length <= shortest->length))
+            shortest = launch;
+    }
+    if (ended <= MAX_DETAILED_LAUNCHES)
+        return;
+    launch_free(shortest);
+    memmove(shortest, shortest + 1, (size_t)(end - shortest - 1) * sizeof *shortest);
+    detail->count--;
+}
+
 static void receive(void *context, const Event *event)
 {
     Detail *detail = context;
@@ -130,13 +160,16 @@ static void receive(void *context, const Event *event)
         begin_launch(detail, event);
     if (!launch)
         return;
-    if (event->kind == EVENT_LAUNCH_END)
+    if (event->kind == EVENT_LAUNCH_END) {
+        launch->length = since_origin(launch, event->cycle);
         end_launch(launch, event->program);
-    else if (event->kind == EVENT_BLOCK)
+        drop_shortest_if_full(detail);
+    } else if (event->kind == EVENT_BLOCK) {
         block_history_add(&launch->blocks, event->sm, since_origin(launch, event->cycle),
                           since_origin(launch, event->end_cycle));
-    else if (event->sm == launch->sm)
+    } else if (event->sm == launch->sm) {
         receive_of_warp(detail, launch, *event);
+    }
 }
 
 static bool needs_events(const LaunchDetail *launch)
@@ -167,16 +200,7 @@ void detail_init(Detail *detail, const WindowChoice *choice)
 
 void detail_free(Detail *detail)
 {
-    for (LaunchDetail *launch = detail->launches; launch < detail->launches + detail->count; launch++) {
-        for (size_t i = 0; i < launch->warp_count; i++)
-            warp_record_free(launch->warps[i]);
-        free(launch->warps);
-        free(launch->name);
-        free(launch->patterns);
-        map_free(&launch->resident);
-        map_free(&launch->pattern_by_hash);
-        block_history_free(&launch->blocks);
-        json_decref(launch->code);
-        string_set_free(&launch->source_paths);
-    }
+    for (size_t i = 0; i < detail->count; i++)
+        launch_free(&detail->launches[i]);
+    map_free(&detail->seen_kernels);
 }

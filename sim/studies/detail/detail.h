@@ -17,7 +17,8 @@ enum {
 };
 #define NO_RECORD UINT32_MAX
 
-/* Zeros choose the first launch of each kernel, the SM that gets its first block, and its first cycles. */
+/* Zeros choose the first launch of each kernel, the SM that gets its first block, and its first cycles. Of
+ * more kernels than there is room for, those whose first launches took longest are kept. */
 typedef struct {
     uint32_t launches[MAX_DETAILED_LAUNCHES]; /* from 0 */
     uint32_t launch_count;
@@ -108,6 +109,7 @@ typedef struct {
     uint32_t number;
     char *name;
     Cycle origin;
+    Cycle length; /* set when it ends */
     bool wide_banks;
     uint32_t sm; /* NO_RECORD until it has a block */
     Cycle first;
@@ -133,9 +135,10 @@ typedef struct {
 
 typedef struct {
     WindowChoice choice;
-    const GpuConfig *config; /* only during the run */
-    LaunchDetail launches[MAX_DETAILED_LAUNCHES];
+    const GpuConfig *config;                          /* only during the run */
+    LaunchDetail launches[2 * MAX_DETAILED_LAUNCHES]; /* with room for those that are running */
     size_t count;
+    Map seen_kernels; /* by their names' checksums */
     Observer observer;
 } Detail;
 

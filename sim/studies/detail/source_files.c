@@ -9,8 +9,8 @@
 /* A trace can name any file, and a report may be shared. So only source files are read into it. */
 static bool is_source_file(const char *path)
 {
-    static const char *const endings[] = {".cu", ".cuh", ".h",   ".hpp", ".hh", ".inl",
-                                          ".c",  ".cc",  ".cpp", ".cxx", ".ptx"};
+    static const char *const endings[] = {".cu", ".cuh", ".h",   ".hpp", ".hh",  ".inl",
+                                          ".c",  ".cc",  ".cpp", ".cxx", ".ptx", ".py"};
     const char *ending = strrchr(path, '.');
     struct stat status;
     for (size_t i = 0; ending && i < COUNT_OF(endings); i++) {

@@ -213,7 +213,7 @@ void capture_merge(Edges *last, const Edges *edges)
 static void record(Event *event, const Capture *capture, const Edges *last)
 {
     capture_forget_event(event);
-    event->recorded = (After){0};
+    *event->recorded = (After){0};
     event->captured = graph_allocate(1, sizeof *event->captured);
     event->captured->capture = capture->id;
     capture_merge(&event->captured->last, last);

@@ -130,7 +130,7 @@ static CudaStatus send_node(Launch *launch, const Node *node, AfterList *before,
 {
     const Contents *contents = &node->contents;
     if (contents->type == NODE_EVENT_WAIT)
-        list_add(before, contents->event->recorded.command, contents->event->recorded.kind);
+        list_add(before, contents->event->recorded->command, contents->event->recorded->kind);
     Order order = following(launch->order, before);
     switch (contents->type) {
     case NODE_CHILD:
