@@ -6,9 +6,10 @@ TRACES ?= ../shared/traces
 BUILD_PACKAGES = gcc g++ cmake pkg-config zlib1g-dev liblzma-dev liblz4-dev libzstd-dev libelf-dev libjansson-dev libinih-dev libicu-dev libopenblas0
 TEST_PACKAGES = libcriterion-dev xz-utils slurmctld slurmd slurm-client munge libnss-wrapper iproute2
 SOURCES = $(shell find base examples isa sim traces tests kernels validate -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+PYTHON_SOURCES = python sim/cuda/loader/python
 MAKEFLAGS += --no-print-directory
 
-.PHONY: product smsim install package reference test-install test-docs cuda demo test test-slow test-program test-page node-tools sanitized-programs sanitize fuzz races lint format bench clean
+.PHONY: product smsim install package reference test-install test-docs cuda demo test test-slow test-program test-page test-python test-frameworks python-tools node-tools sanitized-programs sanitize fuzz races lint format bench clean
 .NOTPARALLEL:
 
 product smsim:
@@ -67,6 +68,19 @@ test-page: smsim node-tools
 	@test -n "$$CHROMIUM" || scripts/need-packages chromium
 	npm test
 
+python-tools:
+	@scripts/need-python .python
+
+test-python: product python-tools
+	@scripts/need-cuda || true
+	.python/bin/python -m pytest --quiet $(TEST_FLAGS)
+
+# It installs 11 GB. PyTorch finds nvcc and ninja in PATH.
+test-frameworks: product
+	@scripts/need-packages git
+	@scripts/need-python .frameworks
+	PATH="$(CURDIR)/.frameworks/bin:$$PATH" python -m pytest --quiet --durations=0 python/tests/frameworks $(TEST_FLAGS)
+
 # With Clang, for libFuzzer.
 sanitized-programs:
 	@scripts/need-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) clang libclang-rt-dev
@@ -91,9 +105,11 @@ races:
 	@cmake --build build-races -j $(JOBS) --target smsim
 	setarch -R tests/gpu/races build-races/smsim
 
-lint: test-program node-tools
+lint: test-program node-tools python-tools
 	@scripts/need-packages clang-format clang-tidy shellcheck
 	@npm run --silent lint
+	@.python/bin/ruff check --quiet $(PYTHON_SOURCES) && .python/bin/ruff format --quiet --check $(PYTHON_SOURCES)
+	@.python/bin/mypy --no-error-summary
 	@clang-format --dry-run --Werror $(SOURCES)
 	@shellcheck .ci/run bench/* scripts/* traces/samples/record kernels/lessons/record \
 	    validate/measure validate/build validate/store validate/check-sass validate/kit/*.sh tests/validate/mock/* tests/whatif/one-node-slurm tests/gpu/races \
@@ -103,7 +119,8 @@ lint: test-program node-tools
 	@printf '%s\n' $(filter %.c,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy -p build/lint --quiet \
 	    --extra-arg=-Wno-ignored-optimization-argument --extra-arg=-fno-caret-diagnostics
 
-format:
+format: python-tools
+	@.python/bin/ruff format --quiet $(PYTHON_SOURCES)
 	@scripts/need-packages clang-format
 	@clang-format -i $(SOURCES)
 
