@@ -48,8 +48,10 @@ static void append_kernel(Text *page, const ComparedKernel *kernel)
         if (is_main_counter(kernel, i))
             append_row(page, profile_label(i), kernel->counters[i]);
     }
-    text_append(page,
-                "</table><details><summary>Every metric that both have</summary><table><tr><th>Metric%s",
+    char *departure = comparison_departure(kernel);
+    text_append(page, "</table>%s%s", departure ? "<p>" : "", departure ? departure : "");
+    free(departure);
+    text_append(page, "<details><summary>Every metric that both have</summary><table><tr><th>Metric%s",
                 heads);
     for (size_t i = 0; i < metric_count; i++) {
         if (!isnan(kernel->counters[i].hardware))

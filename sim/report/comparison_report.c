@@ -1,7 +1,7 @@
 /* A comparison as a table and as JSON. */
 #include "sim/report/accuracy_json.h"
 #include "sim/report/number_text.h"
-#include "sim/studies/validate/comparison.h"
+#include "sim/studies/validate/departure.h"
 
 enum { NAME_WIDTH = 26 };
 
@@ -22,6 +22,15 @@ bool is_main_counter(const ComparedKernel *kernel, size_t metric)
     return profile_label(metric) && !isnan(kernel->counters[metric].hardware) && !repeats_cycles;
 }
 
+char *comparison_departure(const ComparedKernel *kernel)
+{
+    size_t metric = largest_departure(kernel);
+    return metric == metric_count ? NULL
+                                  : text_format("Departs most: %s, %s against %s", metrics[metric].name,
+                                                figure_text(kernel->counters[metric].simulated).text,
+                                                figure_text(kernel->counters[metric].hardware).text);
+}
+
 static void append_row(Text *text, const char *name, Pair pair)
 {
     text_append(text, "  %-*s %15s %15s %8s\n", NAME_WIDTH - 2, name, figure_text(pair.simulated).text,
@@ -38,6 +47,10 @@ static void append_kernel(Text *text, const ComparedKernel *kernel)
         if (is_main_counter(kernel, i))
             append_row(text, profile_label(i), kernel->counters[i]);
     }
+    char *departure = comparison_departure(kernel);
+    if (departure)
+        text_append(text, "  %s\n", departure);
+    free(departure);
 }
 
 char *comparison_text(const Comparison *comparison)
@@ -73,8 +86,10 @@ static json_t *kernel_json(const Comparison *comparison, const ComparedKernel *k
         if (!isnan(kernel->counters[i].hardware))
             json_object_set_new(counters, metrics[i].name, pair_json(kernel->counters[i]));
     }
-    return json_pack("{ss sI so so so}", "name", kernel->name, "launches", (json_int_t)kernel->launches,
-                     "cycles", pair_json(kernel->cycles), "cases", cases, "metrics", counters);
+    size_t departs = largest_departure(kernel);
+    return json_pack("{ss sI so so so ss?}", "name", kernel->name, "launches", (json_int_t)kernel->launches,
+                     "cycles", pair_json(kernel->cycles), "cases", cases, "metrics", counters, "departs_most",
+                     departs < metric_count ? metrics[departs].name : NULL);
 }
 
 char *comparison_json(const Comparison *comparison)

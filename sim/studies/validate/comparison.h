@@ -41,6 +41,8 @@ bool is_main_counter(const ComparedKernel *kernel, size_t metric);
 char *comparison_text(const Comparison *comparison);
 char *comparison_json(const Comparison *comparison);
 char *comparison_html(const Comparison *comparison);
+/* The counter that departs most, in words. NULL if they all agree. */
+char *comparison_departure(const ComparedKernel *kernel);
 /* "h100 at 1980 MHz, ..." */
 char *comparison_conditions(const Comparison *comparison);
 

@@ -1,8 +1,11 @@
 #include "sim/studies/validate/profile.h"
 
 #include "base/alloc.h"
+#include "base/files.h"
 #include "base/numeric.h"
+#include "base/text.h"
 #include "sim/studies/validate/profile_layouts.h"
+#include "sim/studies/validate/profile_report.h"
 
 #include <math.h>
 
@@ -19,9 +22,8 @@ static bool read_lines(ProfileBuilder *builder, LineReader *lines)
     return !lines->failed;
 }
 
-bool profile_read(Profile *profile, const char *path, SmsimError *error)
+static bool read_export(Profile *profile, const char *path, SmsimError *error)
 {
-    *profile = (Profile){0};
     ProfileBuilder builder = {.profile = profile};
     LineReader lines;
     bool ok = line_reader_open(&lines, path, error) && read_lines(&builder, &lines) &&
@@ -29,6 +31,21 @@ bool profile_read(Profile *profile, const char *path, SmsimError *error)
     line_reader_close(&lines);
     profile_builder_free(&builder);
     return ok;
+}
+
+bool profile_read(Profile *profile, const char *path, SmsimError *error)
+{
+    *profile = (Profile){0};
+    if (!is_ncu_report(path))
+        return read_export(profile, path, error);
+    char *folder = temporary_folder_make(error), *csv = folder ? text_format("%s/raw.csv", folder) : NULL;
+    bool is_exported = folder && ncu_report_export(path, csv, error);
+    bool is_read = is_exported && read_export(profile, csv, error);
+    if (is_exported && !is_read)
+        snprintf(error->place, sizeof error->place, "%s", path);
+    free(csv);
+    temporary_folder_remove(folder);
+    return is_read;
 }
 
 void profiled_launch_free(ProfiledLaunch *launch)

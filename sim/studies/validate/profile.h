@@ -1,4 +1,5 @@
-/* An export of Nsight Compute or nvprof, with its figures under the names and units of smsim's metrics. */
+/* A report or an export of Nsight Compute, or an export of nvprof, with its figures under the names and units
+ * of smsim's metrics. */
 #ifndef SMSIM_VALIDATE_PROFILE_H
 #define SMSIM_VALIDATE_PROFILE_H
 
