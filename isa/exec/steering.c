@@ -100,6 +100,14 @@ static uint8_t trait_of_reaching(Goal goal, const SassInstr *sass)
     return goal == GOAL_BRANCH ? TRAIT_REACHES_BRANCH : TRAIT_REACHES_OUTPUT;
 }
 
+/* The compiler moves a 16-bit value by keeping the register's upper half, whatever was left there. That is
+ * never meant as output. */
+static bool is_leftover(const SassInstr *sass, const SassOperand *source)
+{
+    return is_opcode(sass, "PRMT") && strstr(sass->text, "0x7610") && source->reg == sass->results[0].reg &&
+           source->reg != sass->sources[0].reg;
+}
+
 static void step_back(Analysis *analysis, uint32_t index)
 {
     const SassInstr *sass = analysis->program->sass.instrs[index];
@@ -117,6 +125,9 @@ static void step_back(Analysis *analysis, uint32_t index)
     steers |=
         is_goal(analysis->goal, sass) || (is_own && sass->class != SASS_LOAD && analysis->own_memory_steers);
     for (const SassOperand *source = flow.sources; source < flow.sources + flow.source_count; source++) {
+        if (analysis->goal == GOAL_OUTPUT && sass->result_count && sass->source_count &&
+            source == flow.sources + sass->source_count - 1 && is_leftover(sass, source))
+            continue;
         for (uint32_t part = 0; part < source->count && (steers || (source->is_address && addresses_count));
              part++)
             add(&set, source->reg + part);

@@ -358,6 +358,9 @@ static const KeyCase memory_cases[] = {
     {"tlb.miss_ns", "1000", "500", HIT_CHAIN},
     {"l2.size_kib", "4", "16", MADE(walk_8_kib), "l1.caches_global=false l2.slices=1"},
     {"l2.max_clock_mhz", "800", "1600", L2_READS},
+    {"l2.min_clock_mhz", "0", "100000", L2_READS},
+    {"l2.link_has_own_port", "false", "true", READS,
+     TWO_PARTITIONS "l2.bytes_per_cycle=32 l2.slice_bytes_per_cycle=0.1"},
     /* Half of the lines are a trip away. */
     {"l2.partitions", "2", "1", {"LDG.E R0, [R0.64] // stream stride=128\n", 1, 50}, EIGHT_SMS},
     {"l2.coherent_copies", "false", "true", CHAIN("LDG.E.STRONG.GPU R0, [R0.64] // stride=4096\n"),

@@ -74,8 +74,10 @@ static inline uint32_t config_gpcs(const GpuConfig *config)
 /* How many SM cycles one of L2 and the interconnect takes. */
 static inline double config_l2_cycle(const GpuConfig *config)
 {
-    return config->gpu_clock_mhz > config->l2_max_clock_mhz ? config->gpu_clock_mhz / config->l2_max_clock_mhz
-                                                            : 1;
+    double sm = config->gpu_clock_mhz,
+           least = config->l2_min_clock_mhz < 2 * sm ? config->l2_min_clock_mhz : 2 * sm;
+    double own = sm > least ? sm : least;
+    return sm / (own < config->l2_max_clock_mhz ? own : config->l2_max_clock_mhz);
 }
 
 static inline uint32_t config_of_l2_cycles(const GpuConfig *config, uint32_t cycles)

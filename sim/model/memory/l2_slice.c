@@ -242,7 +242,9 @@ Cycle slice_serve(L2 *l2, L2Slice *slice, L2Visit *visit, Cycle now)
 {
     const Request *request = visit->request;
     uint32_t count = sector_count(visit->sectors);
-    Cycle ready = max_u64(visit->not_before, reserve_for(l2, slice, request, count, now));
+    bool skips_port = visit->partition != visit->location.home && request->kind == ACCESS_LOAD &&
+                      l2->config->l2_link_has_own_port;
+    Cycle ready = max_u64(visit->not_before, skips_port ? now : reserve_for(l2, slice, request, count, now));
     L2Line *line = slice_claim_line(l2, slice, visit, now);
     visit->reached_home = true;
     if (request->kind == ACCESS_STORE)
