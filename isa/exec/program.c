@@ -176,7 +176,14 @@ static bool loop_polls_global(const ExecProgram *program, uint32_t first, uint32
     return tests_memory && reloads;
 }
 
-/* A clock that only paces a wait, as in cuda::barrier, does not widen the scope. */
+/* cuda::barrier sleeps for a share of the time that it has waited. Its registers are soon reused, and may
+ * seem to be stored: a 16-bit move keeps the upper half, and a guarded write may not happen. */
+static bool only_paces_a_wait(const ExecProgram *program, uint32_t index)
+{
+    return program->traits[index] & TRAIT_REACHES_SLEEP &&
+           strstr(program->sass.instrs[index]->text, "SR_GLOBALTIMER");
+}
+
 static void find_scope(ExecProgram *program)
 {
     steering_trace_results(program);
@@ -189,8 +196,8 @@ static void find_scope(ExecProgram *program)
         reads_clock |= program->traits[i] & TRAIT_READS_CLOCK;
         calls |= position_among(instr->opcode->name, "CALL|CAL|JCAL") >= 0;
         calls_by_address |= strstr(instr->text, "CALL.ABS") || is_opcode(instr, "JCAL");
-        bool is_stored_time =
-            program->traits[i] & TRAIT_READS_CLOCK && program->traits[i] & TRAIT_REACHES_OUTPUT;
+        bool is_stored_time = program->traits[i] & TRAIT_READS_CLOCK &&
+                              program->traits[i] & TRAIT_REACHES_OUTPUT && !only_paces_a_wait(program, i);
         stores_time |= is_stored_time;
         time_steers |= is_stored_time && program->traits[i] & TRAIT_STEERS;
         program->spans_grid = (goes_back && loop_polls_global(program, program->code[i].value, i)) ||

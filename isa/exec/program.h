@@ -68,6 +68,7 @@ enum {
     TRAIT_REACHES_BRANCH = 4, /* its result can reach a branch */
     TRAIT_REACHES_OUTPUT = 8, /* its result can be stored to global memory */
     TRAIT_STEERS = 16,        /* like TRAIT_STEERING_LOAD, but for any instruction's result */
+    TRAIT_REACHES_SLEEP = 32, /* its result can set the length of a NANOSLEEP */
 };
 
 /* What an instruction does, where its `run` has more to do first or afterwards. */

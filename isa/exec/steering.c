@@ -12,7 +12,7 @@ typedef struct {
     uint64_t words[(SASS_REGISTER_COUNT + 63) / 64];
 } Registers;
 
-typedef enum { GOAL_BRANCH_OR_ADDRESS, GOAL_BRANCH, GOAL_OUTPUT } Goal;
+typedef enum { GOAL_BRANCH_OR_ADDRESS, GOAL_BRANCH, GOAL_OUTPUT, GOAL_SLEEP } Goal;
 
 typedef struct {
     const ExecProgram *program;
@@ -90,6 +90,8 @@ static bool is_goal(Goal goal, const SassInstr *sass)
         return all_sources_steer(sass);
     if (goal == GOAL_BRANCH)
         return sass->class == SASS_BRANCH;
+    if (goal == GOAL_SLEEP)
+        return sass->class == SASS_SLEEP;
     return sass->class >= SASS_STORE && sass->class <= SASS_REDUCTION && sass->memory.space <= SPACE_GLOBAL;
 }
 
@@ -97,15 +99,9 @@ static uint8_t trait_of_reaching(Goal goal, const SassInstr *sass)
 {
     if (goal == GOAL_BRANCH_OR_ADDRESS)
         return sass->class == SASS_LOAD ? TRAIT_STEERS | TRAIT_STEERING_LOAD : TRAIT_STEERS;
+    if (goal == GOAL_SLEEP)
+        return TRAIT_REACHES_SLEEP;
     return goal == GOAL_BRANCH ? TRAIT_REACHES_BRANCH : TRAIT_REACHES_OUTPUT;
-}
-
-/* The compiler moves a 16-bit value by keeping the register's upper half, whatever was left there. That is
- * never meant as output. */
-static bool is_leftover(const SassInstr *sass, const SassOperand *source)
-{
-    return is_opcode(sass, "PRMT") && strstr(sass->text, "0x7610") && source->reg == sass->results[0].reg &&
-           source->reg != sass->sources[0].reg;
 }
 
 static void step_back(Analysis *analysis, uint32_t index)
@@ -125,9 +121,6 @@ static void step_back(Analysis *analysis, uint32_t index)
     steers |=
         is_goal(analysis->goal, sass) || (is_own && sass->class != SASS_LOAD && analysis->own_memory_steers);
     for (const SassOperand *source = flow.sources; source < flow.sources + flow.source_count; source++) {
-        if (analysis->goal == GOAL_OUTPUT && sass->result_count && sass->source_count &&
-            source == flow.sources + sass->source_count - 1 && is_leftover(sass, source))
-            continue;
         for (uint32_t part = 0; part < source->count && (steers || (source->is_address && addresses_count));
              part++)
             add(&set, source->reg + part);
@@ -184,6 +177,7 @@ void steering_trace_results(ExecProgram *program)
 {
     find_what_reaches(program, GOAL_BRANCH);
     find_what_reaches(program, GOAL_OUTPUT);
+    find_what_reaches(program, GOAL_SLEEP);
 }
 
 void steering_analyse(ExecProgram *program)

@@ -6,7 +6,7 @@
 
 /* For a decoded program. Sets `traits` and the fields after it. */
 void steering_analyse(ExecProgram *program);
-/* Adds TRAIT_REACHES_BRANCH and TRAIT_REACHES_OUTPUT, which only a kernel that depends on timing needs. */
+/* Adds the TRAIT_REACHES ones, which only a kernel that depends on timing needs. */
 void steering_trace_results(ExecProgram *program);
 /* Whether it is an atomic with a result in a register. */
 bool steering_returns_old_value(const SassInstr *sass);

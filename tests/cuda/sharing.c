@@ -117,7 +117,7 @@ Test(sharing, a_kernels_code_gives_its_scope_and_whether_its_writes_can_wait)
         bool spans_grid, writes_can_wait;
     } kernels[] = {{"own_writes", false, true}, {"races", false, true},    {"bulk_rounds", false, true},
                    {"neighbours", false, true}, {"tickets", false, false}, {"work_queue", true, false},
-                   {"stopwatch", true, false}};
+                   {"stopwatch", true, false},  {"backs_off", false, true}};
     SmsimError error = {0};
     Bytes image = {0};
     DeviceMemory memory;

@@ -87,6 +87,19 @@ extern "C" __global__ void stopwatch(int *times)
     times[global_thread()] = clock();
 }
 
+// As cuda::barrier waits. The compiler cannot know that `mask` is 0, so the time seems to be stored.
+extern "C" __global__ void backs_off(int *out, unsigned mask)
+{
+#if __CUDA_ARCH__ >= 700
+    unsigned start, now;
+    asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(start));
+    __syncthreads();
+    asm volatile("mov.u32 %0, %%globaltimer_lo;" : "=r"(now));
+    __nanosleep((now - start) / 4);
+    out[threadIdx.x] = (int)(start & mask);
+#endif
+}
+
 extern "C" __global__ void overrun(int *data)
 {
     int sum = 0;
