@@ -27,7 +27,7 @@ add_layer(rows HOT FOLDERS sim/engine/rows USES smsim_base)
 add_layer(model HOT FOLDERS sim/model/* GENERATED builtin_configs.c USES smsim_streams smsim_rows)
 add_layer(engine HOT FOLDERS sim/engine sim/engine/sampling USES smsim_model)
 add_layer(trace_files HOT FOLDERS traces/accelsim traces/native traces/listing traces/input USES smsim_streams)
-add_layer(executor HOT FOLDERS isa/exec isa/exec/ops traces/live USES smsim_trace_files)
+add_layer(executor HOT FOLDERS isa/exec isa/exec/ops isa/exec/check traces/live USES smsim_trace_files)
 add_layer(device FOLDERS sim/cuda sim/cuda/stand_ins sim/cuda/device GENERATED stand_in_sources.c
   USES smsim_executor smsim_engine)
 add_layer(runs FOLDERS sim GENERATED public_headers.c USES smsim_device)

@@ -87,6 +87,7 @@ static bool begin(Job *job, const char *input)
     result->cold_cache = job->options->cold_cache;
     result->serial = job->options->serial;
     result->per_instruction = job->options->per_instruction;
+    result->was_checked = job->options->check;
     result->exit_code = -1;
     job->error->status = SMSIM_OK;
     return find_input(job, input) && (is_live(job) ? prepare_program(job) : prepare_replay(job));
@@ -184,6 +185,7 @@ static void end(Job *job)
                      "unknown opcode %s is timed as an integer instruction", workload->unknown.names[i]);
     job->result->records_waits = workload->records_waits;
     job->result->warnings = workload->warnings;
+    job->result->findings = workload->findings;
     job->result->unknown = workload->unknown;
     workload->warnings.count = workload->unknown.count = 0;
     workload_free(workload);
@@ -195,9 +197,16 @@ SmsimResult *run_repeatedly(const char *input, const SmsimOptions *options, cons
                             SmsimError *error)
 {
     double start = wall_seconds();
-    Job job = {.options = options, .error = error, .repeat = repeat};
+    SmsimOptions own = *options;
+    own.threads = own.check ? 1 : own.threads;
+    Job job = {.options = &own, .error = error, .repeat = repeat};
     bool has_result = begin(&job, input) && (is_live(&job) ? simulate_program : simulate_trace)(&job, probe);
     end(&job);
+    size_t faults = job.result->findings.count;
+    if (faults && error->status == SMSIM_OK)
+        error_set(error, SMSIM_FAILED, place_of(input),
+                  "The summary has each with its lines. Begin with the first, which may cause others.",
+                  "--check found %zu fault%s", faults, faults == 1 ? "" : "s");
     job.result->wall_seconds = wall_seconds() - start;
     if (has_result)
         return job.result;

@@ -3,6 +3,7 @@
 #define SMSIM_TRACES_WORKLOAD_H
 
 #include "isa/cubin/cubin.h"
+#include "base/findings.h"
 #include "traces/footprint.h"
 #include "traces/observations.h"
 #include "traces/selection.h"
@@ -114,6 +115,7 @@ struct Workload {
     Footprint footprint;      /* of the launches that were left out since the last kernel or copy */
     size_t footprint_command; /* the latest of those */
     Warnings warnings;
+    Findings findings;
     UnknownOpcodes unknown;
     /* Parsed steps beyond this many bytes wait in a temporary file. */
     size_t memory_budget_bytes;

@@ -21,8 +21,13 @@ static void decode_commit(Decoder *d)
 static void wait_for_counters(ExecWarp *warp, uint32_t counters, uint32_t groups_left)
 {
     const ExecProgram *program = warp->launch->program;
-    for (int kind = 0; warp->copies.first && kind < GROUP_OF_PRODUCTS; kind++) {
-        if (counters & program->group_counters[kind])
+    WarpCopies *copies = &warp->copies;
+    for (int kind = 0; kind < GROUP_OF_PRODUCTS; kind++) {
+        if (!(counters & program->group_counters[kind]))
+            continue;
+        uint32_t awaited = copies->closed_groups[kind] - min_u32(copies->closed_groups[kind], groups_left);
+        copies->awaited_groups[kind] = max_u32(copies->awaited_groups[kind], awaited);
+        if (copies->first)
             deliveries_complete_groups(warp, (SassGroup)kind, groups_left);
     }
 }
@@ -48,11 +53,18 @@ static void decode_wait(Decoder *d)
     d->in->run = run_wait;
 }
 
+void async_copy_wait_before(ExecWarp *warp, uint32_t index)
+{
+    const ExecProgram *program = warp->launch->program;
+    if (program->after_waiting && program->after_waiting[index].run)
+        wait_for_counters(warp, program->sass.instrs[index]->control.wait_mask, 0);
+}
+
 static void run_after_waiting(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     const ExecProgram *program = warp->launch->program;
-    size_t index = (size_t)(in - program->code);
-    wait_for_counters(warp, program->sass.instrs[index]->control.wait_mask, 0);
+    uint32_t index = (uint32_t)(in - program->code);
+    async_copy_wait_before(warp, index);
     const Wrapped *wrapped = &program->after_waiting[index];
     if (lanes || wrapped->steers)
         wrapped->run(warp, in, lanes);

@@ -127,6 +127,9 @@ void exec_blocks_start_untimed(ExecLaunch *launch, uint64_t first, ExecBlock **b
 void exec_block_end(ExecBlock *block)
 {
     deliveries_finish(block);
+    if (block->attachment)
+        block->attachment->release(block->attachment, block);
+    block->attachment = NULL;
     for (ExecWarp *warp = block->warps; warp < block->warps + block->warp_count; warp++) {
         if (!warp->stacks && !warp->stack && !warp->products)
             continue;

@@ -243,6 +243,7 @@ void exec_program_free(ExecProgram *program)
     free(program->traits);
     free(program->paces);
     free(program->unbuffered);
+    free(program->check_hooks);
     free(program->after_waiting);
     free(program->functions);
     free(program->code);

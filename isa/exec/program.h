@@ -20,6 +20,7 @@ typedef struct {
 } ConstantBank;
 
 typedef struct ExecProgram ExecProgram;
+typedef struct CheckHooks CheckHooks;
 typedef struct InstrPace InstrPace;
 
 typedef struct {
@@ -95,6 +96,7 @@ struct ExecProgram {
     uint32_t group_counters[GROUP_KINDS]; /* masks of the counters that stand for each kind of group */
     Wrapped *after_waiting;               /* by instruction; see async_copy.h */
     Operation *unbuffered;                /* likewise; see write_buffer.h */
+    CheckHooks *check_hooks;              /* likewise; see check/check.h */
     /* It reads a clock or may wait for another warp through memory, so timing can change its path. */
     bool depends_on_timing;
     bool *in_waiting_loop; /* by instruction: inside a loop that yields or sleeps */

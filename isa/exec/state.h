@@ -22,6 +22,8 @@ enum {
     ALLOCATION_HINTS = 32
 };
 
+typedef struct Checker Checker;
+typedef struct CheckedLaunch CheckedLaunch;
 typedef struct DeviceServices DeviceServices;
 typedef struct DeviceRuntime DeviceRuntime;
 
@@ -45,6 +47,7 @@ typedef struct {
     bool (*host_may_write)(const void *host);
     const void *host;
     DeviceServices *services; /* likewise */
+    Checker *checker;         /* for --check; otherwise NULL */
 
     uint64_t external_calls;
     uint64_t handles_made; /* of streams and events, by kernels */
@@ -85,6 +88,7 @@ typedef struct {
     Lanes *thread_ids;      /* by warp, and then by axis */
     WriteBuffer *writes;    /* if set, writes to global memory wait there */
     DeviceRuntime *runtime; /* made when the grid first calls it */
+    CheckedLaunch *checked; /* NULL unless it is checked */
     const void *owner;      /* the caller's, for its services */
 } ExecLaunch;
 
@@ -143,6 +147,7 @@ typedef struct {
     Delivery *last;
     uint32_t made;
     uint32_t closed_groups[GROUP_KINDS];
+    uint32_t awaited_groups[GROUP_KINDS];
 } WarpCopies;
 
 struct ExecWarp {
@@ -208,6 +213,11 @@ typedef struct {
     uint32_t copies;
 } MbarrierUpdate;
 
+/* What another part keeps about a block until the block ends. */
+typedef struct Attachment {
+    void (*release)(struct Attachment *attachment, const ExecBlock *block);
+} Attachment;
+
 struct ExecBlock {
     uint32_t id[3];
     uint32_t warp_count;
@@ -231,6 +241,7 @@ struct ExecBlock {
     MbarrierUpdate *updates; /* on their way here, oldest first */
     size_t update_count;
     size_t update_capacity;
+    Attachment *attachment; /* may be NULL */
     uint64_t locks[SHARED_LOCKS / 64];
     ExecWarp warps[];
 };

@@ -45,6 +45,7 @@ class Options(TypedDict, total=False):
     max_cycles: int | None
     threads: int | None
     allow_out_of_bounds: bool
+    check: bool
     unknown_opcodes: Literal["error", "alu"]
     cubins: Sequence[Path]
     warps: int | None
@@ -101,6 +102,7 @@ def library_options(given: Mapping[str, Any]) -> _library.Options:
         cubins=word_array(cubins, "cubins"),
         cubin_count=len(cubins),
         sample=given.get("sample") or given.get("timing_only"),
+        check=bool(given.get("check")),
         cold_cache=is_second_choice(given, "cache", "warm", "cold"),
         unknown_opcodes_as_alu=is_second_choice(given, "unknown_opcodes", "error", "alu"),
         max_cycles=whole_number(given.get("max_cycles"), "max_cycles", most=2**63 - 1),
@@ -138,17 +140,17 @@ def plugins_in(options: _library.Options, given: Mapping[str, Any]) -> Iterator[
         _library.library().smsim_plugins_free(options.plugins)
 
 
-def raise_with(error: Error | None, result: Result | Sweep | None, *, check: bool) -> None:
+def raise_with(error: Error | None, result: Result | Sweep | None, *, raises: bool) -> None:
     if isinstance(error, RunFailed):
         error.result = result
-    if error and (check or result is None):
+    if error and (raises or result is None):
         raise error
 
 
-def run(input: Input, *, report: bool = True, check: bool = True, **options: Unpack[Options]) -> Result:
+def run(input: Input, *, report: bool = True, raises: bool = True, **options: Unpack[Options]) -> Result:
     """Simulates a .cu file, a Python script, a program, a trace or a SASS listing.
 
-    `report=False` leaves the interactive report out, which is a little quicker. With `check=False`, a fault or a
+    `report=False` leaves the interactive report out, which is a little quicker. With `raises=False`, a fault or a
     program's failure gives the result so far, and raises nothing.
     """
     session, path = session_for(input, options)
@@ -161,7 +163,7 @@ def run(input: Input, *, report: bool = True, check: bool = True, **options: Unp
     result = Result(texts) if texts.json else None
     if result and result.exit_code and not error:
         error = RunFailed(os.fsdecode(path), f"the program ended with {result.exit_code}", "See its output.")
-    raise_with(error, result, check=check)
+    raise_with(error, result, raises=raises)
     assert result
     return result
 
@@ -173,7 +175,7 @@ def explain(input: Input, **options: Unpack[Options]) -> Explanation:
         texts, error = session.call(
             lambda *ends: _library.library().smsim_report_explain_sized(SIZE, path, session.options, *ends)
         )
-    raise_with(error, None, check=True)
+    raise_with(error, None, raises=True)
     return Explanation(texts)
 
 
@@ -182,7 +184,7 @@ def sweep(
     vary: Mapping[str, Iterable[Value] | str],
     *,
     results: Path | None = None,
-    check: bool = True,
+    raises: bool = True,
     **options: Unpack[Options],
 ) -> Sweep:
     """Simulates every combination of the values in `vary`, whose keys are configuration keys or "gpu".
@@ -200,7 +202,7 @@ def sweep(
         lambda *ends: _library.library().smsim_report_sweep_sized(SIZE, path, session.options, request, *ends)
     )
     outcome = Sweep(texts) if texts.json else None
-    raise_with(error, outcome, check=check)
+    raise_with(error, outcome, raises=raises)
     assert outcome
     return outcome
 
@@ -216,12 +218,12 @@ def occupancy(
     texts, error = session.call(
         lambda *ends: _library.library().smsim_report_occupancy_sized(SIZE, session.options, block, *ends)
     )
-    raise_with(error, None, check=True)
+    raise_with(error, None, raises=True)
     return Occupancy(texts)
 
 
 def gpus() -> Gpus:
     """The built-in GPUs."""
     texts, error = Session(_library.Options(), is_quiet=True).call(_library.library().smsim_report_gpus)
-    raise_with(error, None, check=True)
+    raise_with(error, None, raises=True)
     return Gpus(texts)

@@ -2,7 +2,7 @@
 
 import ctypes
 import functools
-from ctypes import POINTER, c_bool, c_char, c_char_p, c_int, c_int64, c_size_t, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 
 from smsim._installation import library_path
 
@@ -59,7 +59,8 @@ class Options(ctypes.Structure):
         ("first", c_uint32),
         ("stop_after", c_uint32),
         ("plugins", c_void_p),
-        ("program_output", c_int64),
+        ("program_output", c_int),
+        ("check", c_uint32),
     )
 
 

@@ -29,6 +29,7 @@ def parser() -> Parser:
         made.add_argument(name, type=int, metavar="N")
     for name in ("--sample", "--timing-only", "--serial", "--per-instruction", "--allow-out-of-bounds", "--python"):
         made.add_argument(name, action="store_true")
+    made.add_argument("--check", action="store_true")
     made.add_argument("--no-report", dest="report", action="store_false")
     made.add_argument("--set", action="append", metavar="KEY=VALUE")
     made.add_argument("--plugin", dest="plugins", action="append", metavar="FILE")

@@ -117,4 +117,4 @@ def test_bad_input_is_an_exception_with_place_cause_and_remedy(transpose, option
 def test_a_run_that_is_cut_short_carries_its_result(transpose):
     with pytest.raises(smsim.RunFailed) as caught:
         smsim.run(transpose, max_cycles=3000)
-    assert caught.value.result.status == smsim.run(transpose, max_cycles=3000, check=False).status == "cut_short"
+    assert caught.value.result.status == smsim.run(transpose, max_cycles=3000, raises=False).status == "cut_short"

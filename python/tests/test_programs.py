@@ -27,7 +27,7 @@ def test_a_scripts_arguments_output_and_exit_code(tmp_path, capsys):
     with pytest.raises(smsim.RunFailed, match="ended with 3") as caught:
         smsim.run([path, "a b", 7])
     assert caught.value.result.output == capsys.readouterr().out == f"['a b', '7'] {'é' * 100000}\n"
-    assert smsim.run(path, quiet=True, check=False).ranking().empty and not capsys.readouterr().out
+    assert smsim.run(path, quiet=True, raises=False).ranking().empty and not capsys.readouterr().out
 
 
 def test_the_users_own_sitecustomize_still_runs(tmp_path, monkeypatch):

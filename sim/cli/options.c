@@ -32,6 +32,12 @@ READER(read_flag)
     return true;
 }
 
+READER(read_numeric_flag)
+{
+    *(uint32_t *)field = 1;
+    return true;
+}
+
 READER(read_another)
 {
     word_list_add(field, text);
@@ -244,6 +250,8 @@ const Option cli_options[] = {
      "listings: times that each warp runs it (default: 1)"},
     {"--cubin", "FILE", CLI_READS, read_another, AT(cubins),
      "Accel-Sim traces: add its control bits and source lines; may be repeated"},
+    {"--check", NULL, CLI_RUN, read_numeric_flag, AT(options.check),
+     "programs: find races, unwritten memory and wrong barriers, and exit with 1 if there are any"},
     {"--allow-out-of-bounds", NULL, CLI_WITH_INPUT, read_flag, AT(options.allow_out_of_bounds),
      "programs: warn of such an access instead of stopping"},
     {"--html", "FILE", CLI_RUN, read_text, AT(html_path), "write an interactive report"},

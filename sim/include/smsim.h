@@ -139,8 +139,9 @@ typedef struct {
     uint32_t first;              /* launches of each kernel */
     uint32_t stop_after;         /* launches in all; a program is ended once they are done */
     const SmsimPlugins *plugins; /* added to the GPU before `settings`, which reach their parameters */
-    int64_t program_output;      /* a file descriptor for the program's standard output and error; 0 for the
+    int32_t program_output;      /* a file descriptor for the program's standard output and error; 0 for the
                                     caller's */
+    uint32_t check; /* 1: look for races and the like in a program. If there are any, the run fails */
 } SmsimOptions;
 
 typedef struct SmsimResult SmsimResult;

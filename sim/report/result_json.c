@@ -7,6 +7,7 @@
 #include "sim/model/stats/metrics.h"
 #include "sim/model/stats/plugin_json.h"
 #include "sim/report/evidence.h"
+#include "sim/report/findings_report.h"
 #include "sim/report/line_checksums.h"
 
 #include <inttypes.h>
@@ -227,6 +228,8 @@ json_t *result_json_of_run(const SmsimResult *result)
                         strings_json(result->unknown.names, result->unknown.count));
     json_object_set_new(document, "warnings",
                         strings_json(result->warnings.messages, result->warnings.count));
+    if (result->was_checked)
+        json_object_set_new(document, "findings", findings_json(&result->findings));
     json_object_set_new(document, "host", host);
     json_object_set_new(document, "total", total);
     return document;

@@ -5,6 +5,7 @@
 #include "sim/model/stats/kernel_groups.h"
 #include "sim/model/stats/metrics.h"
 #include "sim/report/evidence.h"
+#include "sim/report/findings_report.h"
 #include "sim/report/plugin_text.h"
 #include "sim/report/short_names.h"
 
@@ -322,15 +323,19 @@ static void append_notes(Text *text, const SmsimResult *result)
 
 char *smsim_result_summary(const SmsimResult *result)
 {
-    if (result->kernel_count == 0)
-        return text_format(LABEL "%s\n" LABEL "none ran\n", "GPU", result->config.name, "Kernels");
+    Text text = {0};
+    if (result->kernel_count == 0) {
+        text_append(&text, LABEL "%s\n" LABEL "none ran\n", "GPU", result->config.name, "Kernels");
+        if (result->was_checked)
+            findings_append(&text, &result->findings);
+        return text_take(&text);
+    }
     size_t count = 0;
     KernelGroup *groups = group_kernels(result, &count);
     const KernelResult *main_kernel = count ? groups[0].longest : &result->kernels[0];
     Counters counters = result_total_counters(result);
     Sample sample = {&result->config.values, &counters, smsim_result_cycles(result)};
 
-    Text text = {0};
     append_heading(&text, result, main_kernel, count);
     append_time(&text, result, main_kernel, &sample);
     append_occupancy(&text, result, main_kernel, &sample);
@@ -343,6 +348,8 @@ char *smsim_result_summary(const SmsimResult *result)
     append_details(&text, result, groups, count);
     append_stand_ins(&text, groups, count);
     append_notes(&text, result);
+    if (result->was_checked)
+        findings_append(&text, &result->findings);
     free(groups);
     return text_take(&text);
 }

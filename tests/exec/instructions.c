@@ -64,7 +64,9 @@ Test(more_generations, without_the_hosts_vector_extensions)
 
 static void check_libraries(const char *gpu)
 {
-    assert_passes(build_with(TEST_PROGRAM("libraries.cu"), gpu, ""), gpu);
+    char *program = build_with(TEST_PROGRAM("libraries.cu"), gpu, "");
+    assert_passes(program, gpu);
+    RESULT_OF("--gpu", gpu, "--check", "--", program);
 }
 
 SLOWLY_ON_GPU(cub_and_thrust_k40, "k40", check_libraries)

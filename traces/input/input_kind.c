@@ -76,5 +76,11 @@ bool input_kind_accepts(InputKind kind, const char *path, const SmsimOptions *op
     if (kind < INPUT_CUDA_SOURCE && options->arguments && options->arguments[0])
         return bad_input(error, place_of(path), "Leave out what follows `--`.",
                          "only a program or a .cu file takes arguments");
+    if (kind < INPUT_CUDA_SOURCE && options->check)
+        return bad_input(error, place_of(path), "Give the program or its .cu file.",
+                         "--check must execute the kernels, which a trace or a listing does not");
+    if (options->check && options->timing_only)
+        return bad_input(error, place_of("--check"), "Use --sample in place of --timing-only.",
+                         "it needs every block to be executed");
     return true;
 }

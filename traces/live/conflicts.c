@@ -1,27 +1,14 @@
 #include "traces/live/conflicts.h"
 
-#include "base/alloc.h"
 #include "base/numeric.h"
 
-enum { WORD_BYTES = 4, PAGE_WORDS = 256 };
+enum { WORD_BYTES = 4 };
 enum { READERS, WRITERS };
 
 /* Returns NULL where there is no page, and none is to be made. */
 static Accessor *entry_of(Shadow *shadow, uint64_t word, size_t side, bool makes)
 {
-    uint64_t key = (word / PAGE_WORDS + 1) * 2 + side;
-    if (shadow->latest_keys[side] != key || (makes && !shadow->latest_pages[side])) {
-        uint32_t number = map_get(&shadow->page_numbers, key);
-        if (!number && makes) {
-            shadow->pages = alloc_reserve(shadow->pages, &shadow->page_capacity, shadow->page_count + 1,
-                                          sizeof(Accessor *));
-            shadow->pages[shadow->page_count++] = alloc_zeroed(PAGE_WORDS, sizeof(Accessor));
-            number = *map_slot(&shadow->page_numbers, key) = (uint32_t)shadow->page_count;
-        }
-        shadow->latest_keys[side] = key;
-        shadow->latest_pages[side] = number ? shadow->pages[number - 1] : NULL;
-    }
-    return shadow->latest_pages[side] ? &shadow->latest_pages[side][word % PAGE_WORDS] : NULL;
+    return sparse_at(&shadow->sides[side], word, sizeof(Accessor), makes);
 }
 
 static bool is_other_block(Accessor earlier, Accessor later)
@@ -73,9 +60,6 @@ Conflicts shadow_access(Shadow *shadow, Accessor accessor, const WarpStep *step,
 
 void shadow_free(Shadow *shadow)
 {
-    for (size_t i = 0; i < shadow->page_count; i++)
-        free(shadow->pages[i]);
-    free(shadow->pages);
-    map_free(&shadow->page_numbers);
-    *shadow = (Shadow){0};
+    sparse_free(&shadow->sides[READERS]);
+    sparse_free(&shadow->sides[WRITERS]);
 }

@@ -3,7 +3,7 @@
 #ifndef SMSIM_LIVE_CONFLICTS_H
 #define SMSIM_LIVE_CONFLICTS_H
 
-#include "base/map.h"
+#include "base/sparse.h"
 #include "traces/stream.h"
 
 enum { ACCESSOR_LAUNCHES = 1 << 16 };
@@ -21,12 +21,7 @@ typedef struct {
 
 /* Who last wrote and read each word of one memory. Zero-initialise it. */
 typedef struct {
-    Map page_numbers;
-    Accessor **pages;
-    size_t page_count;
-    size_t page_capacity;
-    uint64_t latest_keys[2]; /* for reads and for writes */
-    Accessor *latest_pages[2];
+    SparseArray sides[2]; /* of reads and of writes */
 } Shadow;
 
 typedef struct {

@@ -34,6 +34,7 @@ KernelReader *live_open_dry(KernelReader *base)
     dry->device.is_dry = true;
     dry->device.host_may_write = NULL;
     dry->device.services = NULL;
+    dry->device.checker = NULL;
     dry->device.printed = dry->device.failed_assertions = (Text){0};
     dry->device.warnings = &dry->warnings;
     dry->source = (LiveLaunch){.device = &dry->device,

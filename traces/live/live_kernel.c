@@ -1,3 +1,4 @@
+#include "isa/exec/check/check.h"
 #include "isa/exec/deliveries.h"
 #include "isa/exec/mbarrier.h"
 #include "traces/live/dry_reader.h"
@@ -204,6 +205,8 @@ static void close_reader(KernelReader *base)
         kernel_writer_end(reader->writer, base->program, kernel_waits_conclude(&reader->waits));
     kernel_waits_free(&reader->waits);
     bool needs_program = reader->launch && reader->launch->runtime;
+    if (reader->launch && reader->launch->checked)
+        check_end_launch(reader->launch);
     if (reader->launch)
         exec_launch_free(reader->launch);
     if (reader->watched)
@@ -243,6 +246,8 @@ KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
         reader->launch->is_timed = true;
         reader->launch->owner = source;
         prepare_for_threads(reader);
+        if (source->device->checker)
+            check_begin_launch(reader->launch, source->request.number);
     }
     return &reader->reader;
 }

@@ -90,6 +90,8 @@ LiveLaunch *launch_new(Session *session, const Function *function, const LaunchS
         free(parameters.data);
         return NULL;
     }
+    if (session->device.checker)
+        check_add_hooks((ExecProgram *)program);
     session->code.has_launched = true;
     session->device.may_skip_products = session->setup.options->timing_only;
     LiveLaunch *launch = alloc_uninitialised(1, sizeof *launch);

@@ -62,6 +62,8 @@ CudaStatus serve_allocate(Session *session)
     uint64_t address = device_memory_allocate(memory, request->value, (MemoryKind)request->id);
     if (address)
         transfers_note_allocation(session, device_memory_below(memory, address));
+    if (request->id == KIND_DEVICE)
+        check_note_allocation(session->device.checker, address, request->value);
     return give_address(session, address);
 }
 
@@ -75,6 +77,7 @@ CudaStatus serve_free(Session *session)
     if (session_wait_for_earlier_work(session)) {
         *map_slot(&session->memory.owners, found->address) = 0;
         transfers_note_release(session, found);
+        check_forget_allocation(session->device.checker, memory, found->address);
         device_memory_release(memory, found);
     }
     return CUDA_SUCCESS;
@@ -148,6 +151,10 @@ CudaStatus serve_back(Session *session)
     Allocation *range = run ? device_memory_reservation(&session->device.memory, run->address) : NULL;
     if (!range || run->bytes > range->room_bytes)
         return CUDA_INVALID_VALUE;
+    if (range->uses)
+        check_forget_allocation(session->device.checker, &session->device.memory, range->address);
+    else
+        check_note_allocation(session->device.checker, range->address, run->bytes);
     range->bytes = max_u64(range->bytes, run->bytes);
     range->uses++;
     return CUDA_SUCCESS;
@@ -159,6 +166,7 @@ static double end_use(Session *session, const Finish *finish)
     Allocation *range = device_memory_reservation(memory, *(const uint64_t *)finish->data);
     if (!range || !range->uses || --range->uses)
         return 0;
+    check_forget_allocation(session->device.checker, memory, range->address);
     device_memory_zero(memory, range->address, range->bytes);
     range->bytes = 0;
     if (range->is_given_up)
@@ -240,6 +248,7 @@ static bool is_a_contexts_own(const void *context, const Allocation *allocation)
 
 void memory_reset(Session *session)
 {
+    check_forget_allocations(session->device.checker);
     device_memory_release_if(&session->device.memory, is_a_contexts_own, session);
 }
 
@@ -258,6 +267,7 @@ static void undo_alias(DeviceMemory *memory, MemoryAlias alias)
 void memory_drop_orphans(Session *session)
 {
     DeviceMemory *memory = &session->device.memory;
+    check_forget_allocations(session->device.checker);
     for (size_t i = memory->alias_count; i--;) {
         if (is_an_orphan(session, device_memory_below(memory, memory->aliases[i].address)))
             undo_alias(memory, memory->aliases[i]);
@@ -278,6 +288,7 @@ void memory_drop_orphans(Session *session)
 void memory_forget(Session *session)
 {
     DeviceMemory *memory = &session->device.memory;
+    check_forget_allocations(session->device.checker);
     for (size_t i = memory->alias_count; i--;)
         undo_alias(memory, memory->aliases[i]);
     device_memory_release_if(memory, is_the_programs_own, session);

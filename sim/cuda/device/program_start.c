@@ -85,7 +85,7 @@ static _Noreturn void become_program(const ProgramStart *start, pid_t parent, co
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (options->program_output)
-        dup2((int)options->program_output, STDERR_FILENO);
+        dup2(options->program_output, STDERR_FILENO);
     if (start->is_repeat)
         repeat_quietly(start);
     else if (options->program_output_to_stderr || options->program_output)

@@ -181,6 +181,8 @@ Session *session_start(SessionSetup setup)
                             ? recorder_new(setup.writer, setup.workload, &session->device,
                                            !setup.repeat || !setup.repeat->needs_only_steps, setup.error)
                             : NULL;
+    if (setup.options->check)
+        session->device.checker = checker_new(&setup.workload->findings, &setup.workload->warnings);
     device_launches_init(session);
     setup.workload->feed = &session->feed;
     setup.workload->records_waits = true;
@@ -228,6 +230,7 @@ int session_end(Session *session, bool *faulted)
     session->setup.workload->feed = NULL;
     device_launches_free(session);
     recorder_free(session->recorder);
+    checker_free(session->device.checker);
     device_memory_close(&session->device.memory);
     exec_device_free_output(&session->device);
     temporary_folder_remove(session->build_folder);

@@ -2,6 +2,7 @@
 #ifndef SMSIM_CUDA_SESSION_STATE_H
 #define SMSIM_CUDA_SESSION_STATE_H
 
+#include "isa/exec/check/check.h"
 #include "sim/cuda/device/child.h"
 #include "sim/cuda/device/code.h"
 #include "sim/cuda/device/device_launches.h"

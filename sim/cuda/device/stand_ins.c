@@ -25,11 +25,29 @@ static void compute_values(Session *session, const Command *command, const Libra
         call_evaluate(call, &session->device.memory, &session->device.fault);
 }
 
+/* A batch may reach any allocation, through a table of pointers. */
+static void note_outputs(Session *session, const LibraryCall *call)
+{
+    const View *outputs[] = {&call->a,
+                             &call->b,
+                             &call->c,
+                             &call->d,
+                             &call->epilogue.bias,
+                             &call->epilogue.aux,
+                             &call->epilogue.d_largest,
+                             &call->epilogue.aux_largest};
+    if (call->batch > 1)
+        check_forget_allocations(session->device.checker);
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        check_forget_allocation(session->device.checker, &session->device.memory, outputs[i]->address);
+}
+
 static double finish_call(Session *session, const Finish *finish)
 {
     const Command *command = finish->command;
     const LibraryCall *call = finish->data;
     compute_values(session, command, call);
+    note_outputs(session, call);
     uint64_t key = checksum_add(0, command->kernel.problem, sizeof command->kernel.problem);
     if (!command->untimed) {
         timed_shapes_note(&session->timed, key, finish->cycle - finish->start_cycle);

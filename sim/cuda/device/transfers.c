@@ -49,6 +49,11 @@ static double copy_finish(Session *session, const Finish *finish)
     const Copy *copy = &pending->copy;
     const DeviceMemory *memory = &session->device.memory;
     recorder_note_outsider(session->recorder);
+    for (uint64_t row = 0; session->device.checker && copy->to && row < copy->depth * copy->height; row++)
+        check_note_written(session->device.checker, memory,
+                           copy->to + row / copy->height * copy->to_slice_pitch +
+                               row % copy->height * copy->to_pitch,
+                           copy->width);
     if (!copy->to || !(copy->fills || copy->from || copy->is_staged) || session->device.fault.status)
         return 0;
     for (uint64_t z = 0; z < copy->depth; z++) {

@@ -144,28 +144,32 @@ const char *smsim_result_warning(const SmsimResult *result, size_t index)
     return index < result->warnings.count ? result->warnings.messages[index] : NULL;
 }
 
+void kernel_result_free(KernelResult *kernel)
+{
+    for (size_t i = 0; i < kernel->instruction_count; i++) {
+        free(kernel->instructions[i].text);
+        free(kernel->instructions[i].source_file);
+    }
+    for (size_t i = 0; i < kernel->line_count; i++)
+        free(kernel->lines[i].path);
+    free(kernel->lines);
+    free(kernel->instructions);
+    free(kernel->kernel.name);
+    free(kernel->kernel.range);
+    free(kernel->demangled_name);
+}
+
 void smsim_result_free(SmsimResult *result)
 {
     if (!result)
         return;
-    for (size_t i = 0; i < result->kernel_count; i++) {
-        KernelResult *kernel = &result->kernels[i];
-        for (size_t j = 0; j < kernel->instruction_count; j++) {
-            free(kernel->instructions[j].text);
-            free(kernel->instructions[j].source_file);
-        }
-        for (size_t j = 0; j < kernel->line_count; j++)
-            free(kernel->lines[j].path);
-        free(kernel->lines);
-        free(kernel->instructions);
-        free(kernel->kernel.name);
-        free(kernel->kernel.range);
-        free(kernel->demangled_name);
-    }
+    for (size_t i = 0; i < result->kernel_count; i++)
+        kernel_result_free(&result->kernels[i]);
     free(result->kernels);
     free(result->input);
     free(result->fault);
     warnings_free(&result->warnings);
+    findings_free(&result->findings);
     unknown_opcodes_free(&result->unknown);
     free(result);
 }

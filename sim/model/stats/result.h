@@ -5,6 +5,7 @@
 #include "sim/model/config/config.h"
 #include "sim/model/stats/block_fit.h"
 #include "sim/model/stats/counters.h"
+#include "base/findings.h"
 #include "traces/stream.h"
 
 typedef struct {
@@ -15,6 +16,9 @@ typedef struct {
     uint64_t executed;
     uint64_t warp_cycles;
     uint64_t stalls[STALL_COUNT];
+    uint64_t lanes; /* summed over its executions */
+    bool is_guarded;
+    MemorySpace space;
     SassClass class;
     Pipe pipe;
     Ticks pipe_busy;
@@ -80,10 +84,13 @@ struct SmsimResult {
     KernelResult *kernels;  /* in launch order */
     size_t kernel_count;
     Warnings warnings;
+    bool was_checked;
+    Findings findings;
     UnknownOpcodes unknown; /* timed as integer instructions */
     double wall_seconds;
 };
 
+void kernel_result_free(KernelResult *kernel);
 void counters_add(Counters *sum, const Counters *more);
 void counters_scale(Counters *counters, double factor);
 Estimate result_total_estimate(const SmsimResult *result);
