@@ -4,17 +4,14 @@
 #include "base/line_reader.h"
 #include "base/text.h"
 
-#include <ini.h>
+enum { LONGEST_CODE = 198 };
 
-/* inih drops comments and takes an indented line for a continuation. So it gets each line trimmed, and the
- * comment, which says where a value comes from, is kept here. */
 typedef struct {
     IniFile *file;
     LineReader lines;
     const char *text;
     char *line;
-    const char *comment;
-    bool line_understood;
+    char *section;
 } Feed;
 
 static bool take_line(Feed *feed)
@@ -34,54 +31,60 @@ static bool take_line(Feed *feed)
     return feed->line != NULL;
 }
 
-static char *next_line(char *out, int size, void *context)
+static void add_entry(const Feed *feed, const char *name, const char *value, const char *comment)
 {
-    Feed *feed = context;
-    if (!feed->line_understood || !take_line(feed))
-        return NULL;
-    char *comment = feed->line + (starts_with(feed->line, "//") ? 0 : strcspn(feed->line, "#;"));
-    feed->comment = *comment ? skip_blanks(comment + 1) : "";
-    *comment = '\0';
-    const char *code = text_trim(feed->line);
-    bool fits = strlen(code) + 1 < (size_t)size;
-    feed->line_understood = fits && (code[0] == '\0' || (code[0] == '[' && ends_with(code, "]")));
-    snprintf(out, (size_t)size, "%s\n", fits ? code : "");
-    return out;
-}
-
-static int add_entry(void *context, const char *section, const char *name, const char *value)
-{
-    Feed *feed = context;
     IniFile *file = feed->file;
-    char *trimmed = copy_string(section);
-    bool alone = !section[0] || strchr(name, '.');
+    bool alone = !feed->section[0] || strchr(name, '.');
     file->entries = alloc_reserve(file->entries, &file->capacity, file->count + 1, sizeof(IniEntry));
     file->entries[file->count++] = (IniEntry){
-        .key = alone ? copy_string(name) : text_format("%s.%s", text_trim(trimmed), name),
-        .section = copy_string(text_trim(trimmed)),
+        .key = alone ? copy_string(name) : text_format("%s.%s", feed->section, name),
+        .section = copy_string(feed->section),
         .value = copy_string(value),
-        .comment = copy_string(feed->comment),
+        .comment = copy_string(comment),
         .line = feed->lines.place.line,
     };
-    free(trimmed);
-    feed->line_understood = true;
-    return 1;
+}
+
+/* The comment is kept, as it says where a value comes from. */
+static bool read_line(Feed *feed)
+{
+    char *mark = feed->line + (starts_with(feed->line, "//") ? 0 : strcspn(feed->line, "#;"));
+    const char *comment = *mark ? skip_blanks(mark + 1) : "";
+    *mark = '\0';
+    char *code = text_trim(feed->line), *separator = code + strcspn(code, "=:");
+    if (strlen(code) > LONGEST_CODE)
+        return false;
+    if (code[0] == '[' && ends_with(code, "]")) {
+        *strchr(code, ']') = '\0';
+        free(feed->section);
+        feed->section = copy_string(text_trim(code + 1));
+        return true;
+    }
+    if (code[0] == '[' || !*separator)
+        return !code[0];
+    *separator = '\0';
+    add_entry(feed, text_trim(code), text_trim(separator + 1), comment);
+    return true;
 }
 
 bool ini_file_read(IniFile *file, const char *path, const char *text, SmsimError *error)
 {
     *file = (IniFile){0};
-    Feed feed = {.file = file, .lines.place = place_of(path), .text = text, .line_understood = true};
+    Feed feed = {.file = file, .lines.place = place_of(path), .text = text};
     if (!text && !line_reader_open(&feed.lines, path, error))
         return false;
-    ini_parse_stream(next_line, &feed, add_entry, &feed);
-    if (!feed.line_understood)
+    feed.section = copy_string("");
+    bool is_understood = true;
+    while (is_understood && take_line(&feed))
+        is_understood = read_line(&feed);
+    if (!is_understood)
         error_set(error, SMSIM_BAD_INPUT, feed.lines.place,
                   "Write '[section]' or 'key = value' in under 198 characters; comments start with '#'.",
                   "cannot read '%.60s'", feed.line);
     free(feed.line);
+    free(feed.section);
     line_reader_close(&feed.lines);
-    return feed.line_understood && !feed.lines.failed;
+    return is_understood && !feed.lines.failed;
 }
 
 void ini_file_free(IniFile *file)
