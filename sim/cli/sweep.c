@@ -10,22 +10,12 @@
 
 enum { DEFAULT_SLURM_TASKS = 64 };
 
-static void print_sweep_warnings(const json_t *outcome)
-{
-    Warnings warnings = {0};
-    for (size_t i = 0; i < length_at(outcome, "points"); i++) {
-        const json_t *point = item_at(outcome, "points", i);
-        for (size_t j = 0; j < length_at(point, "warnings"); j++)
-            warnings_add(&warnings, place_of(NULL), "%s", text_of(item_at(point, "warnings", j)));
-    }
-    print_and_free_warnings(&warnings);
-}
-
 /* Frees the outcome. */
 static void report(json_t *outcome, const Arguments *arguments, SmsimError *error)
 {
     size_t failures = sweep_failures(outcome), points = length_at(outcome, "points");
-    print_sweep_warnings(outcome);
+    Warnings warnings = sweep_warnings(outcome);
+    print_and_free_warnings(&warnings);
     print_and_free(sweep_text(outcome), summary_stream(arguments));
     if (arguments->csv_path)
         write_and_free(sweep_csv(outcome), arguments->csv_path, error);

@@ -3,6 +3,7 @@
 #include "base/json_text.h"
 #include "sim/model/gpu/occupancy.h"
 #include "sim/report/table.h"
+#include "sim/studies/detail/flaws.h"
 #include "sim/studies/explain/culprits.h"
 
 #include <math.h>
@@ -128,6 +129,27 @@ static double uncertainty_of(const SmsimResult *result, const KernelGroup *group
     return cycles;
 }
 
+static Flaws flaws_of(const Explanation *explanation, size_t kernel)
+{
+    const KernelResult *longest = explanation->kernels[kernel].longest;
+    return flaws_find(longest, longest, &explanation->baseline->config.values);
+}
+
+static void append_flaws(Text *text, const Explanation *explanation, size_t kernel)
+{
+    Flaws flaws = flaws_of(explanation, kernel);
+    for (size_t i = 0; i < flaws.count; i++) {
+        char *sentence = flaw_sentence(&flaws.all[i]);
+        const char *evidence = strstr(sentence, "time: ") + strlen("time:");
+        text_append(text, "  * %.*s\n   %s\n    %s\n", (int)(evidence - sentence), sentence, evidence,
+                    flaws.all[i].advice);
+        free(sentence);
+    }
+    if (flaws.count)
+        text_append(text, "\n");
+    flaws_free(&flaws);
+}
+
 static void append_kernel(Text *text, const Explanation *explanation, size_t kernel)
 {
     const KernelGroup *group = &explanation->kernels[kernel];
@@ -145,11 +167,8 @@ static void append_kernel(Text *text, const Explanation *explanation, size_t ker
     }
     size_t count = 0;
     Ranked *ranked = explanation_rank(explanation, kernel, false, &count);
+    append_flaws(text, explanation, kernel);
     append_findings(text, explanation, kernel, ranked, count);
-    uint64_t blocks = kernel_grid_blocks(&group->longest->kernel);
-    if (blocks < baseline->config.values.gpu_sms && !group->longest->kernel.repeats)
-        text_append(text, "  Its grid reaches only %s of the %u SMs, so more blocks may help most of all.\n",
-                    grouped(blocks).text, baseline->config.values.gpu_sms);
     append_ranking(text, ranked, count);
     text_append(text, "\n");
     free(ranked);
@@ -214,14 +233,17 @@ char *explanation_json(const Explanation *explanation)
     for (size_t i = 0; i < explanation->kernel_count; i++) {
         const KernelGroup *group = &explanation->kernels[i];
         double uncertainty = ceil(uncertainty_of(explanation->baseline, group));
-        json_array_append_new(
-            kernels,
-            json_pack("{ss ss so* sI sI so* so so}", "name", group->longest->kernel.name, "demangled_name",
-                      group->longest->demangled_name, "stand_in",
-                      group->longest->kernel.stand_in ? json_true() : NULL, "launches",
-                      (json_int_t)group->launches, "cycles", (json_int_t)group->cycles, "uncertainty_cycles",
-                      uncertainty > 0 ? json_integer((json_int_t)uncertainty) : NULL, "ranking",
-                      ranking_json(explanation, i, false), "pairs", ranking_json(explanation, i, true)));
+        Flaws flaws = flaws_of(explanation, i);
+        json_array_append_new(kernels,
+                              json_pack("{ss ss so* sI sI so* so so so}", "name", group->longest->kernel.name,
+                                        "demangled_name", group->longest->demangled_name, "stand_in",
+                                        group->longest->kernel.stand_in ? json_true() : NULL, "launches",
+                                        (json_int_t)group->launches, "cycles", (json_int_t)group->cycles,
+                                        "uncertainty_cycles",
+                                        uncertainty > 0 ? json_integer((json_int_t)uncertainty) : NULL,
+                                        "ranking", ranking_json(explanation, i, false), "pairs",
+                                        ranking_json(explanation, i, true), "flaws", flaws_json(&flaws)));
+        flaws_free(&flaws);
     }
     return json_finish(
         json_pack("{si ss ss so}", "schema", SCHEMA, "gpu", explanation->baseline->config.name, "dependences",

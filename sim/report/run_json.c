@@ -6,12 +6,18 @@
 #include "sim/model/stats/kernel_groups.h"
 #include "sim/report/config_report.h"
 #include "sim/report/result_json.h"
+#include "sim/report/short_names.h"
 #include "sim/report/window_json.h"
 #include "sim/studies/detail/causes.h"
 #include "sim/studies/detail/code_rows.h"
+#include "sim/studies/detail/flaws.h"
+
+#include <inttypes.h>
 
 enum {
     KERNELS_LISTED = 40,
+    LAUNCHES_SCHEDULED = 200,
+    SCHEDULED_NAME_WIDTH = 40,
     LONGEST_LISTED_NAME = 400,
     SHORTEST_WINDOW_CYCLES = 16,
     BYTES_PER_SPARE_ROW = 1000
@@ -56,8 +62,11 @@ static json_t *launch_fields(const SmsimResult *result, const LaunchDetail *laun
     json_t *kernel_json = result_json_of_kernel(result, kernel);
     json_object_del(kernel_json, "instructions");
     json_object_del(kernel_json, "lines");
-    return json_pack("{si so so so sI sb so so}", "number", launch->number + 1, "kernel", kernel_json,
-                     "limits", occupancy_json(&kernel->occupancy), "sm",
+    Flaws flaws = flaws_find(kernel, &launch->profile, &result->config.values);
+    json_t *found = flaws_json(&flaws);
+    flaws_free(&flaws);
+    return json_pack("{si so so so so sI sb so so}", "number", launch->number + 1, "kernel", kernel_json,
+                     "flaws", found, "limits", occupancy_json(&kernel->occupancy), "sm",
                      launch->sm == NO_RECORD ? json_null() : json_integer(launch->sm), "first",
                      (json_int_t)launch->first, "wide_banks", launch->wide_banks, "blocks",
                      blocks_json(&launch->blocks), "sources", source_text(launch, places));
@@ -104,6 +113,23 @@ static json_t *groups_json(const SmsimResult *result, bool by_range)
     return kernels;
 }
 
+/* The first launches' places in the run: name, stream, start and end. */
+static json_t *schedule_json(const SmsimResult *result)
+{
+    json_t *launches = json_array();
+    for (size_t i = 0; i < min_u64(result->kernel_count, LAUNCHES_SCHEDULED); i++) {
+        const KernelResult *kernel = &result->kernels[i];
+        char *name = kernel_short_name(kernel->demangled_name, SCHEDULED_NAME_WIDTH);
+        if (kernel->started)
+            json_array_append_new(launches,
+                                  json_pack("[ooII]", json_printable(name),
+                                            json_sprintf("%" PRIu64, kernel->kernel.stream),
+                                            (json_int_t)kernel->start_cycle, (json_int_t)kernel->end_cycle));
+        free(name);
+    }
+    return launches;
+}
+
 static json_t *names_json(void)
 {
     json_t *states = json_array(), *gates = json_array(), *causes = json_array();
@@ -122,12 +148,13 @@ static json_t *names_json(void)
 char *run_json(const SmsimResult *result, const Detail *detail, const SourcePlaces *places)
 {
     Text out = {0};
-    append_open_object(
-        &out, json_pack("{si so so ss so so so sI}", "schema", RUN_JSON_SCHEMA, "result",
-                        result_json_of_run(result), "config", config_report_values(&result->config.values),
-                        "generation", sass_generation_name(config_sm_version(&result->config.values)),
-                        "names", names_json(), "kernels", groups_json(result, false), "ranges",
-                        groups_json(result, true), "launch_count", (json_int_t)result->kernel_count));
+    append_open_object(&out, json_pack("{si so so ss so so so so sI}", "schema", RUN_JSON_SCHEMA, "result",
+                                       result_json_of_run(result), "config",
+                                       config_report_values(&result->config.values), "generation",
+                                       sass_generation_name(config_sm_version(&result->config.values)),
+                                       "names", names_json(), "kernels", groups_json(result, false), "ranges",
+                                       groups_json(result, true), "schedule", schedule_json(result),
+                                       "launch_count", (json_int_t)result->kernel_count));
     text_append(&out, "\"launches\":[");
     for (size_t i = 0, written = 0; i < detail->count; i++) {
         size_t before = out.length;

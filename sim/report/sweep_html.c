@@ -19,6 +19,17 @@ static void append_failures(Text *page, const json_t *outcome)
         table_free(&table);
 }
 
+static void append_warnings(Text *page, const json_t *outcome)
+{
+    Warnings warnings = sweep_warnings(outcome);
+    for (size_t i = 0; i < warnings.count; i++) {
+        text_append(page, "<p class=\"warning\">Warning: ");
+        html_append_escaped(page, warnings.messages[i]);
+        text_append(page, ".</p>");
+    }
+    warnings_free(&warnings);
+}
+
 char *sweep_html(const json_t *outcome)
 {
     Text page = {0};
@@ -28,6 +39,7 @@ char *sweep_html(const json_t *outcome)
     html_append_escaped(&page, conditions);
     text_append(&page, ". All figures are simulated.</p>");
     free(conditions);
+    append_warnings(&page, outcome);
     html_append_chart(&page, sweep_chart(outcome));
     text_append(&page,
                 length_at(outcome, "points") > MOST_ROWS ? "<h2>The first %d points</h2>"

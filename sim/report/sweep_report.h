@@ -14,6 +14,9 @@ Table sweep_table(const json_t *outcome, size_t most_rows);
 /* The input and what all points have in common. */
 char *sweep_conditions(const json_t *outcome);
 
+/* Those of all points, each once. The caller frees them. */
+Warnings sweep_warnings(const json_t *outcome);
+
 /* The names of the plug-ins' counters, as the keys of an object. The caller frees it. */
 json_t *sweep_counters(const json_t *outcome);
 

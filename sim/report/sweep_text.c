@@ -180,3 +180,14 @@ char *sweep_text(const json_t *outcome)
     text_make_printable(whole);
     return whole;
 }
+
+Warnings sweep_warnings(const json_t *outcome)
+{
+    Warnings warnings = {0};
+    for (size_t i = 0; i < length_at(outcome, "points"); i++) {
+        const json_t *point = item_at(outcome, "points", i);
+        for (size_t j = 0; j < length_at(point, "warnings"); j++)
+            warnings_add(&warnings, place_of(NULL), "%s", text_of(item_at(point, "warnings", j)));
+    }
+    return warnings;
+}

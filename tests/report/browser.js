@@ -1,15 +1,16 @@
-// Making reports, and opening them in the Chromium that is on the machine.
+// Making reports, and opening them in the machine's Chromium or, with BROWSER=firefox, its Firefox.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
+import { chromium, firefox } from 'playwright-core';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), 'smsim-report-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
+export const LAPTOP = { viewport: { width: 1366, height: 768 } };
 let reports = 0;
 
 export function saved(name, text) {
@@ -28,9 +29,14 @@ export function report(...words) {
   return { path, result: JSON.parse(readFileSync(`${path}.json`, 'utf8')) };
 }
 
+function inPath(...names) {
+  return process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
+}
+
 export function startBrowser() {
-  const candidates = process.env.PATH.split(delimiter).flatMap((folder) => ['chromium', 'chromium-browser', 'google-chrome'].map((name) => join(folder, name)));
-  const executablePath = process.env.CHROMIUM ?? candidates.find(existsSync);
+  // The channel drives a Firefox that is not Playwright's own build.
+  if (process.env.BROWSER === 'firefox') return firefox.launch({ channel: 'moz-firefox', executablePath: inPath('firefox', 'firefox-esr') });
+  const executablePath = process.env.CHROMIUM ?? inPath('chromium', 'chromium-browser', 'google-chrome');
   if (!executablePath) throw new Error('Install Chromium, or name it in CHROMIUM.');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'] });
 }
@@ -43,7 +49,7 @@ export async function open(browser, path, address = '', options = {}) {
   page.setDefaultTimeout(20000);
   page.on('console', (message) => ['error', 'warning'].includes(message.type()) && page.problems.push(message.text()));
   page.on('pageerror', (error) => page.problems.push(error.stack));
-  page.on('request', (request) => !request.url().startsWith(url) && !request.url().startsWith('data:') && page.problems.push(request.url()));
+  page.on('request', (request) => !request.url().startsWith(url) && !/^(data|blob):/.test(request.url()) && page.problems.push(request.url()));
   await page.goto(`${url}#${address}`);
   return page;
 }

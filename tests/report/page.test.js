@@ -177,8 +177,8 @@ test('two runs stand side by side, from the command line or from a file', async 
   const second = report('--gpu', 'orin-nano-4gb', '--set', 'gpu.sms=2', '--beside', first.path, `${LESSONS}/coalescing.smt`);
   const cycles = async (page) => (await page.locator('.comparison tr').nth(2).locator('td').allInnerTexts()).slice(1, 3).map(numberIn);
   await withPage(second.path, '', async (page) => {
-    assert.deepEqual(await cycles(page), [second, first].map(({ result }) => result.kernels[0].cycles));
-    assert.match(await page.locator('h1').first().innerText(), /gpu.sms=2/);
+    assert.deepEqual(await cycles(page), [first, second].map(({ result }) => result.kernels[0].cycles));
+    assert.match(await page.locator('h1').last().innerText(), /gpu.sms=2/);
   });
   await withPage(first.path, '', async (page) => {
     await page.setInputFiles('input[type=file]', saved('other.html', '<p>Not a report'));

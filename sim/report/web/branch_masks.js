@@ -2,7 +2,7 @@
 /** @import {Launch} from './launch.js' */
 /** @import {Issue} from './types.js' */
 import { box, drawing, html, label, note, svg } from './dom.js';
-import { bitsOf, clipped, counted, number, pcOf, range, sum } from './format.js';
+import { bitsOf, clipped, counted, greatest, groupBy, number, pcOf, range, sum } from './format.js';
 
 const MOST_STRETCHES = 24;
 const LEFT = 90;
@@ -49,6 +49,19 @@ function stretchesAfter(branch, whole) {
   return stretches;
 }
 
+/** Whether the warp is still split where the record, or the room to show it, ends. @param {Issue} branch */
+export function isCutShort(branch) {
+  const whole = lanesBefore(branch);
+  const stretches = stretchesAfter(branch, whole);
+  const hasJoined = stretches.some(({ lanes }) => !(whole & ~lanes));
+  return !hasJoined && (stretches.length === MOST_STRETCHES || !branch.warp.issues.at(-1)?.row.text.endsWith('EXIT'));
+}
+
+/** The line of most of them. The compiler may begin a path with an instruction that it gives another line. @param {Launch} launch @param {Issue[]} issues */
+function placeOfMost(launch, issues) {
+  return greatest([...groupBy(issues, ({ row }) => launch.placeOf(row))], ([, own]) => own.length)?.[0] || `PC ${pcOf(issues[0].row)}`;
+}
+
 /** @param {number} row @param {number} lanes @param {number | undefined} cycle @param {string} text @param {string} [kind] */
 function maskRow(row, lanes, cycle, text, kind = '') {
   const y = 24 + row * ROW;
@@ -63,21 +76,22 @@ export function branchMasks(launch, branch) {
   const whole = lanesBefore(branch);
   const stretches = stretchesAfter(branch, whole);
   const isJoined = (/** @type {{lanes: number}} */ { lanes }) => !(whole & ~lanes);
+  const cutShort = isCutShort(branch);
   const apart = stretches.filter((stretch) => !isJoined(stretch));
   const rows = stretches.map((stretch, index) => {
     const { lanes, issues } = stretch;
-    const place = launch.placeOf(issues[0].row) || `PC ${pcOf(issues[0].row)}`;
+    const more = cutShort && index === stretches.length - 1 ? 'at least ' : '';
     return maskRow(index + 2, lanes, issues[0].cycle, isJoined(stretch)
-      ? `Together from ${place}`
-      : `${counted(bitsOf(lanes).length, 'lane')} run ${counted(issues.length, 'instruction')} from ${place}`);
+      ? `Together from ${placeOfMost(launch, issues.slice(-1))}`
+      : `${counted(bitsOf(lanes).length, 'lane')} run ${more}${counted(issues.length, 'instruction')} at ${placeOfMost(launch, issues)}`);
   });
   const taken = `${bitsOf(branch.lanes).length} of ${counted(bitsOf(whole).length, 'lane')} take it`;
   const instructions = counted(sum(apart.map(({ issues }) => issues.length)), 'instruction');
   return [
-    html('p', { class: 'reason' }, splitsWarp(branch) ? `${taken}, so the warp splits, and issues ${instructions} with some lanes idle.` : `${taken}, so the warp does not split.`),
+    html('p', { class: 'reason' }, splitsWarp(branch) ? `${taken}, so the warp splits, and issues ${cutShort ? 'at least ' : ''}${instructions} with some lanes idle.` : `${taken}, so the warp does not split.`),
     drawing(986, 26 + (rows.length + 2) * ROW, 'Active lanes after the branch',
       label(LEFT - 10, 11, 'Cycle', 'end soft'), [0, 8, 16, 24, 31].map((lane) => label(LEFT + lane * LANE + 6, 11, lane, 'middle soft')),
       maskRow(0, whole, undefined, 'Active before it'), maskRow(1, branch.lanes, branch.cycle, 'Take it', 'taken'), rows),
-    note('A filled box is an active lane. A warp issues one path at a time.'),
+    note('A filled box is an active lane. A warp issues one path at a time.', cutShort && ' This warp had not joined again where the picture ends.'),
   ];
 }

@@ -3,8 +3,10 @@
 /** @import {Store} from './store.js' */
 /** @import {Row} from './types.js' */
 import { controlCells, controlSentences, controlTitles } from './control_bits.js';
-import { button, html, makeWalkable, note, refill, reveal, table, tableRow } from './dom.js';
+import { button, html, makeWalkable, markChosen, note, refill, reveal, table, tableRow } from './dom.js';
+import { flawList } from './flaws.js';
 import { counted, greatest, groupBy, number, pcOf, percent, ratio, sum } from './format.js';
+import { chosenRow } from './pairing.js';
 import { legend, stateBar } from './states.js';
 import { unitName } from './units.js';
 
@@ -62,7 +64,7 @@ function details(launch, row, store) {
     ...controlSentences(row),
   ];
   return [html('code', { class: 'instruction' }, row.text), html('p', {}, sentences.filter(Boolean).join(' '), ' ',
-    ['memory', 'branch'].includes(row.kind) && button('Show its lanes', () => store.set({ view: 'lanes', pc: row.pc }), { class: 'link' }))];
+    ['memory', 'branch'].includes(row.kind) && button('Show its lanes', () => store.set({ view: 'lanes', ...store.placeIn(launch, row.pc) }), { class: 'link' }))];
 }
 
 /** @param {Launch} launch @param {Store} store @param {AbortSignal} signal */
@@ -72,24 +74,24 @@ export function codeView(launch, store, signal) {
   if (!hottest) return note('No instruction ran.');
   const elements = code.map((row) => tableRow([pcOf(row), html('code', {}, row.text), ...countCells(launch, [row], hottest.warp_cycles), ...controlCells(row)],
     { 'data-pc': row.pc, class: 'live' }));
-  makeWalkable(elements, (index) => store.set({ pc: code[index].pc }));
-  const source = sourceList(launch, (rows) => store.set({ pc: (greatest(rows, (row) => row.warp_cycles) ?? rows[0]).pc }));
+  makeWalkable(elements, (index) => store.set(store.placeIn(launch, code[index].pc)));
+  const source = sourceList(launch, (rows) => store.set(store.placeIn(launch, (greatest(rows, (row) => row.warp_cycles) ?? rows[0]).pc)));
   const panel = html('aside', { class: 'details', 'aria-live': 'polite' });
 
   store.watch(signal, () => {
-    const chosen = code.find(({ pc }) => pc === store.choices.pc) ?? hottest;
-    const line = source.live.find(({ rows }) => rows.includes(chosen));
+    const chosen = chosenRow(launch, store) ?? (store.choices.pc < 0 ? hottest : undefined);
+    const line = source.live.find(({ rows }) => chosen && rows.includes(chosen));
     const related = new Set(line?.rows);
-    source.live.forEach(({ element }) => element.classList.toggle('chosen', element === line?.element));
-    elements.forEach((element, index) => {
-      element.classList.toggle('related', related.has(code[index]));
-      element.classList.toggle('chosen', code[index] === chosen);
-    });
-    refill(panel, details(launch, chosen, store));
-    requestAnimationFrame(() => [line?.element, elements[code.indexOf(chosen)]].forEach((element) => element && reveal(element)));
+    const chosenElement = chosen && elements[code.indexOf(chosen)];
+    markChosen(source.live.map(({ element }) => element), line?.element);
+    markChosen(elements, chosenElement);
+    elements.forEach((element, index) => element.classList.toggle('related', related.has(code[index])));
+    refill(panel, chosen ? details(launch, chosen, store) : note('This launch has no code for the chosen line.'));
+    requestAnimationFrame(() => [line?.element, chosenElement].forEach((element) => element && reveal(element)));
   });
   const left = launch.data.code.length - code.length;
   return html('div', {},
+    flawList(launch, store),
     html('div', { class: source.element ? 'code-columns' : undefined }, source.element,
       html('div', { class: 'scrolls sass' }, table(['PC', 'SASS', 'Executed', 'Cycles', 'States', ...controlTitles(hottest)], elements, 'listing'))),
     panel,

@@ -1,8 +1,9 @@
 /** @import {Launch} from './launch.js' */
-import { card, table, tableRow } from './dom.js';
+import { card, html, table, tableRow } from './dom.js';
 import { number, ratio } from './format.js';
+import { pace, titlesOf } from './pairing.js';
 
-/** @type {[string, number, (launch: Launch) => number][]} Name, decimals and value. */
+/** @type {[string, number, (launch: Launch) => number][]} Name, decimals and value. The first few are times. */
 const MEASURES = [
   ['Time, µs', 2, ({ kernel }) => kernel.time_us],
   ['Cycles', 0, ({ kernel }) => kernel.cycles],
@@ -14,11 +15,26 @@ const MEASURES = [
   ['Shared memory passes', 0, (launch) => launch.metric('l1tex__data_pipe_lsu_wavefronts_mem_shared.sum')],
   ['DRAM bytes', 0, (launch) => launch.metric('dram__bytes.sum')],
 ];
+const TIMES = 3;
+
+/** @param {number} first @param {number} second */
+function change(first, second) {
+  if (!first || !second) return '';
+  const factor = number(Math.max(first, second) / Math.min(first, second), 2);
+  return factor === '1.00' ? 'the same' : `${factor} × ${second < first ? 'fewer' : 'more'}`;
+}
 
 /** @param {Launch} left @param {Launch} right */
 export function comparison(left, right) {
-  const rows = MEASURES.filter(([, , value]) => value(left) || value(right)).map(([name, decimals, value]) => tableRow([
-    name, number(value(left), decimals), number(value(right), decimals), value(left) ? `${number(value(right) / value(left), 2)} ×` : '',
-  ]));
-  return card('Side by side', table(['', left.title, right.title, 'Second over first'], rows, 'comparison'));
+  const sameClock = left.setting('gpu.clock_mhz') === right.setting('gpu.clock_mhz');
+  const rows = MEASURES.flatMap(([name, decimals, value], index) => {
+    const compare = !index || (index < TIMES && sameClock) ? pace : change;
+    const [first, second] = [value(left), value(right)];
+    return first || second ? [tableRow([name, number(first, decimals), number(second, decimals), compare(first, second)])] : [];
+  });
+  const [first, second] = titlesOf([left, right]);
+  const outcome = pace(left.kernel.time_us, right.kernel.time_us);
+  return card('Side by side',
+    html('p', { class: 'outcome' }, `${second} is `, html('strong', {}, outcome), ` ${outcome === 'as fast' ? 'as' : 'than'} ${first}.`),
+    table(['', first, second, 'The second'], rows, 'comparison'));
 }

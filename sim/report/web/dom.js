@@ -101,22 +101,35 @@ export function tableRow(cells, attributes = {}) {
   return html('tr', attributes, cells.map((cell) => html('td', {}, cell)));
 }
 
+/** Whether the key goes to a field that takes text. @param {KeyboardEvent} event */
+export function isTyping({ target }) {
+  return target instanceof Element && target.matches('select, textarea, input:not([type=range])');
+}
+
 /**
- * Makes the rows a single stop for the Tab key. The arrow keys move between them.
+ * A click or an arrow key chooses a row. The Tab key stops at one row, and chooses nothing.
  * @param {HTMLElement[]} rows
  * @param {(index: number) => void} choose
  */
 export function makeWalkable(rows, choose) {
   rows.forEach((row, index) => {
-    row.tabIndex = index ? -1 : 0;
-    row.addEventListener('focus', () => choose(index));
+    row.addEventListener('click', () => choose(index));
     row.addEventListener('keydown', (event) => {
-      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (!step) return;
+      const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
+      if (step === undefined || !rows[index + step]) return;
       event.preventDefault();
-      rows[index + step]?.focus();
+      choose(index + step);
+      rows[index + step].focus();
     });
   });
+}
+
+/** @param {HTMLElement[]} rows @param {HTMLElement | undefined} chosen */
+export function markChosen(rows, chosen) {
+  for (const row of rows) {
+    row.classList.toggle('chosen', row === chosen);
+    row.tabIndex = row === (chosen ?? rows[0]) ? 0 : -1;
+  }
 }
 
 /** Scrolls only the list that holds the element, and only if it is out of sight. @param {HTMLElement} element */

@@ -99,11 +99,15 @@ export function barChart(grid) {
     text(-6, -6, 'end', columns.key), text(WIDTH / 2, -6, 'middle', grid.quantity, SOFT), bars);
 }
 
-/** A value's place between the least and the most, from 0 to 1. It is logarithmic if all are positive. @param {number[]} values */
+/**
+ * A value's shade, from 0 to 1. It is logarithmic if all are positive. The shades span at least a factor of two, so that
+ * a small spread looks small.
+ * @param {number[]} values
+ */
 function shading(values) {
   const { least, most } = extent(values);
-  const scaled = least > 0 ? Math.log : Number;
-  return (/** @type {number} */ value) => (scaled(value) - scaled(least)) / (scaled(most) - scaled(least)) || 0;
+  if (least > 0) return (/** @type {number} */ value) => Math.log(value / least) / Math.log(Math.max(most / least, 2)) || 0;
+  return (/** @type {number} */ value) => (value - least) / Math.max(most - least, -least) || 0;
 }
 
 /** @param {Grid & {rows: Axis}} grid */
@@ -125,7 +129,7 @@ export function heatMap(grid) {
       }, figureText(value)),
     ];
   }));
-  const heading = `${grid.quantity}; darker is more`;
+  const heading = `${grid.quantity}; a stronger colour is more`;
   const right = Math.max(width, widthOf(heading) + 20, (width + widthOf(columns.key)) / 2);
   return canvas({ left: widest(rows) + 10, top: TOP, right: right + 16, bottom: height + BELOW }, `Map of ${description(grid)}`,
     text(-6, -6, 'end', rows.key), text(right / 2, -6, 'middle', heading, SOFT), boxes,

@@ -1,10 +1,11 @@
 /** @import {Launch} from './launch.js' */
 /** @import {Store} from './store.js' */
 /** @import {Issue} from './types.js' */
-import { branchMasks, splitsWarp } from './branch_masks.js';
-import { button, html, makeWalkable, note, refill, reveal, table, tableRow } from './dom.js';
+import { branchMasks, isCutShort, splitsWarp } from './branch_masks.js';
+import { button, html, makeWalkable, markChosen, note, refill, reveal, table, tableRow } from './dom.js';
 import { counted, greatest, groupBy, number, pcOf, sum, warpOf } from './format.js';
 import { laneMap } from './lane_maps.js';
+import { chosenRow } from './pairing.js';
 import { SECTOR_BYTES } from './units.js';
 import { windowNote } from './window_note.js';
 
@@ -24,7 +25,7 @@ function summary(issues, wasted) {
 
 /** @param {Launch} launch @param {Issue[]} issues @param {Store} store */
 function executions(launch, issues, store) {
-  let index = issues.indexOf(greatest(issues, waste) ?? issues[0]);
+  let index = issues.indexOf(greatest(issues, (issue) => waste(issue) - (!issue.pattern && splitsWarp(issue) && isCutShort(issue) ? 0.5 : 0)) ?? issues[0]);
   const caption = html('span');
   const picture = html('div', { class: 'lane-picture' });
 
@@ -55,16 +56,23 @@ export function lanesView(launch, store, signal) {
   if (!worst) return html('div', {}, note('The window has no memory access and no branch.'), windowNote(launch));
   const elements = entries.map(({ row, issues, wasted }) => tableRow(
     [pcOf(row), html('code', {}, row.text), html(wasted ? 'strong' : 'span', {}, summary(issues, wasted))], { 'data-pc': row.pc, class: 'live' }));
-  makeWalkable(elements, (index) => store.set({ pc: entries[index].row.pc }));
+  makeWalkable(elements, (index) => store.set(store.placeIn(launch, entries[index].row.pc)));
   const panel = html('div');
   store.watch(signal, () => {
-    const chosen = entries.find(({ row }) => row.pc === store.choices.pc) ?? worst;
-    elements.forEach((element, index) => element.classList.toggle('chosen', entries[index] === chosen));
-    refill(panel, executions(launch, chosen.issues, store));
-    requestAnimationFrame(() => reveal(elements[entries.indexOf(chosen)]));
+    const wanted = chosenRow(launch, store);
+    const hasLanes = wanted && ['memory', 'branch'].includes(wanted.kind);
+    const sameLine = entries.filter(({ row }) => wanted?.line && row.line === wanted.line && row.file === wanted.file);
+    const chosen = entries.find(({ row }) => row === wanted) ?? (hasLanes ? undefined : greatest(sameLine, ({ wasted }) => wasted) ?? worst);
+    const element = chosen && elements[entries.indexOf(chosen)];
+    markChosen(elements, element);
+    refill(panel, chosen ? executions(launch, chosen.issues, store) : wanted && [
+      html('h2', {}, html('code', {}, wanted.text), ' ', html('span', { class: 'note' }, launch.placeOf(wanted))),
+      html('p', { class: 'reason' }, wanted.executed ? 'The recorded window has no lanes of this instruction.' : 'This instruction never ran.'),
+    ]);
+    if (element) requestAnimationFrame(() => reveal(element));
   });
   return html('div', {},
     html('div', { class: 'lanes-columns' },
-      html('div', { class: 'scrolls' }, table(['PC', counted(entries.length, 'access or branch', 'accesses and branches'), 'Each time'], elements, 'listing')), panel),
+      html('div', { class: 'scrolls' }, table(['PC', counted(entries.length, 'access or branch', 'accesses and branches'), 'In the window'], elements, 'listing')), panel),
     windowNote(launch));
 }

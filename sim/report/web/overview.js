@@ -1,11 +1,14 @@
 /** @import {Child} from './dom.js' */
 /** @import {Launch} from './launch.js' */
+/** @import {Store} from './store.js' */
 /** @import {Group, Run} from './types.js' */
 import { chipMap } from './chip_map.js';
 import { card, html, note, table, tableRow } from './dom.js';
+import { flawList } from './flaws.js';
 import { counted, number, percent, ratio } from './format.js';
 import { memoryChart } from './memory_chart.js';
 import { roofline } from './roofline.js';
+import { schedule } from './schedule.js';
 import { coloursOf, stateChip } from './states.js';
 import { pipePercent, PIPES, unitName } from './units.js';
 import { verdict } from './verdict.js';
@@ -103,16 +106,18 @@ export function wholeRun(run) {
       run.launches.length < run.launch_count && 'To look at another launch, add --window-launch N.'));
 }
 
-/** @param {Launch} launch */
-export function overview(launch) {
+/** @param {Launch} launch @param {Store} store */
+export function overview(launch, store) {
   const { estimate, range } = launch.kernel;
   return html('div', {},
     html('p', { class: 'verdict' }, verdict(launch)),
+    flawList(launch, store),
     range && note(`In the NVTX range ${range}.`),
     launch.run.result.warnings.map((warning) => html('p', { class: 'warning' }, `Warning: ${warning}.`)),
     estimate && html('p', { class: 'warning' }, `These figures are estimates from ${number(estimate.simulated_instructions)} simulated instructions; `,
       `the cycles are uncertain by ${number(estimate.uncertainty_cycles)}. The map shows only what was simulated.`),
     headline(launch),
+    schedule(launch.run),
     html('div', { class: 'cards' }, roofline(launch), occupancy(launch), stalls(launch), pipes(launch), plugins(launch)),
     html('div', { class: 'cards wide' }, memoryChart(launch), chipMap(launch), launch.run.launch_count > 1 && wholeRun(launch.run)));
 }

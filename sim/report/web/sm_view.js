@@ -12,6 +12,8 @@ import { windowNote } from './window_note.js';
 
 const TOKEN_WIDTH = 33;
 const CHARACTER_WIDTH = 7.6;
+/** Any smaller, and its text could not be read. */
+const LEAST_SCALE = 0.8;
 
 /** @param {Diagram} diagram @param {string} key @param {string} text @param {string} [classes] @param {string} [style] */
 function setCell(diagram, key, text, classes = '', style = '') {
@@ -119,7 +121,7 @@ export function smView(launch, store, signal) {
   });
   addEventListener('keydown', (event) => {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || event.defaultPrevented || (event.target instanceof Element && event.target.matches('select, input'))) return;
+    if (!step || event.defaultPrevented || (event.target instanceof Element && event.target.matches('select, input, textarea'))) return;
     event.preventDefault();
     store.set({ warp: clamp(store.choices.warp + step, 0, Math.max(...launch.warpsBySlot.keys())) });
   }, { signal });
@@ -132,5 +134,8 @@ export function smView(launch, store, signal) {
     refill(why, explainMoment(launch, warp, cycle, store));
     refill(states, legend(launch.states.filter((state) => moments.some((moment) => moment.state === state))));
   });
-  return html('div', {}, html('div', { class: 'with-why' }, html('div', { class: 'diagram' }, diagram.element, states), why), windowNote(launch));
+  const frame = html('div', { class: 'sideways' }, diagram.element);
+  frame.addEventListener('scroll', () => document.querySelectorAll('.sideways').forEach((other) => { other.scrollLeft = frame.scrollLeft; }));
+  diagram.element.style.minWidth = `${Math.round(LEAST_SCALE * diagram.width)}px`;
+  return html('div', {}, html('div', { class: 'with-why' }, html('div', { class: 'diagram' }, frame, states), why), windowNote(launch));
 }

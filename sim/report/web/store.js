@@ -1,4 +1,6 @@
 // What the reader has chosen. The address keeps it, so that a link can point at one moment of one view.
+/** @import {Launch} from './launch.js' */
+import { readAddress, writeAddress } from './address.js';
 
 /**
  * @typedef {object} Choices
@@ -8,27 +10,30 @@
  * @property {number} cycle
  * @property {number} warp A slot.
  * @property {number} pc
+ * @property {number} of The launch whose code has that PC; -1 for the first that is shown.
  * @property {number} span Cycles across the timeline.
  */
 
 /** @type {Choices} */
-const DEFAULTS = { view: 'overview', launch: 0, beside: -1, cycle: -1, warp: -1, pc: -1, span: -1 };
+const DEFAULTS = { view: 'overview', launch: 0, beside: -1, cycle: -1, warp: -1, pc: -1, of: -1, span: -1 };
 const ADDRESS_DELAY_MS = 300;
 
 export class Store extends EventTarget {
-  /** @param {Partial<Choices>} start For what the address does not say. */
-  constructor(start) {
+  constructor() {
     super();
-    this.start = { ...DEFAULTS, ...start };
+    /** @type {Launch[]} */
+    this.launches = [];
+    /** For what the address does not say. */
+    this.start = DEFAULTS;
     this.choices = this.fromAddress();
     this.timer = 0;
-    addEventListener('hashchange', () => this.set(this.fromAddress()));
+    addEventListener('hashchange', () => this.apply(this.fromAddress()));
   }
 
   /** @returns {Choices} */
   fromAddress() {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const numbers = [...address].filter(([key, value]) => key in DEFAULTS && /^-?\d+$/.test(value));
+    const address = readAddress();
+    const numbers = [...address].filter(([key, value]) => Object.hasOwn(DEFAULTS, key) && /^-?\d+$/.test(value));
     return {
       ...this.start,
       ...Object.fromEntries(numbers.map(([key, value]) => [key, Number(value)])),
@@ -36,24 +41,48 @@ export class Store extends EventTarget {
     };
   }
 
-  /** @param {Partial<Choices>} changes */
-  set(changes) {
-    const before = this.choices;
-    this.choices = { ...before, ...changes };
-    const moved = /** @type {const} */ (['view', 'launch', 'beside']).some((key) => this.choices[key] !== before[key]);
-    this.dispatchEvent(new Event(moved ? 'page' : 'change'));
-    // Browsers refuse a page that rewrites its address in every frame.
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS);
+  /** Takes other launches, and makes the page again. @param {Launch[]} launches @param {Partial<Choices>} start */
+  load(launches, start) {
+    this.launches = launches;
+    this.start = { ...DEFAULTS, ...start };
+    this.choices = this.fromAddress();
+    this.dispatchEvent(new Event('page'));
   }
 
-  writeAddress() {
+  /** @param {Choices} choices */
+  isOtherPage(choices) {
+    return /** @type {const} */ (['view', 'launch', 'beside']).some((key) => this.choices[key] !== choices[key]);
+  }
+
+  /** @param {Choices} choices */
+  apply(choices) {
+    const event = new Event(this.isOtherPage(choices) ? 'page' : 'change');
+    this.choices = choices;
+    this.dispatchEvent(event);
+  }
+
+  /** @param {Partial<Choices>} changes */
+  set(changes) {
+    const choices = { ...this.choices, ...changes };
+    const isNewPlace = this.isOtherPage(choices);
+    if (isNewPlace && this.timer) this.write();
+    this.apply(choices);
+    // Browsers refuse a page that rewrites its address in every frame.
+    if (isNewPlace) this.write(true);
+    else this.timer ||= setTimeout(() => this.write(), ADDRESS_DELAY_MS);
+  }
+
+  /** @param {boolean} [isNewPlace] */
+  write(isNewPlace) {
+    clearTimeout(this.timer);
+    this.timer = 0;
     const start = new Map(Object.entries(this.start));
-    const changed = Object.entries(this.choices).filter(([key, value]) => value !== start.get(key));
-    // In a notebook's frame, a bare fragment would be taken relative to the notebook's own address.
-    const address = new URL(location.href);
-    address.hash = changed.map(([key, value]) => `${key}=${value}`).join('&');
-    history.replaceState(null, '', address);
+    writeAddress(Object.fromEntries(Object.entries(this.choices).map(([key, value]) => [key, value === start.get(key) ? undefined : value])), isNewPlace);
+  }
+
+  /** @param {Launch} launch @param {number} pc */
+  placeIn(launch, pc) {
+    return { pc, of: this.launches.indexOf(launch) };
   }
 
   /** Calls `show` now, and after each change within the page. @param {AbortSignal} signal @param {() => void} show */

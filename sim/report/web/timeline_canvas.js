@@ -14,8 +14,9 @@ const LETTER_WIDTH = 9;
 /** @typedef {{from: number, span: number}} Viewport In cycles. */
 
 export class TimelineCanvas {
-  /** @param {Launch} launch @param {HTMLCanvasElement} canvas */
-  constructor(launch, canvas) {
+  /** @param {Launch} launch @param {HTMLCanvasElement} canvas @param {HTMLElement} frame It scrolls the canvas. */
+  constructor(launch, canvas, frame) {
+    this.frame = frame;
     this.launch = launch;
     this.canvas = canvas;
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
@@ -44,6 +45,15 @@ export class TimelineCanvas {
   cellAt(x, y) {
     const row = this.rows.find((other) => y < other.y + this.rowHeight) ?? this.rows[this.rows.length - 1];
     return { warp: row.slot, cycle: Math.floor(this.viewport.from + Math.max(0, x - GUTTER) / this.cycleWidth) };
+  }
+
+  /** Scrolls to a warp's row, if that is out of sight. @param {number} slot */
+  reveal(slot) {
+    const { frame } = this;
+    const y = this.rows.find((row) => row.slot === slot)?.y;
+    if (y !== undefined && (y < frame.scrollTop + RULER || y + this.rowHeight > frame.scrollTop + frame.clientHeight)) {
+      frame.scrollTop = y - frame.clientHeight / 2;
+    }
   }
 
   /** @param {string} name */
@@ -86,15 +96,18 @@ export class TimelineCanvas {
     const { context, viewport } = this;
     context.clearRect(0, 0, GUTTER, this.height);
     context.fillStyle = this.themeColour('soft');
-    const step = roundStep(70 / this.cycleWidth);
-    for (let cycle = Math.ceil(viewport.from / step) * step; this.xOf(cycle) < this.canvas.clientWidth - 28; cycle += step) {
-      context.fillText(number(cycle), this.xOf(cycle + 0.5), 8);
-      context.fillRect(this.xOf(cycle + 0.5), 16, 1, 5);
-    }
     this.rows.forEach(({ slot, scheduler, y }, index) => {
       context.fillText(`W${slot}`, GUTTER - 20, y + this.rowHeight / 2);
       if (this.rows[index - 1]?.scheduler !== scheduler) context.fillText(`S${scheduler}`, 12, y + this.rowHeight / 2);
     });
+    // The ruler stays in sight.
+    const top = this.frame.scrollTop;
+    if (top) context.clearRect(0, top, this.canvas.clientWidth, RULER);
+    const step = roundStep(70 / this.cycleWidth);
+    for (let cycle = Math.ceil(viewport.from / step) * step; this.xOf(cycle) < this.canvas.clientWidth - 28; cycle += step) {
+      context.fillText(number(cycle), this.xOf(cycle + 0.5), top + 8);
+      context.fillRect(this.xOf(cycle + 0.5), top + 16, 1, 5);
+    }
   }
 
   /** @param {number} slot @param {number} cycle */

@@ -55,22 +55,36 @@ function followPointer(painter, panTo, store) {
 /** @param {Launch} launch @param {Store} store @param {AbortSignal} signal */
 export function timelineView(launch, store, signal) {
   const canvas = html('canvas', { tabindex: 0, role: 'application', 'aria-label': 'Warps against cycles. The arrow keys choose a cell; plus and minus zoom.' });
-  const painter = new TimelineCanvas(launch, canvas);
+  const rows = html('div', { class: 'rows' }, canvas);
+  const painter = new TimelineCanvas(launch, canvas, rows);
   const whole = strip(launch, store);
   const why = html('aside', { class: 'why', 'aria-live': 'polite' });
   const scale = html('span', { class: 'note' });
+  const together = [launch, store.launches[store.choices.launch], store.launches[store.choices.beside]].filter(Boolean);
+  const [first, end] = [Math.min(...together.map((one) => one.first)), Math.max(...together.map((one) => one.end))];
   const viewport = { from: -Infinity, span: DEFAULT_SPAN };
   const zoom = (/** @type {number} */ factor) => store.set({
-    span: clamp(Math.round(viewport.span * factor), LEAST_SPAN, Math.max(launch.end - launch.first, viewport.span)),
+    span: clamp(Math.round(viewport.span * factor), LEAST_SPAN, Math.max(end - first, viewport.span)),
   });
 
   /** @param {number} from */
   function panTo(from) {
-    viewport.from = clamp(from, launch.first, Math.max(launch.first, launch.end - viewport.span));
+    viewport.from = clamp(from, first, Math.max(first, end - viewport.span));
     painter.paint(viewport, store.choices.warp, store.choices.cycle);
     whole.frame.setAttribute('x', String(viewport.from));
     whole.frame.setAttribute('width', String(viewport.span));
     Object.assign(canvas.dataset, viewport);
+  }
+
+  // Timelines that stand together pan together.
+  const panAll = (/** @type {number} */ from) => store.dispatchEvent(new CustomEvent('pan', { detail: from }));
+  store.addEventListener('pan', (event) => panTo(/** @type {CustomEvent<number>} */ (event).detail), { signal });
+  let revealed = -1;
+
+  function revealWarp() {
+    if (!rows.clientHeight || revealed === store.choices.warp) return;
+    revealed = store.choices.warp;
+    painter.reveal(revealed);
   }
 
   store.watch(signal, () => {
@@ -81,25 +95,30 @@ export function timelineView(launch, store, signal) {
     panTo(Math.round(cycle - span * (position >= 0 && position < 1 ? position : 0.5)));
     scale.textContent = `${counted(span, 'cycle')} across. Drag to pan; Ctrl and the wheel zoom.`;
     refill(why, explainMoment(launch, warp, cycle, store));
+    revealWarp();
   });
-  followPointer(painter, panTo, store);
+  followPointer(painter, panAll, store);
+  rows.addEventListener('scroll', () => panTo(viewport.from));
   canvas.addEventListener('wheel', (event) => {
     if (!event.ctrlKey && Math.abs(event.deltaX) <= Math.abs(event.deltaY)) return;
     event.preventDefault();
     if (event.ctrlKey) zoom(event.deltaY > 0 ? 1.25 : 0.8);
-    else panTo(viewport.from + event.deltaX / painter.cycleWidth);
+    else panAll(viewport.from + event.deltaX / painter.cycleWidth);
   }, { passive: false });
   addEventListener('keydown', (event) => {
     const row = painter.rows.findIndex(({ slot }) => slot === store.choices.warp);
     const chooseRow = (/** @type {number} */ index) => store.set({ warp: painter.rows[clamp(index, 0, painter.rows.length - 1)].slot });
     const action = { '+': () => zoom(0.5), '=': () => zoom(0.5), '-': () => zoom(2), ArrowDown: () => chooseRow(row + 1), ArrowUp: () => chooseRow(row - 1) }[event.key];
     // With two panes, the keys go to the pane that has the focus, or else to the first.
-    const isElsewhere = event.target instanceof Element && event.target !== canvas && event.target.matches('select, input, canvas');
+    const isElsewhere = event.target instanceof Element && event.target !== canvas && event.target.matches('select, input, textarea, canvas');
     if (!action || isElsewhere || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     action();
   }, { signal });
-  const sizes = new ResizeObserver(() => panTo(viewport.from));
+  const sizes = new ResizeObserver(() => {
+    revealWarp();
+    panTo(viewport.from);
+  });
   sizes.observe(canvas);
   signal.addEventListener('abort', () => sizes.disconnect());
 
@@ -109,6 +128,6 @@ export function timelineView(launch, store, signal) {
     button('Whole window', () => store.set({ span: launch.end - launch.first })), scale);
   return html('div', {},
     html('div', { class: 'with-why' },
-      html('div', { class: 'timeline' }, tools, whole.element, canvas, legend(launch.states.filter((state, index) => !index || seen.has(state)))), why),
+      html('div', { class: 'timeline' }, tools, whole.element, rows, legend(launch.states.filter((state, index) => !index || seen.has(state)))), why),
     windowNote(launch));
 }

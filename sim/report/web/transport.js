@@ -1,7 +1,7 @@
 // Play, pause and step. Every pane follows the one cycle.
 /** @import {Launch} from './launch.js' */
 /** @import {Store} from './store.js' */
-import { button, chooser, html } from './dom.js';
+import { button, chooser, html, isTyping } from './dom.js';
 import { clamp } from './format.js';
 import { firstWhere } from './launch.js';
 
@@ -18,8 +18,8 @@ function nearestIssue(launches, cycle, direction) {
 
 /** Whether the focused control uses this key itself, as a button uses the space bar. @param {KeyboardEvent} event */
 function belongsToControl(event) {
-  const controls = event.key === ' ' ? 'select, button, summary' : 'select, input';
-  return event.target instanceof Element && event.target.matches(controls);
+  const controls = event.key === ' ' ? 'button, summary' : 'input';
+  return isTyping(event) || (event.target instanceof Element && event.target.matches(controls));
 }
 
 /** @param {Launch[]} launches @param {number} first @param {number} last @param {Store} store @param {AbortSignal} signal */

@@ -76,6 +76,7 @@
  * @typedef {object} LaunchData Its cycles count from when its first block can start.
  * @property {number} number
  * @property {KernelResult} kernel
+ * @property {{kind: string, percent: number, text: string, advice: string, pc?: number}[]} [flaws] The costliest first.
  * @property {{name: string, blocks: number | null, block_needs: number}[]} limits
  * @property {number | null} sm
  * @property {number} first
@@ -93,12 +94,13 @@
  * @typedef {object} Run
  * @property {number} schema
  * @property {{gpu: string, status: string, settings: Record<string, string>, warnings: string[],
- *     total: {cycles: number}, plugins?: Plugin[]}} result The JSON result without its kernels.
+ *     host: {input: string}, total: {cycles: number}, plugins?: Plugin[]}} result The JSON result without its kernels.
  * @property {Config} config
  * @property {string} generation
  * @property {{states: State[], gates: string[], causes: string[]}} names
  * @property {Group[]} kernels
  * @property {Group[]} [ranges]
+ * @property {[string, string, number, number][]} [schedule] The first launches: name, stream, start and end.
  * @property {number} launch_count
  * @property {LaunchData[]} launches
  */

@@ -19,6 +19,15 @@ const WAITS = {
   branch_resolving: 'waiting for branches',
   drain: 'waiting for their last memory operations',
 };
+/** @type {Record<string, string>} */
+const FLAWS = {
+  divergence: 'divergence',
+  local_array: 'an array in local memory',
+  spills: 'registers that are spilled to local memory',
+  accidental_fp64: 'arithmetic in double precision',
+  bank_conflicts: 'bank conflicts in shared memory',
+  uncoalesced: 'uncoalesced accesses',
+};
 
 /** @param {number} value */
 function whole(value) {
@@ -56,13 +65,18 @@ function loads(launch) {
   ];
 }
 
+/** A flaw that costs this much is the verdict, unless a unit is saturated. */
+const DECISIVE_PERCENT = 25;
+
 /** @param {Launch} launch */
 function bound(launch) {
   const { kernel } = launch;
+  const flaw = launch.data.flaws?.find(({ pc, percent }) => pc !== undefined && percent >= DECISIVE_PERCENT);
   const busiest = greatest(loads(launch), ({ busy }) => busy);
   if (busiest && busiest.busy >= SATURATED_PERCENT) {
     return `bound by ${busiest.name}, which is ${whole(busiest.busy)} used while its blocks run${busiest.remark}`;
   }
+  if (flaw) return `held back by ${FLAWS[flaw.kind]}`;
   const state = greatest(launch.states.slice(2), ({ name }) => kernel.stalls[name]) ?? launch.states[0];
   const share = 100 * ratio(kernel.stalls[state.name], kernel.warp_cycles);
   const remark = state.name.startsWith('l') ? coalescingRemark(launch) : state.name.startsWith('s') ? sharedMemoryRemark(launch) : '';

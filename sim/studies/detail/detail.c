@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/checksum.h"
+#include "sim/model/gpu/code_profile.h"
 #include "sim/studies/detail/block_history.h"
 #include "sim/studies/detail/code_rows.h"
 #include "sim/studies/detail/warp_record.h"
@@ -67,6 +68,7 @@ static void end_launch(LaunchDetail *launch, const TimedProgram *program)
     launch->is_full &= last_end > launch->end;
     launch->end = min_u64(launch->end, last_end);
     launch->code = code_rows(program, &launch->source_paths);
+    code_profile_keep(&launch->profile, program, true);
 }
 
 static Cycle since_origin(const LaunchDetail *launch, Cycle cycle)
@@ -132,6 +134,7 @@ static void launch_free(LaunchDetail *launch)
     map_free(&launch->pattern_by_hash);
     block_history_free(&launch->blocks);
     json_decref(launch->code);
+    kernel_result_free(&launch->profile);
     string_set_free(&launch->source_paths);
 }
 

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "sim/model/sm/events.h"
 
+#include "sim/model/stats/result.h"
+
 #include <jansson.h>
 
 enum {
@@ -130,6 +132,7 @@ typedef struct {
     Map pattern_by_hash;
     BlockHistory blocks;
     json_t *code;           /* NULL until the launch ends */
+    KernelResult profile;   /* has only the instructions and lines, but all of them */
     StringSet source_paths; /* the rows' "file" is an index here */
 } LaunchDetail;
 

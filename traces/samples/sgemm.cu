@@ -1,0 +1,1 @@
+../../kernels/samples/sgemm.cu
