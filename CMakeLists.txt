@@ -48,7 +48,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib liblzma liblz4 libzstd libelf jansson inih icu-uc)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET zlib liblzma liblz4 libzstd libelf jansson icu-uc)
 
 function(embed_files output script)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
@@ -95,9 +95,14 @@ target_include_directories(example_plugins PRIVATE sim/include)
 # The measurement kit builds this for itself; here it gets the warnings and the linter.
 add_executable(hash_kernels validate/kit/hash_kernels.c)
 
+# `make playground` builds these as WebAssembly; here they get the warnings and the linter.
+file(GLOB playground_sources CONFIGURE_DEPENDS sim/playground/*.c)
+add_library(playground_objects OBJECT ${playground_sources})
+target_link_libraries(playground_objects PRIVATE smsim_report)
+
 add_subdirectory(sim/cuda)
 
-foreach(target smsim hash_kernels example_scheduler example_plugins)
+foreach(target smsim hash_kernels example_scheduler example_plugins playground_objects)
   target_compile_options(${target} PRIVATE -Wpedantic -Wconversion)
 endforeach()
 

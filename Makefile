@@ -3,13 +3,14 @@ JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 600
 TRACES ?= ../shared/traces
-BUILD_PACKAGES = gcc g++ cmake pkg-config zlib1g-dev liblzma-dev liblz4-dev libzstd-dev libelf-dev libjansson-dev libinih-dev libicu-dev libopenblas0
+BUILD_PACKAGES = gcc g++ cmake pkg-config zlib1g-dev liblzma-dev liblz4-dev libzstd-dev libelf-dev libjansson-dev libicu-dev libopenblas0
 TEST_PACKAGES = libcriterion-dev xz-utils slurmctld slurmd slurm-client munge libnss-wrapper iproute2
 SOURCES = $(shell find base examples isa sim traces tests kernels validate -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
+PLAYGROUND_PARTS = build/playground-parts
 PYTHON_SOURCES = python sim/cuda/loader/python
 MAKEFLAGS += --no-print-directory
 
-.PHONY: product smsim install package reference test-install test-docs cuda demo test test-slow test-program test-page test-python test-frameworks python-tools node-tools sanitized-programs sanitize fuzz races lint format bench clean
+.PHONY: product smsim install package reference test-install test-docs cuda demo test test-slow test-program test-page playground test-playground test-python test-frameworks python-tools node-tools sanitized-programs sanitize fuzz races lint format bench clean
 .NOTPARALLEL:
 
 product smsim:
@@ -62,6 +63,20 @@ test-install: smsim cuda
 node-tools:
 	@command -v npm >/dev/null || scripts/need-packages nodejs npm
 	@test node_modules/.package-lock.json -nt package-lock.json || npm ci --no-audit --no-fund
+
+# The model as WebAssembly, and the site around it.
+playground: smsim node-tools
+	@command -v emcmake >/dev/null || scripts/need-packages emscripten
+	@scripts/need-library-sources $(PLAYGROUND_PARTS) jansson libzstd xz-utils
+	@emcmake cmake -S sim/playground -B $(PLAYGROUND_PARTS)/model --log-level=WARNING -DLIBRARIES="$(CURDIR)/$(PLAYGROUND_PARTS)" >/dev/null
+	@cmake --build $(PLAYGROUND_PARTS)/model -j $(JOBS)
+	@node sim/playground/site.js build/smsim $(PLAYGROUND_PARTS)/model $(PLAYGROUND_PARTS) build/playground
+
+# The playground and the report, each in both browsers.
+test-playground: playground
+	@scripts/need-packages chromium firefox-esr
+	npm run test-playground
+	BROWSER=firefox npm run test-playground
 
 # The HTML pages, in a real browser.
 test-page: smsim node-tools

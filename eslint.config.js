@@ -7,6 +7,6 @@ const markup = ['innerHTML', 'outerHTML', 'insertAdjacentHTML'].map((property) =
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-shadow': 'error', 'no-restricted-properties': ['error', ...markup] } },
-  { files: ['sim/report/web/*.js'], languageOptions: { globals: globals.browser } },
-  { ignores: ['sim/report/web/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ['sim/*/web/*.js'], languageOptions: { globals: globals.browser } },
+  { ignores: ['sim/*/web/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -238,3 +238,34 @@ Test(lessons, generations)
     run_lesson("generations", "--set sm.dispatch_units=1");
     assert_takes(pair_in("k40.html").first, MULTIPLY_ADDS / 128.0);
 }
+
+/* The cycles from the start of a kernel's second launch to that of its third. */
+static double pace_in(const json_t *run, size_t first_launch)
+{
+    return json_number_value(json_array_get(item_at(run, "schedule", first_launch + 2), 2)) -
+           json_number_value(json_array_get(item_at(run, "schedule", first_launch + 1), 2));
+}
+
+Test(lessons, streams)
+{
+    /* 32,768 floats at 12 GB/s and 1,590 MHz. */
+    double copy = 32768 * 4 / 12e9 * 1590e6;
+    Pair pair = lesson("streams", "");
+    const json_t *usual = json_array_get(kept_runs, 0);
+    assert_alike(pair.first.cycles, pair.second.cycles, "the kernels");
+    assert_alike(pace_in(usual, 4), copy, "four streams");
+    assert_alike(pace_in(usual, 0), 3 * copy, "one stream");
+    lesson("streams", "--set host.link_gbs=24");
+    assert_alike(pace_in(json_array_get(kept_runs, 1), 4), copy / 2, "four streams");
+    assert_alike(pace_in(json_array_get(kept_runs, 1), 0), 2 * copy, "one stream");
+}
+
+Test(lessons, copies)
+{
+    enum { TILES = 64, STEPS = 64 };
+    Pair pair = lesson("copies", "");
+    assert_alike(pair.first.cycles - pair.second.cycles, TILES * STEPS * 4, "the hidden arithmetic");
+    Pair slower = lesson("copies", "--set latency.fp32_cycles=6");
+    assert_alike(slower.first.cycles - pair.first.cycles, TILES * STEPS * 2, "the added cycles");
+    assert_alike(slower.second.cycles, pair.second.cycles, "cycles");
+}
