@@ -68,7 +68,7 @@ node-tools:
 playground: smsim node-tools
 	@command -v emcmake >/dev/null || scripts/need-packages emscripten
 	@scripts/need-library-sources $(PLAYGROUND_PARTS) jansson libzstd xz-utils
-	@emcmake cmake -S sim/playground -B $(PLAYGROUND_PARTS)/model --log-level=WARNING -DLIBRARIES="$(CURDIR)/$(PLAYGROUND_PARTS)" >/dev/null
+	@emcmake cmake -S sim/playground -B $(PLAYGROUND_PARTS)/model --log-level=WARNING -DLIBRARIES="$(CURDIR)/$(PLAYGROUND_PARTS)"
 	@cmake --build $(PLAYGROUND_PARTS)/model -j $(JOBS)
 	@node sim/playground/site.js build/smsim $(PLAYGROUND_PARTS)/model $(PLAYGROUND_PARTS) build/playground
 

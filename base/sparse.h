@@ -20,13 +20,22 @@ typedef struct {
 void sparse_turn_to_page(SparseArray *array, uint64_t key, size_t item_bytes, bool makes);
 void sparse_free(SparseArray *array);
 
-/* A new item holds zeros. Without `makes`, an item that has no page yet is NULL. */
-static inline void *sparse_at(SparseArray *array, uint64_t index, size_t item_bytes, bool makes)
+/* NULL if the item has no page yet. */
+static inline void *sparse_find(SparseArray *array, uint64_t index, size_t item_bytes)
 {
     uint64_t key = index / SPARSE_PAGE_ITEMS + 1;
-    if (array->latest_key != key || (makes && !array->latest_page))
-        sparse_turn_to_page(array, key, item_bytes, makes);
+    if (array->latest_key != key)
+        sparse_turn_to_page(array, key, item_bytes, false);
     return array->latest_page ? array->latest_page + index % SPARSE_PAGE_ITEMS * item_bytes : NULL;
+}
+
+/* A new item holds zeros. */
+static inline void *sparse_make(SparseArray *array, uint64_t index, size_t item_bytes)
+{
+    uint64_t key = index / SPARSE_PAGE_ITEMS + 1;
+    if (array->latest_key != key || !array->latest_page)
+        sparse_turn_to_page(array, key, item_bytes, true);
+    return array->latest_page + index % SPARSE_PAGE_ITEMS * item_bytes;
 }
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef SMSIM_TRACES_WORKLOAD_H
 #define SMSIM_TRACES_WORKLOAD_H
 
-#include "isa/cubin/cubin.h"
 #include "base/findings.h"
+#include "isa/cubin/cubin.h"
 #include "traces/footprint.h"
 #include "traces/observations.h"
 #include "traces/selection.h"

@@ -9,15 +9,17 @@
 
 /* A test holds these figures to those of docs/validation.md. */
 const Evidence evidence[] = {
-    {"h100", 90, 90, 11.3, 50, BROAD},
-    {"a100", 80, 80, 13.3, 49, BROAD},
-    {"rtx3080", 86, 86, 9.1, 50, BROAD},
-    {"a10", 86, 86, 7.9, 49, BROAD},
-    {"orin-nano-super", 87, 87, 5.3, 9, SMALL},
-    {"v100-pcie", 70, 72, 6.0, 13, SMALL},
-    {"p100-pcie", 60, 62, 12.2, 2, SMALL},
-    {"gtx980", 50, 53, 13.4, 5, SMALL},
-    {"k40", 30, 37, 16.5, 5, SMALL},
+    {"h100", 90, 90, 11.4, 50, BROAD},
+    {"a100", 80, 80, 13.1, 50, BROAD},
+    {"rtx3080", 86, 86, 9.0, 51, BROAD},
+    {"a10", 86, 86, 7.7, 50, BROAD},
+    {"rtx4060", 89, 89, 6.0, 3, "GEMM and attention", false},
+    {"t4", 75, 75, 11.4, 2, "PyTorch", false},
+    {"orin-nano-super", 87, 87, 4.6, 9, SMALL},
+    {"v100-pcie", 70, 72, 9.4, 6, SMALL},
+    {"p100-pcie", 60, 62, 14.7, 2, "PyTorch", false},
+    {"gtx980", 50, 53, 16.0, 4, SMALL},
+    {"k40", 30, 37, 18.9, 4, SMALL},
 };
 const size_t evidence_count = COUNT_OF(evidence);
 

@@ -2,8 +2,8 @@
 #ifndef SMSIM_REPORT_FINDINGS_REPORT_H
 #define SMSIM_REPORT_FINDINGS_REPORT_H
 
-#include "base/text.h"
 #include "base/findings.h"
+#include "base/text.h"
 
 #include <jansson.h>
 

@@ -1,8 +1,11 @@
 /* smsim run --check */
 #include "base/files.h"
+#include "base/numeric.h"
+#include "base/text.h"
+#include "isa/sass/instruction.h"
 #include "tests/support/cuda.h"
 
-#define LUCKY TEST_PROGRAM("lucky.cu")
+#define LUCKY (TEST_PROGRAM("lucky.cu"))
 
 static char *lucky_for(const char *gpu)
 {
@@ -79,7 +82,7 @@ Test(checking, finds_nothing_in_the_mended_kernels_and_changes_no_cycle)
 
 Test(checking, is_refused_where_it_would_see_nothing)
 {
-    assert_contains(exits_with(2, SMSIM("run", "--check", SOURCE_DIR "/traces/samples/sgemm.smt")).err,
+    assert_contains(exits_with(2, SMSIM("run", "--check", (SOURCE_DIR "/traces/samples/sgemm.smt"))).err,
                     "must execute");
     assert_contains(exits_with(2, SMSIM("run", "--check", "--timing-only", LUCKY)).err, "every block");
 }
@@ -91,4 +94,60 @@ Test(checking, finds_nothing_in_pipelines_of_asynchronous_copies_or_in_clusters)
     RESULT_OF("--gpu", "h100", "--check", "--",
               build_for(SOURCE_DIR "/kernels/workloads/hopper_gemm.cu", "h100"));
     RESULT_OF("--gpu", "h100", "--check", "--", build_for(TEST_PROGRAM("clusters.cu"), "h100"));
+}
+
+enum { WARPS = 3, WORDS = 4, STEPS = 4, KERNELS = 24 };
+
+typedef struct {
+    uint32_t warp, word;
+    bool writes, ends_with_barrier;
+} Turn;
+
+/* By definition: two warps, one word, a write, and no barrier between. */
+static bool has_race(const Turn *turns)
+{
+    for (size_t i = 0; i < STEPS; i++) {
+        for (size_t j = i + 1; j < STEPS && !turns[j - 1].ends_with_barrier; j++) {
+            if (turns[i].warp != turns[j].warp && turns[i].word == turns[j].word &&
+                (turns[i].writes || turns[j].writes))
+                return true;
+        }
+    }
+    return false;
+}
+
+Test(checking, reports_just_those_random_kernels_that_race)
+{
+    Text source = {0}, launches = {0};
+    bool races[KERNELS];
+    for (uint32_t kernel = 0; kernel < KERNELS; kernel++) {
+        Turn turns[STEPS];
+        text_append(&source, "extern \"C\" __global__ void k%u() { volatile __shared__ int s[%d];\n", kernel,
+                    WORDS);
+        for (uint32_t i = 0; i < STEPS; i++) {
+            uint32_t draw = scramble(test_seed() << 32 | (kernel * STEPS + i + 1));
+            turns[i] = (Turn){draw % WARPS, draw / 8 % 2 * 3, draw / 64 % 2, draw / 128 % 3 == 0};
+            text_append(&source,
+                        turns[i].writes ? "if (threadIdx.x == %u) s[%u] = %u;"
+                                        : "if (threadIdx.x == %u) { int v = s[%u]; (void)(v + %u); }",
+                        turns[i].warp * WARP_LANES, turns[i].word, i + 1);
+            text_append(&source, "%s\n", turns[i].ends_with_barrier ? "__syncthreads();" : "");
+        }
+        races[kernel] = has_race(turns);
+        text_append(&source, "}\n");
+        text_append(&launches, "k%u<<<2, %d>>>();\n", kernel, WARPS * WARP_LANES);
+    }
+    text_append(&source, "int main() { %s return cudaDeviceSynchronize(); }\n", launches.data);
+    char *program = build_for(write_file("random.cu", source.data), "a100");
+    const json_t *findings = json_object_get(
+        run_for_json(1, (const char *const[]){"--gpu", "a100", "--check", "--", program, NULL}), "findings");
+    for (uint32_t kernel = 0; kernel < KERNELS; kernel++) {
+        bool is_reported = false;
+        for (size_t i = 0; i < json_array_size(findings); i++)
+            is_reported |=
+                json_integer_value(json_object_get(json_array_get(findings, i), "launch")) == kernel + 1;
+        cr_expect_eq(is_reported, races[kernel], "k%u of\n%s", kernel, source.data);
+    }
+    free(source.data);
+    free(launches.data);
 }

@@ -11,6 +11,9 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const scratch = mkdtempSync(join(tmpdir(), 'smsim-report-'));
 process.on('exit', () => rmSync(scratch, { recursive: true }));
 export const LAPTOP = { viewport: { width: 1366, height: 768 } };
+const IS_FIREFOX = process.env.BROWSER === 'firefox';
+/** Firefox cannot be told a page's colour scheme, so it has the dark one throughout. */
+const DARK = { 'layout.css.prefers-color-scheme.content-override': 0 };
 let reports = 0;
 
 export function saved(name, text) {
@@ -34,8 +37,8 @@ function inPath(...names) {
 }
 
 export function startBrowser() {
-  // The channel drives a Firefox that is not Playwright's own build.
-  if (process.env.BROWSER === 'firefox') return firefox.launch({ channel: 'moz-firefox', executablePath: inPath('firefox', 'firefox-esr') });
+  // The channel drives a Firefox that is not Playwright's own build. Later releases of Playwright need a newer one than Debian has.
+  if (IS_FIREFOX) return firefox.launch({ channel: 'moz-firefox', firefoxUserPrefs: DARK, executablePath: inPath('firefox', 'firefox-esr') });
   const executablePath = process.env.CHROMIUM ?? inPath('chromium', 'chromium-browser', 'google-chrome');
   if (!executablePath) throw new Error('Install Chromium, or name it in CHROMIUM.');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update', '--disable-sync'] });

@@ -13,11 +13,11 @@ Test(evidence, a_result_names_its_own_gpu_or_a_relative_or_none)
     assert_contains(SMSIM("run", "--gpu", "a10", listing()).out, "Accuracy      the built-in a10 was ");
     assert_contains(SMSIM("run", "--gpu", "rtx3090", listing()).out,
                     "Accuracy      its relative rtx3080 was ");
-    assert_contains(SMSIM("run", "--gpu", "t4", listing()).out, "Accuracy      unknown");
+    assert_contains(SMSIM("run", "--gpu", "gtx480", listing()).out, "Accuracy      unknown");
     const json_t *accuracy = json_object_get(RESULT_OF("--gpu", "h200", listing()), "accuracy");
     cr_assert_str_eq(json_string_value(json_object_get(accuracy, "gpu")), "h100");
     cr_assert(json_is_true(json_object_get(accuracy, "is_relative")));
-    cr_assert(json_is_null(json_object_get(RESULT_OF("--gpu", "rtx4090", listing()), "accuracy")));
+    cr_assert(json_is_null(json_object_get(RESULT_OF("--gpu", "gtx480", listing()), "accuracy")));
 }
 
 Test(evidence, each_figure_is_a_row_of_the_manual)

@@ -48,7 +48,7 @@ test('code is paired by source line, across an edit and across GPUs', async () =
   await withPage(padded.beside, 'view=code', async (page) => {
     await page.locator('.source tr[data-line="16"]').first().click();
     assert.deepEqual(await chosenLines(page), [16, 17]);
-    await page.locator('.sass tr', { hasText: 'LDS' }).first().click();
+    await page.locator('.sass code', { hasText: /^LDS/ }).first().click();
     await page.getByRole('button', { name: 'Show its lanes' }).first().click();
     assert.deepEqual(await page.locator('.pane h2 .note').allInnerTexts(), ['transpose.cu:16', 'transpose.cu:17']);
   });
@@ -100,7 +100,7 @@ test('a count that the window cut short is a bound, and each path has its own li
 
 test('an instruction outside the window is not swapped for another', async () => {
   await withPage(lesson('banks', '--window', '0..3000'), 'view=code', async (page) => {
-    await page.locator('.sass tr', { hasText: 'STG' }).click();
+    await page.locator('.sass code', { hasText: /^STG/ }).click();
     await page.getByRole('button', { name: 'Show its lanes' }).click();
     assert.match(await page.innerText('.lanes-columns > :last-child'), /^STG[^]*window has no lanes of this/);
   });

@@ -8,7 +8,7 @@ enum { READERS, WRITERS };
 /* Returns NULL where there is no page, and none is to be made. */
 static Accessor *entry_of(Shadow *shadow, uint64_t word, size_t side, bool makes)
 {
-    return sparse_at(&shadow->sides[side], word, sizeof(Accessor), makes);
+    return (makes ? sparse_make : sparse_find)(&shadow->sides[side], word, sizeof(Accessor));
 }
 
 static bool is_other_block(Accessor earlier, Accessor later)

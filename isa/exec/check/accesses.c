@@ -47,7 +47,7 @@ static uint32_t bits_of(uint32_t bytes)
 static void read_word(Step *step, CheckedBlock *owner, uint64_t word, Touch touch, bool is_volatile)
 {
     History *history = history_of(step, owner);
-    const WordWrites *writes = sparse_at(&history->writes, word, sizeof *writes, false);
+    const WordWrites *writes = sparse_find(&history->writes, word, sizeof *writes);
     Touch written = writes ? writes->latest : (Touch){0};
     if (written.bytes & touch.bytes) {
         if (written.kind == TOUCH_SIGNAL) {
@@ -63,10 +63,10 @@ static void read_word(Step *step, CheckedBlock *owner, uint64_t word, Touch touc
     }
     if (is_volatile)
         return;
-    Touch *reads = ((WordReads *)sparse_at(&history->reads, word, sizeof(WordReads), true))->latest;
-    if (!is_same_warp(reads, &touch))
-        reads[1] = reads[0];
-    reads[0] = touch;
+    WordReads *reads = sparse_make(&history->reads, word, sizeof *reads);
+    if (!is_same_warp(reads->latest, &touch))
+        reads->latest[1] = reads->latest[0];
+    reads->latest[0] = touch;
 }
 
 /* Returns whether it is only a repeat of another thread's write. */
@@ -92,12 +92,12 @@ static bool meet_earlier_write(Step *step, const CheckedBlock *owner, uint64_t w
 void accesses_write_word(Step *step, CheckedBlock *owner, uint64_t word, Touch touch, const uint32_t *value)
 {
     History *history = history_of(step, owner);
-    WordWrites *writes = sparse_at(&history->writes, word, sizeof *writes, true);
+    WordWrites *writes = sparse_make(&history->writes, word, sizeof *writes);
     if (meet_earlier_write(step, owner, word, writes, touch, value) && touch.kind == TOUCH_WRITE)
         touch.kind = TOUCH_REPEATED;
     bool may_meet_reads =
         touch.kind == TOUCH_SWAP || touch.kind == TOUCH_SIGNAL || touch.kind == TOUCH_REPEATED;
-    const WordReads *reads = may_meet_reads ? NULL : sparse_at(&history->reads, word, sizeof *reads, false);
+    const WordReads *reads = may_meet_reads ? NULL : sparse_find(&history->reads, word, sizeof *reads);
     for (size_t i = 0; reads && i < COUNT_OF(reads->latest); i++) {
         if (reads->latest[i].bytes & touch.bytes && !order_comes_first(step, &reads->latest[i]))
             report_pair(step, owner, word, reads->latest[i], touch);
@@ -144,7 +144,7 @@ static bool is_undefined_shared(CheckedBlock *owner, uint64_t address, uint32_t 
 {
     uint32_t mask = (uint32_t)low_bits(min_u32(bytes, WORD_BYTES)) << address % WORD_BYTES;
     for (uint64_t at = address; at < address + bytes; at += WORD_BYTES) {
-        const WordWrites *writes = sparse_at(&owner->shared.writes, at / WORD_BYTES, sizeof *writes, false);
+        const WordWrites *writes = sparse_find(&owner->shared.writes, at / WORD_BYTES, sizeof *writes);
         if (!writes || !(writes->written & mask))
             continue;
         if (!writes->is_undefined)
@@ -174,7 +174,7 @@ static void pass_on_undefined(const Step *step, size_t lane, CheckedBlock *owner
     Origin origin = {0};
     if (access.bytes != WORD_BYTES || !has_lane(undefined_data(step, &origin), lane))
         return;
-    WordWrites *writes = sparse_at(&owner->shared.writes, access.address / WORD_BYTES, sizeof *writes, true);
+    WordWrites *writes = sparse_make(&owner->shared.writes, access.address / WORD_BYTES, sizeof *writes);
     writes->is_undefined = true;
     writes->undefined_kind = (uint8_t)origin.kind;
     writes->value = origin.touch.index;

@@ -70,7 +70,7 @@ CheckedBlock *checked_block(ExecBlock *block, const ExecLaunch *launch)
 CheckedMbarrier *checked_mbarrier(CheckedBlock *block, uint32_t offset)
 {
     CheckedMbarrier **slot =
-        sparse_at(&block->mbarriers, offset / sizeof(uint64_t), sizeof(CheckedMbarrier *), true);
+        sparse_make(&block->mbarriers, offset / sizeof(uint64_t), sizeof(CheckedMbarrier *));
     if (!*slot)
         *slot = alloc_zeroed(1, sizeof **slot);
     return *slot;

@@ -3,8 +3,8 @@
 #ifndef SMSIM_CHECK_CHECK_H
 #define SMSIM_CHECK_CHECK_H
 
-#include "isa/exec/state.h"
 #include "base/findings.h"
+#include "isa/exec/state.h"
 
 Checker *checker_new(Findings *findings, Warnings *warnings);
 void checker_free(Checker *checker);

@@ -31,8 +31,7 @@ static void start(Step *step, size_t lane, CheckedBlock *owner, Destinations *li
 static void end(CheckedBlock *block, const Destination *destination, uint32_t time)
 {
     for (uint32_t i = 0; i < destination->words; i++) {
-        WordWrites *writes =
-            sparse_at(&block->shared.writes, destination->first_word + i, sizeof *writes, true);
+        WordWrites *writes = sparse_make(&block->shared.writes, destination->first_word + i, sizeof *writes);
         if (writes->latest.kind != TOUCH_COPYING)
             continue;
         writes->latest.kind = TOUCH_COPIED;

@@ -14,8 +14,7 @@ bool order_comes_first(const Step *step, const Touch *earlier)
         return warp == step->exec->number || earlier->time <= step->warp->knows.of_warps[warp];
     if (earlier->time >= step->warp->knows.horizon)
         return false;
-    const Published *published =
-        sparse_at(&step->launch->published, earlier->block, sizeof *published, false);
+    const Published *published = sparse_find(&step->launch->published, earlier->block, sizeof *published);
     return published &&
            earlier->time <= (earlier->kind == TOUCH_READ ? published->reads : published->writes)[warp];
 }
@@ -41,7 +40,7 @@ void order_acquire(Step *step, const Knowledge *from)
 
 void order_publish(Step *step, bool with_writes)
 {
-    Published *published = sparse_at(&step->launch->published, step->block->number, sizeof *published, true);
+    Published *published = sparse_make(&step->launch->published, step->block->number, sizeof *published);
     const Knowledge *own = knowledge_until_now(step);
     join(published->reads, own->of_warps);
     if (with_writes)

@@ -42,8 +42,8 @@ CudaStatus serve_gap(Session *session)
         [GAP_UNSUPPORTED] = "is not implemented; the program was given cudaErrorNotSupported",
         [GAP_NO_ENTRY_POINT] = "is not implemented; the program was told that there is no such entry point",
         [GAP_NO_CUDNN] =
-            "is closed, so PyTorch ran its own kernels for convolutions, batch norms and recurrent "
-            "layers. On hardware cuDNN's are often faster",
+            ("is closed, so PyTorch ran its own kernels for convolutions, batch norms and recurrent "
+             "layers. On hardware cuDNN's are often faster"),
         [GAP_NOT_TIMED] = "is not timed"};
     warnings_add(&session->setup.workload->warnings, place_of(session->setup.input), "%.100s %s",
                  (const char *)session->payload.data, outcomes[min_u32(session->request.id, GAP_NOT_TIMED)]);

@@ -2,10 +2,10 @@
 #ifndef SMSIM_STATS_RESULT_H
 #define SMSIM_STATS_RESULT_H
 
+#include "base/findings.h"
 #include "sim/model/config/config.h"
 #include "sim/model/stats/block_fit.h"
 #include "sim/model/stats/counters.h"
-#include "base/findings.h"
 #include "traces/stream.h"
 
 typedef struct {

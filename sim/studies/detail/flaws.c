@@ -175,7 +175,7 @@ static double narrowings(const Search *search, const InstructionResult *instr)
 static void look_for_accidental_doubles(Search *search)
 {
     double widened = total(search, widenings), narrowed = total(search, narrowings);
-    if (!widened || narrowed < LEAST_WASTE * widened)
+    if (widened == 0 || narrowed < LEAST_WASTE * widened)
         return;
     add(search,
         (Flaw){"accidental_fp64", "Arithmetic in double precision",
