@@ -330,7 +330,7 @@ void sass_instr_finish(SassInstr *instr, const char *mnemonic)
     instr->syncs = instr->opcode->first_sm < SASS_MAXWELL && ends_with(mnemonic, ".S");
     instr->gives_upper_half = instr->class == SASS_IMAD &&
                               (sass_has_modifier(mnemonic, "WIDE") || sass_has_modifier(mnemonic, "HI")) &&
-                              strncmp(mnemonic, "IDP", 3) != 0;
+                              !starts_with(mnemonic, "IDP");
     finish_asynchronous(instr, mnemonic);
     if (instr->class == SASS_CACHE_CONTROL && finish_line_control(instr, mnemonic))
         return;

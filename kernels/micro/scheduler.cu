@@ -25,7 +25,8 @@ __global__ void race(unsigned *lap_ends, float *results, unsigned chosen, float 
     }
     __syncthreads();
     if (threadIdx.x % 32 < laps)
-        lap_ends[warp * laps + threadIdx.x % 32] = stamps[warp][threadIdx.x % 32 + 1] - stamps[0][0];
+        lap_ends[warp * laps + threadIdx.x % 32] =
+            chosen >> warp & 1 ? stamps[warp][threadIdx.x % 32 + 1] - stamps[0][0] : 0;
     results[threadIdx.x] = sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5] + sums[6] + sums[7];
 }
 

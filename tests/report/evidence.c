@@ -27,9 +27,12 @@ Test(evidence, each_figure_is_a_row_of_the_manual)
         cr_assert_eq(evidence_for(load_config(row->gpu, "")), row);
         char *programs = formatted("| %u |", row->programs),
              *error = formatted("| %.1f%% |", row->mean_error_percent);
+        /* The page writes rtx4060 as RTX 4060, and v100-pcie as V100. */
+        const char *digits = row->gpu + strcspn(row->gpu, "0123456789");
+        char *mark = *digits ? formatted("%.*s", (int)strspn(digits, "0123456789"), digits) : "Orin";
         bool is_there = false;
         for (char *rest = formatted("%s", manual), *line; (line = strsep(&rest, "\n"));)
-            is_there |= strstr(line, programs) && strstr(line, error);
+            is_there |= strstr(line, programs) && strstr(line, error) && strstr(line, mark);
         cr_expect(is_there, "docs/validation.md has no row with %s and %s for %s", programs, error, row->gpu);
     }
 }

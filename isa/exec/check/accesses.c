@@ -43,6 +43,13 @@ static uint32_t bits_of(uint32_t bytes)
     return (bytes * 0x204081U & 0x01010101U) * 0xff;
 }
 
+static inline void record_read(WordReads *reads, Touch touch)
+{
+    if (!is_same_warp(reads->latest, &touch))
+        reads->latest[1] = reads->latest[0];
+    reads->latest[0] = touch;
+}
+
 /* A volatile load is meant to meet other warps' writes, so it is not recorded. */
 static void read_word(Step *step, CheckedBlock *owner, uint64_t word, Touch touch, bool is_volatile)
 {
@@ -63,10 +70,7 @@ static void read_word(Step *step, CheckedBlock *owner, uint64_t word, Touch touc
     }
     if (is_volatile)
         return;
-    WordReads *reads = sparse_make(&history->reads, word, sizeof *reads);
-    if (!is_same_warp(reads->latest, &touch))
-        reads->latest[1] = reads->latest[0];
-    reads->latest[0] = touch;
+    record_read(sparse_make(&history->reads, word, sizeof(WordReads)), touch);
 }
 
 /* Returns whether it is only a repeat of another thread's write. */
@@ -205,6 +209,42 @@ static void check_lane(Step *step, size_t lane, CheckedBlock *owner, Access acce
         pass_on_undefined(step, lane, owner, access);
 }
 
+/* The commonest access by far: a load of whole words that the block has written before a barrier. It records
+ * those lanes, and returns the others. An aligned access lies within one page of the history. */
+static uint32_t read_settled_words(const Step *step, const Addresses *addresses, uint32_t lanes,
+                                   uint32_t words)
+{
+    History *history = &step->block->shared;
+    const uint32_t *knows = step->warp->knows.of_warps;
+    Touch touch = touch_of(step, 0, TOUCH_READ);
+    uint32_t first_thread = touch.thread, others = 0;
+    uint64_t settled = UINT64_MAX;
+    EACH_OF (lane, lanes) {
+        uint64_t word = addresses->at[lane] / WORD_BYTES;
+        if (word == settled)
+            continue;
+        const WordWrites *writes =
+            word & (words - 1) ? NULL : sparse_find(&history->writes, word, sizeof *writes);
+        bool is_settled = writes;
+        for (uint32_t i = 0; i < words && is_settled; i++) {
+            const Touch *written = &writes[i].latest;
+            is_settled = (written->kind == TOUCH_WRITE || written->kind == TOUCH_COPIED) &&
+                         !writes[i].is_undefined && written->block == touch.block &&
+                         written->time <= knows[written->thread / WARP_LANES];
+        }
+        if (!is_settled) {
+            others |= lane_bit(lane);
+            continue;
+        }
+        WordReads *reads = sparse_make(&history->reads, word, sizeof *reads);
+        touch.thread = (uint16_t)(first_thread + lane);
+        for (uint32_t i = 0; i < words; i++)
+            record_read(&reads[i], touch);
+        settled = word;
+    }
+    return others;
+}
+
 static void keep_within_memory(const Step *step)
 {
     History *history = &step->launch->global;
@@ -250,6 +290,9 @@ void accesses_check(Step *step)
         order_acquire_from_flags(step);
     else if (sees_flags)
         order_acquire(step, &step->block->fenced);
+    if (kind == TOUCH_READ && in->space == SPACE_SHARED && !step->exec->block->cluster &&
+        given.bytes >= WORD_BYTES)
+        lanes = read_settled_words(step, &addresses, lanes, given.bytes / WORD_BYTES);
     size_t previous = WARP_LANES;
     EACH_OF (lane, lanes) {
         given.address = addresses.at[lane];

@@ -242,23 +242,27 @@ static void look_at_grid(Search *search)
     uint64_t wave = sms * kernel->occupancy.blocks_per_sm;
     double idle = 1 - ratio((double)kernel->counters.sm_active_cycles,
                             (double)sms * (double)(kernel_cycles(kernel) - kernel->launch_cycles));
-    if (kernel->kernel.repeats || !wave)
+    if (kernel->kernel.repeats || !wave || blocks % sms == 0)
         return;
-    if (blocks < sms)
+    if (blocks < sms) {
         add(search,
             (Flaw){"small_grid", "Too small a grid",
                    "Launch more blocks, with less work or fewer threads in each.",
                    text_format("it reaches only %s of the %s SMs", grouped(blocks).text, grouped(sms).text),
                    NULL, 0},
             1 - ratio((double)blocks, (double)sms));
-    else if (blocks % wave && blocks % wave % sms)
-        add(search,
-            (Flaw){"partial_wave", "A partial last wave",
-                   "Launch a multiple of the blocks that the GPU holds, or many more and smaller ones.",
-                   text_format("the GPU holds %s blocks at once on %s SMs, and the last wave has %s",
-                               grouped(wave).text, grouped(sms).text, grouped(blocks % wave).text),
-                   NULL, 0},
-            fmin(idle, 1 - ratio((double)blocks, (double)(blocks + wave - blocks % wave))));
+        return;
+    }
+    uint64_t unit = blocks > wave ? wave : sms;
+    char *evidence = blocks > wave
+                         ? text_format("the GPU holds %s blocks at once, and the last wave has only %s",
+                                       grouped(wave).text, grouped(blocks % wave).text)
+                         : text_format("%s blocks do not divide evenly among %s SMs", grouped(blocks).text,
+                                       grouped(sms).text);
+    add(search,
+        (Flaw){"partial_wave", "A partial last wave",
+               "Launch a multiple of the number of SMs, or many more and smaller blocks.", evidence, NULL, 0},
+        fmin(idle, 1 - ratio((double)blocks, (double)(blocks + unit - blocks % unit))));
 }
 
 Flaws flaws_find(const KernelResult *kernel, const KernelResult *code, const GpuConfig *gpu)
