@@ -8,6 +8,7 @@ int main()
 {
     float *c;
     cudaMalloc(&c, 32 * sizeof *c);
+    cudaMemset(c, 0, 32 * sizeof *c);
     for (int launch = 0; launch < 12; launch++)
         gemm<<<1, 32>>>(c);
     return cudaDeviceSynchronize();
