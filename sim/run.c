@@ -206,7 +206,7 @@ SmsimResult *run_repeatedly(const char *input, const SmsimOptions *options, cons
     if (faults && error->status == SMSIM_OK)
         error_set(error, SMSIM_FAILED, place_of(input),
                   "The summary has each with its lines. Begin with the first, which may cause others.",
-                  "--check found %zu fault%s", faults, faults == 1 ? "" : "s");
+                  "--check found %zu fault%s", faults, plural(faults));
     job.result->wall_seconds = wall_seconds() - start;
     if (has_result)
         return job.result;

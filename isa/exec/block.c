@@ -1,5 +1,6 @@
 /* Making and ending a launch's blocks. */
 #include "isa/exec/cluster.h"
+#include "isa/exec/coordinates.h"
 #include "isa/exec/deliveries.h"
 #include "isa/exec/executor.h"
 
@@ -8,15 +9,6 @@
 enum { PROLOGUE_REGISTER = 2 };
 /* The driver's functions take their arguments in R4 to R15. */
 enum { LEAST_REGISTERS = 16 };
-
-static void split_number(uint64_t number, const uint32_t sizes[3], uint32_t id[3])
-{
-    for (int i = 0; i < 3; i++) {
-        uint64_t above = number < sizes[i] ? 0 : number / max_u32(sizes[i], 1);
-        id[i] = (uint32_t)(number - above * sizes[i]);
-        number = above;
-    }
-}
 
 static void place_in_grid(const ExecLaunch *launch, ExecBlock *block, uint64_t number, ExecCluster **cluster)
 {

@@ -139,11 +139,9 @@ static void append_flaws(Text *text, const Explanation *explanation, size_t kern
 {
     Flaws flaws = flaws_of(explanation, kernel);
     for (size_t i = 0; i < flaws.count; i++) {
-        char *sentence = flaw_sentence(&flaws.all[i]);
-        const char *evidence = strstr(sentence, "time: ") + strlen("time:");
-        text_append(text, "  * %.*s\n   %s\n    %s\n", (int)(evidence - sentence), sentence, evidence,
-                    flaws.all[i].advice);
-        free(sentence);
+        char *heading = flaw_heading(&flaws.all[i]);
+        text_append(text, "  * %s\n    %s.\n    %s\n", heading, flaws.all[i].evidence, flaws.all[i].advice);
+        free(heading);
     }
     if (flaws.count)
         text_append(text, "\n");

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/files.h"
+#include "base/json_text.h"
 #include "sim/report/short_names.h"
 
 enum { NAME_WIDTH = 60 };
@@ -51,8 +52,8 @@ void findings_append(Text *text, const Findings *findings)
         const Finding *finding = &findings->all[i];
         char *name = kernel_short_name(finding->kernel, NAME_WIDTH);
         text_append(text, "\n%s, in %.200s\n  %s time%s; first in launch %u%s%s\n",
-                    kinds[finding->kind].title, name, grouped(finding->count).text,
-                    finding->count == 1 ? "" : "s", finding->launch, finding->location ? ", at " : "",
+                    kinds[finding->kind].title, name, grouped(finding->count).text, plural(finding->count),
+                    finding->launch, finding->location ? ", at " : "",
                     finding->location ? finding->location : "");
         free(name);
         for (size_t side = 0; side < finding->side_count; side++)
@@ -74,13 +75,7 @@ static json_t *id_json(const uint32_t id[3])
 /* Names come from the program, and may be any bytes. */
 static json_t *name_json(const char *name)
 {
-    if (!name)
-        return json_null();
-    char *printable = copy_string(name);
-    text_make_printable(printable);
-    json_t *json = json_string(printable);
-    free(printable);
-    return json;
+    return name ? json_printable(name) : json_null();
 }
 
 json_t *findings_json(const Findings *findings)

@@ -1,8 +1,8 @@
 /* Loads, stores and atomics, each against the earlier accesses to its words. */
 #include "isa/exec/check/check_state.h"
+#include "isa/exec/ops/layouts.h"
 #include "isa/exec/update.h"
 
-enum { MATRIX_ROWS = 8, MATRIX_ROW_BYTES = 16 };
 #define MOST_HISTORY_BYTES (4ULL << 30)
 
 static const char *const actions[] = {[TOUCH_READ] = "reads it",

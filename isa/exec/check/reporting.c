@@ -1,15 +1,9 @@
 /* Turns a case into a finding, or counts it with the one at the same lines. */
 #include "base/checksum.h"
 #include "isa/exec/check/check_state.h"
+#include "isa/exec/coordinates.h"
 
 #include <inttypes.h>
-
-static void split(uint32_t number, const uint32_t sizes[3], uint32_t id[3])
-{
-    id[0] = number % sizes[0];
-    id[1] = number / sizes[0] % sizes[1];
-    id[2] = number / sizes[0] / sizes[1];
-}
 
 static FindingSide side_of(const ExecLaunch *launch, Party party)
 {
@@ -19,8 +13,8 @@ static FindingSide side_of(const ExecLaunch *launch, Party party)
                         .line = sass->source_line,
                         .pc = sass->pc,
                         .instruction = copy_string(sass->text)};
-    split(party.touch.block, launch->grid, side.block);
-    split(party.touch.thread, launch->block, side.thread);
+    split_number(party.touch.block, launch->grid, side.block);
+    split_number(party.touch.thread, launch->block, side.thread);
     return side;
 }
 

@@ -2,6 +2,7 @@
  * own profiler alone. The names here are those of its C++ functions. */
 #include "sim/cuda/driver/pytorch.h"
 
+#include "base/text.h"
 #include "sim/cuda/driver/connection.h"
 #include "sim/cuda/driver/ranges.h"
 
@@ -33,11 +34,6 @@ static struct {
 /* The outermost open operator of this thread that has a version in cuDNN, or NULL. */
 static _Thread_local const RecordFunction *in_place_of_cudnn;
 
-static bool begins_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool has_cudnn_version(const char *name)
 {
     static const char *const operators[] = {"aten::convolution", "aten::convolution_backward",
@@ -67,8 +63,8 @@ __attribute__((used, visibility("hidden"))) void operator_starts(const RecordFun
     forbid_cudnn();
     if (!in_place_of_cudnn && has_cudnn_version(name))
         in_place_of_cudnn = call;
-    bool is_inner = begins_with(name, "aten::") && begins_with(ranges_innermost_scope(), "aten::");
-    if (!is_inner && !begins_with(name, "autograd::engine::"))
+    bool is_inner = starts_with(name, "aten::") && starts_with(ranges_innermost_scope(), "aten::");
+    if (!is_inner && !starts_with(name, "autograd::engine::"))
         ranges_enter_scope(call, name);
 }
 

@@ -1,7 +1,7 @@
 /** @import {Launch} from './launch.js' */
 import { card, html, table, tableRow } from './dom.js';
 import { number, ratio } from './format.js';
-import { pace, titlesOf } from './pairing.js';
+import { factorInWords, pace, titlesOf } from './pairing.js';
 
 /** @type {[string, number, (launch: Launch) => number][]} Name, decimals and value. The first few are times. */
 const MEASURES = [
@@ -19,9 +19,7 @@ const TIMES = 3;
 
 /** @param {number} first @param {number} second */
 function change(first, second) {
-  if (!first || !second) return '';
-  const factor = number(Math.max(first, second) / Math.min(first, second), 2);
-  return factor === '1.00' ? 'the same' : `${factor} × ${second < first ? 'fewer' : 'more'}`;
+  return first && second ? factorInWords(first, second, ['the same', 'fewer', 'more']) : '';
 }
 
 /** @param {Launch} left @param {Launch} right */

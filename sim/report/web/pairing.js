@@ -63,8 +63,13 @@ export function titlesOf(shown) {
   return shown.map(({ title }, side) => `${title}, ${words[side] || words[1 - side].replace(/^with/, 'without')}`);
 }
 
+/** @param {number} first @param {number} second @param {string[]} words For equal, smaller and larger. */
+export function factorInWords(first, second, [equal, smaller, larger]) {
+  const factor = number(Math.max(first, second) / Math.min(first, second), 2);
+  return factor === '1.00' ? equal : `${factor} × ${second < first ? smaller : larger}`;
+}
+
 /** How the second time compares with the first. @param {number} first @param {number} second */
 export function pace(first, second) {
-  const factor = number(Math.max(first, second) / Math.min(first, second), 2);
-  return factor === '1.00' ? 'as fast' : `${factor} × ${second < first ? 'faster' : 'slower'}`;
+  return factorInWords(first, second, ['as fast', 'faster', 'slower']);
 }

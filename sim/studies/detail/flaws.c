@@ -279,7 +279,7 @@ Flaws flaws_find(const KernelResult *kernel, const KernelResult *code, const Gpu
     return search.flaws;
 }
 
-char *flaw_sentence(const Flaw *flaw)
+char *flaw_heading(const Flaw *flaw)
 {
     Text text = {0};
     text_append(&text, "%s", flaw->title);
@@ -287,7 +287,7 @@ char *flaw_sentence(const Flaw *flaw)
         text_append(&text, " at %s:%u", flaw->instr->source_file, flaw->instr->source_line);
     else if (flaw->instr)
         text_append(&text, " at PC %04x", flaw->instr->pc);
-    text_append(&text, ", costing about %.0f%% of its time: %s.", flaw->percent, flaw->evidence);
+    text_append(&text, ", costing about %.0f%% of its time:", flaw->percent);
     return text_take(&text);
 }
 
@@ -295,7 +295,9 @@ json_t *flaws_json(const Flaws *flaws)
 {
     json_t *all = json_array();
     for (const Flaw *flaw = flaws->all; flaw < flaws->all + flaws->count; flaw++) {
-        char *sentence = flaw_sentence(flaw);
+        char *heading = flaw_heading(flaw);
+        char *sentence = text_format("%s %s.", heading, flaw->evidence);
+        free(heading);
         json_t *object = json_pack("{ss sf so ss}", "kind", flaw->id, "percent", flaw->percent, "text",
                                    json_printable(sentence), "advice", flaw->advice);
         free(sentence);

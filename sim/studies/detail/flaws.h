@@ -24,8 +24,9 @@ typedef struct {
 
 /* `code` has all of the launch's instructions, and must outlive the flaws. It may be `kernel` itself. */
 Flaws flaws_find(const KernelResult *kernel, const KernelResult *code, const GpuConfig *gpu);
-/* "Divergence at app.cu:7, costing about 90% of its time: ...", without the advice. The caller frees it. */
-char *flaw_sentence(const Flaw *flaw);
+/* "Divergence at app.cu:7, costing about 90% of its time:", which the evidence follows. The caller frees it.
+ */
+char *flaw_heading(const Flaw *flaw);
 json_t *flaws_json(const Flaws *flaws);
 void flaws_free(Flaws *flaws);
 
