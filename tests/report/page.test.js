@@ -146,6 +146,20 @@ test('play, pause and the steps move through time, and the address keeps the pla
   });
 });
 
+test('a step that the address does not hold yet gives way to a new address', async () => {
+  await withPage(lesson('latency').path, 'view=sm&cycle=5000', async (page) => {
+    await page.clock.install();
+    await page.clock.pauseAt(Date.now() + 60000);
+    await page.keyboard.press('ArrowRight');
+    // On a busy machine the step's delay ends between the change of address and the event that tells of it.
+    await page.evaluate(() => history.pushState(null, '', '#view=timeline&cycle=4000'));
+    await page.clock.runFor(1000);
+    await page.evaluate(() => dispatchEvent(new HashChangeEvent('hashchange', { oldURL: location.href })));
+    assert.equal(new URL(page.url()).hash, '#view=timeline&cycle=4000');
+    assert.equal(await page.locator('canvas').count(), 1);
+  });
+});
+
 test('a full queue is shown with what fills it, and the timeline zooms', async () => {
   await withPage(lesson('banks').path, 'view=timeline&cycle=4000&warp=0', async (page) => {
     assert.match(await page.innerText('.why'), /mio_throttle[^]*queue to shared memory is full: its 5 entries/);

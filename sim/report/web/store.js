@@ -27,7 +27,10 @@ export class Store extends EventTarget {
     this.start = DEFAULTS;
     this.choices = this.fromAddress();
     this.timer = 0;
-    addEventListener('hashchange', () => this.apply(this.fromAddress()));
+    addEventListener('hashchange', () => {
+      this.cancelWrite();
+      this.apply(this.fromAddress());
+    });
   }
 
   /** @returns {Choices} */
@@ -43,6 +46,7 @@ export class Store extends EventTarget {
 
   /** Takes other launches, and makes the page again. @param {Launch[]} launches @param {Partial<Choices>} start */
   load(launches, start) {
+    this.cancelWrite();
     this.launches = launches;
     this.start = { ...DEFAULTS, ...start };
     this.choices = this.fromAddress();
@@ -69,13 +73,24 @@ export class Store extends EventTarget {
     this.apply(choices);
     // Browsers refuse a page that rewrites its address in every frame.
     if (isNewPlace) this.write(true);
-    else this.timer ||= setTimeout(() => this.write(), ADDRESS_DELAY_MS);
+    else if (!this.timer) this.writeLater();
+  }
+
+  /** The reader may go to another address meanwhile. That one stands, even if its event has not come yet. */
+  writeLater() {
+    const addressed = () => JSON.stringify(this.fromAddress());
+    const before = addressed();
+    this.timer = setTimeout(() => (addressed() === before ? this.write() : this.cancelWrite()), ADDRESS_DELAY_MS);
+  }
+
+  cancelWrite() {
+    clearTimeout(this.timer);
+    this.timer = 0;
   }
 
   /** @param {boolean} [isNewPlace] */
   write(isNewPlace) {
-    clearTimeout(this.timer);
-    this.timer = 0;
+    this.cancelWrite();
     const start = new Map(Object.entries(this.start));
     writeAddress(Object.fromEntries(Object.entries(this.choices).map(([key, value]) => [key, value === start.get(key) ? undefined : value])), isNewPlace);
   }
