@@ -19,7 +19,7 @@ bool options_complete(SmsimOptions *whole, const SmsimOptions *options, size_t s
 }
 
 /* An earlier program's structure may end in padding that it never set, so none of that may become a field. */
-_Static_assert(sizeof(SmsimOptions) == offsetof(SmsimOptions, check) + sizeof(uint32_t),
+_Static_assert(sizeof(SmsimOptions) == offsetof(SmsimOptions, seeds) + sizeof(uint64_t),
                "SmsimOptions must end without padding");
 
 SmsimResult *smsim_run_sized(size_t size, const char *input, const SmsimOptions *options, SmsimError *error)

@@ -27,7 +27,7 @@ static void keep_program(SmsimTrace *trace, const SmsimOptions *options, const I
     trace->is_program = true;
     trace->is_source = facts->kind == INPUT_CUDA_SOURCE;
     trace->sm_version = config_sm_version(&facts->config.values);
-    trace->input_offset = isatty(STDIN_FILENO) ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR);
+    trace->input_offset = run_input_offset();
 }
 
 static void warn_of_exit_code(const SmsimTrace *trace, int exit_code, Warnings *warnings)
@@ -97,8 +97,10 @@ static bool prepare_for_samples(SmsimTrace *trace, const SmsimOptions *options, 
         return false;
     if (trace->input_offset >= 0)
         return true;
+    SmsimOptions once = *options;
+    once.seeds = 0;
     SmsimResult *result = run_repeatedly(
-        trace->input, options, &(Repeat){trace->built, false, trace->input_offset, false}, (Probe){0}, error);
+        trace->input, &once, &(Repeat){trace->built, false, trace->input_offset, false}, (Probe){0}, error);
     if (!result)
         return false;
     trace->has_spent_input = result->has_read_input;
@@ -169,10 +171,7 @@ static const Recording *recording_for(const SmsimTrace *trace, const Config *con
 
 bool replay_check_repeatable(const SmsimTrace *trace, SmsimError *error)
 {
-    return !trace->has_spent_input ||
-           bad_input(error, place_of(trace->input), "Put its input in a file, and add `< FILE`.",
-                     "the program must be run again for this GPU, but it has read its input from a pipe or a "
-                     "terminal");
+    return !trace->has_spent_input || run_refuse_spent_input(trace->input, "for this GPU", error);
 }
 
 bool replay_prepare(SmsimTrace *trace, const SmsimOptions *options, SmsimError *error)

@@ -4,16 +4,21 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/process.h"
+#include "sim/cuda/device/compile.h"
 #include "sim/cuda/device/facts.h"
 #include "sim/cuda/device/linkage.h"
 #include "sim/cuda/stand_ins/timer.h"
 #include "sim/engine/sampling/sampling.h"
+#include "sim/further_runs.h"
+#include "sim/model/config/cautions.h"
 #include "sim/model/config/retired_keys.h"
 #include "sim/model/gpu/block_policy.h"
 #include "sim/model/gpu/occupancy.h"
 #include "traces/input/input_kind.h"
 #include "traces/input/open.h"
 #include "traces/live/reruns.h"
+
+#include <unistd.h>
 
 /* For an input that names no target that smsim runs, when no GPU is named either. */
 enum { DEFAULT_SM_VERSION = 80 };
@@ -105,6 +110,15 @@ static uint64_t resident_blocks(const void *config, const Kernel *kernel)
     return (uint64_t)occupancy_of(kernel, config).blocks_per_sm * ((const GpuConfig *)config)->gpu_sms;
 }
 
+void run_attach_reruns(Workload *workload, const Config *config)
+{
+    const GpuConfig *gpu = &config->values;
+    bool has_other_sizes =
+        facts_warn_of_sizes(&workload->observations, config, place_of(NULL), &workload->warnings);
+    reruns_attach(workload, (RerunGpu){gpu->gpu_clock_mhz, gpu->gpu_sms, config_max_warps(gpu),
+                                       has_other_sizes, resident_blocks, gpu});
+}
+
 /* A grid whose blocks wait for each other cannot finish if some of them are kept off the GPU. */
 static void suspect_block_policy(const Job *job)
 {
@@ -133,12 +147,7 @@ static bool run_model(Job *job, Probe probe)
 static bool simulate_trace(Job *job, Probe probe)
 {
     Workload *workload = &job->workload;
-    const Config *config = &job->result->config;
-    const GpuConfig *gpu = &config->values;
-    bool has_other_sizes =
-        facts_warn_of_sizes(&workload->observations, config, place_of(NULL), &workload->warnings);
-    reruns_attach(workload, (RerunGpu){gpu->gpu_clock_mhz, gpu->gpu_sms, config_max_warps(gpu),
-                                       has_other_sizes, resident_blocks, gpu});
+    run_attach_reruns(workload, &job->result->config);
     bool has_result = run_model(job, probe);
     reruns_free(workload);
     if (workload->stop == STOP_FAULT)
@@ -180,6 +189,7 @@ static void end(Job *job)
 {
     Workload *workload = &job->workload;
     retired_keys_warn(&job->result->config, &workload->warnings);
+    config_add_cautions(&job->result->config, &workload->warnings);
     for (size_t i = 0; i < workload->unknown.count; i++)
         warnings_add(&workload->warnings, place_of(workload->unknown.places[i]),
                      "unknown opcode %s is timed as an integer instruction", workload->unknown.names[i]);
@@ -193,6 +203,104 @@ static void end(Job *job)
     free(job->path);
 }
 
+static bool simulate(Job *job, Probe probe)
+{
+    return (is_live(job) ? simulate_program : simulate_trace)(job, probe);
+}
+
+static SmsimResult *finish(Job *job, bool has_result)
+{
+    end(job);
+    if (has_result)
+        return job->result;
+    smsim_result_free(job->result);
+    return NULL;
+}
+
+/* A job's input, for further_runs.h. */
+typedef struct {
+    const char *input;
+    SmsimOptions options;
+    Repeat first; /* of the job itself */
+    char *folder;
+    char *built;
+} Again;
+
+static SmsimResult *run_again(void *context, const Config *config, SmsimError *error)
+{
+    const Again *again = context;
+    SmsimOptions options = again->options;
+    options.config = config;
+    options.setting_count = options.check = 0;
+    options.plugins = NULL;
+    Repeat repeat = {again->first.built, true, again->first.input_offset, false};
+    Job job = {.options = &options, .error = error, .repeat = &repeat};
+    return finish(&job, begin(&job, again->input) && simulate(&job, (Probe){0}));
+}
+
+/* A .cu file is compiled once for all the runs. */
+static bool prepare_again(Again *again, Job *job)
+{
+    again->first = job->repeat ? *job->repeat : (Repeat){.input_offset = run_input_offset()};
+    job->repeat = &again->first;
+    if (job->kind != INPUT_CUDA_SOURCE || again->first.built)
+        return true;
+    again->folder = temporary_folder_make(job->error);
+    again->first.built = again->built =
+        again->folder ? compile_source(job->path, config_sm_version(&job->result->config.values),
+                                       again->folder, job->options, job->error)
+                      : NULL;
+    return again->built != NULL;
+}
+
+static bool limit_power(Again *again, Job *job)
+{
+    SmsimResult *result = job->result;
+    double unlimited_mhz = result->config.values.gpu_clock_mhz;
+    if (!further_runs_limit_power((Runner){run_again, again}, &result->config, &job->workload.warnings,
+                                  job->error))
+        return false;
+    result->unlimited_clock_mhz = result->config.values.gpu_clock_mhz < unlimited_mhz ? unlimited_mhz : 0;
+    if (is_live(job) && again->first.input_offset >= 0)
+        lseek(STDIN_FILENO, again->first.input_offset, SEEK_SET);
+    return true;
+}
+
+static bool simulate_with_further_runs(Job *job, const char *input, Probe probe)
+{
+    bool has_limit = job->result->config.values.gpu_power_limit_w > 0;
+    uint64_t seeds = job->options->seeds;
+    if (!has_limit && !seeds)
+        return simulate(job, probe);
+    if (seeds > MOST_SEEDS)
+        return bad_input(job->error, place_of("--seeds"), "Ten is enough to see a spread.", "it is over %d",
+                         MOST_SEEDS);
+    Again again = {.input = input, .options = *job->options};
+    bool has_result =
+        prepare_again(&again, job) && (!has_limit || limit_power(&again, job)) && simulate(job, probe);
+    if (has_result && job->has_read_input && again.first.input_offset < 0)
+        has_result =
+            run_refuse_spent_input(input, has_limit ? "to find its clock" : "for --seeds", job->error);
+    if (has_result && seeds && job->error->status == SMSIM_OK)
+        further_runs_find_spread((Runner){run_again, &again}, job->result, seeds, job->error);
+    job->repeat = NULL;
+    temporary_folder_remove(again.folder);
+    free(again.built);
+    return has_result;
+}
+
+int64_t run_input_offset(void)
+{
+    return isatty(STDIN_FILENO) ? -1 : lseek(STDIN_FILENO, 0, SEEK_CUR);
+}
+
+bool run_refuse_spent_input(const char *input, const char *purpose, SmsimError *error)
+{
+    return bad_input(error, place_of(input), "Put its input in a file, and add `< FILE`.",
+                     "the program must be run again %s, but it has read its input from a pipe or a terminal",
+                     purpose);
+}
+
 SmsimResult *run_repeatedly(const char *input, const SmsimOptions *options, const Repeat *repeat, Probe probe,
                             SmsimError *error)
 {
@@ -200,18 +308,16 @@ SmsimResult *run_repeatedly(const char *input, const SmsimOptions *options, cons
     SmsimOptions own = *options;
     own.threads = own.check ? 1 : own.threads;
     Job job = {.options = &own, .error = error, .repeat = repeat};
-    bool has_result = begin(&job, input) && (is_live(&job) ? simulate_program : simulate_trace)(&job, probe);
-    end(&job);
-    size_t faults = job.result->findings.count;
+    SmsimResult *result = finish(&job, begin(&job, input) && simulate_with_further_runs(&job, input, probe));
+    if (!result)
+        return NULL;
+    size_t faults = result->findings.count;
     if (faults && error->status == SMSIM_OK)
         error_set(error, SMSIM_FAILED, place_of(input),
                   "The summary has each with its lines. Begin with the first, which may cause others.",
                   "--check found %zu fault%s", faults, plural(faults));
-    job.result->wall_seconds = wall_seconds() - start;
-    if (has_result)
-        return job.result;
-    smsim_result_free(job.result);
-    return NULL;
+    result->wall_seconds = wall_seconds() - start;
+    return result;
 }
 
 SmsimResult *run_with_probe(const char *input, const SmsimOptions *options, Probe probe, SmsimError *error)

@@ -20,6 +20,12 @@ SmsimResult *run_with_probe(const char *input, const SmsimOptions *options, Prob
 /* The same for a program that is run several times. */
 SmsimResult *run_repeatedly(const char *input, const SmsimOptions *options, const Repeat *repeat, Probe probe,
                             SmsimError *error);
+/* Where standard input stands now, for a Repeat. */
+int64_t run_input_offset(void);
+/* Sets the error for a program that cannot be given its input a second time, and returns false. */
+bool run_refuse_spent_input(const char *input, const char *purpose, SmsimError *error);
+/* Readies a trace whose kernels may have to be executed again on this GPU. Call reruns_free afterwards. */
+void run_attach_reruns(Workload *workload, const Config *config);
 /* Fails if a signal ended the program. */
 bool run_check_program_ended(const SmsimResult *result, SmsimError *error);
 

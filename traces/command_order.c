@@ -136,6 +136,15 @@ static void link_command(CommandOrder *order, const Command *command, size_t ind
     end_wait(order, index);
 }
 
+/* Each input of a shared GPU has its own streams and its own host. */
+static void forget_streams(CommandOrder *order)
+{
+    map_free(&order->stream_tails);
+    order->stream_tails = (Map){0};
+    order->default_stream_tail = order->latest_host_wait = 0;
+    order->blocking.count = 0;
+}
+
 void command_order_admit(CommandOrder *order, const Workload *workload)
 {
     size_t first = order->count;
@@ -150,8 +159,12 @@ void command_order_admit(CommandOrder *order, const Workload *workload)
         link_own_list(order, workload->commands[index], index);
         end_wait(order, index);
     }
-    for (size_t index = first; index < order->count; index++)
-        link_command(order, workload->commands[index], index);
+    for (size_t index = first; index < order->count; index++) {
+        const Command *command = workload->commands[index];
+        if (command->tenant && command->tenant->first_command == index)
+            forget_streams(order);
+        link_command(order, command, index);
+    }
 }
 
 void command_order_free(CommandOrder *order)

@@ -41,7 +41,18 @@ typedef struct {
 /* A benchmark loop asks for this much of a launch to be estimated, whatever the run's options are. */
 typedef enum { ESTIMATION_BY_OPTIONS, ESTIMATION_AS_SAMPLE, ESTIMATION_AS_TIMING_ONLY } Estimation;
 
+/* One of several inputs that share a GPU; see tenants.h. */
 typedef struct {
+    Workload *workload; /* its own */
+    uint32_t first_sm;
+    uint32_t sms;
+    uint32_t number; /* the rest is set as it is added */
+    size_t first_command;
+    uint64_t address_base;
+} Tenant;
+
+typedef struct {
+    const Tenant *tenant; /* NULL as a rule */
     CommandKind kind;
     Ordering ordering;
     uint64_t stream;
@@ -121,6 +132,9 @@ struct Workload {
     size_t memory_budget_bytes;
     Selection selection;
     size_t chosen_end; /* no command from here on is a chosen kernel, so far */
+
+    const Tenant *tenants;
+    size_t tenant_count;
 
     SassListing listing;
     NativeFile *native;

@@ -4,11 +4,11 @@
 >>> result.cycles, result.to_frame()
 """
 
-from smsim._calls import Input, Options, explain, gpus, occupancy, run, sweep
+from smsim._calls import Input, Options, explain, gpus, occupancy, run, share, sweep
 from smsim._errors import BadInput, Error, RunFailed
 from smsim._installation import data_folder
 from smsim._notebook import load_ipython_extension, register_in_running_shell
-from smsim._reports import Explanation, Gpus, Occupancy, Result, Sweep
+from smsim._reports import Explanation, Gpus, Occupancy, Result, Sharing, Sweep
 
 __all__ = [
     "BadInput",
@@ -20,6 +20,7 @@ __all__ = [
     "Options",
     "Result",
     "RunFailed",
+    "Sharing",
     "Sweep",
     "data_folder",
     "explain",
@@ -27,6 +28,7 @@ __all__ = [
     "load_ipython_extension",
     "occupancy",
     "run",
+    "share",
     "sweep",
 ]
 

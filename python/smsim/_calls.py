@@ -1,4 +1,4 @@
-"""run, sweep, explain, gpus and occupancy."""
+"""run, sweep, explain, share, gpus and occupancy."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 from smsim import _library
 from smsim._errors import BadInput, Error, RunFailed
-from smsim._reports import Explanation, Gpus, Occupancy, Result, Sweep
+from smsim._reports import Explanation, Gpus, Occupancy, Result, Sharing, Sweep
 from smsim._session import Session, error_of
 
 if TYPE_CHECKING:
@@ -41,6 +41,7 @@ class Options(TypedDict, total=False):
     timing_only: bool
     cache: Literal["warm", "cold"]
     serial: bool
+    seeds: int | None
     per_instruction: bool
     max_cycles: int | None
     threads: int | None
@@ -94,7 +95,7 @@ def library_options(given: Mapping[str, Any]) -> _library.Options:
     cubins = listed(given.get("cubins", []))
     launches = None if given.get("launch") is None else ",".join(map(str, listed(given["launch"])))
     texts = {"gpu": given.get("gpu"), "kernel_regex": given.get("kernel"), "launches": launches}
-    counts = {name: name for name in ("first", "stop_after", "threads")}
+    counts = {name: name for name in ("first", "stop_after", "threads", "seeds")}
     counts |= {f"listing_{name}": name for name in ("warps", "blocks", "repeat")}
     return _library.Options(
         settings=word_array(settings, "set"),
@@ -183,12 +184,15 @@ def sweep(
     input: Input,
     vary: Mapping[str, Iterable[Value] | str],
     *,
+    more_inputs: Sequence[Path] = (),
+    baseline: Mapping[str, Value] | None = None,
     results: Path | None = None,
     raises: bool = True,
     **options: Unpack[Options],
 ) -> Sweep:
     """Simulates every combination of the values in `vary`, whose keys are configuration keys or "gpu".
 
+    `more_inputs` make a suite with the first, and `baseline` names the point that the others are relative to.
     `results` is a folder that keeps finished points, so that a later sweep need not run them again.
     """
     session, path = session_for(input, options)
@@ -197,6 +201,11 @@ def sweep(
     axes = [f"{key}={','.join(map(str, listed(values)))}" for key, values in vary.items()]
     plugins = listed(options.get("plugins", []))
     request = _library.Sweep(word_array(axes, "vary"), len(axes), word_array(plugins, "plugins"), len(plugins))
+    request.more_inputs = word_array(listed(more_inputs), "more_inputs")
+    request.more_input_count = len(listed(more_inputs))
+    if not isinstance(baseline or {}, Mapping):
+        raise BadInput("baseline", "it is not a dictionary", 'Write baseline={"gpu.sms": 8}.')
+    request.baseline = encoded(",".join(f"{key}={value}" for key, value in (baseline or {}).items()), "baseline")
     request.results = None if results is None else encoded(results, "results")
     texts, error = session.call(
         lambda *ends: _library.library().smsim_report_sweep_sized(SIZE, path, session.options, request, *ends)
@@ -205,6 +214,21 @@ def sweep(
     raise_with(error, outcome, raises=raises)
     assert outcome
     return outcome
+
+
+def share(inputs: Sequence[Path], *, sms: Sequence[range] = (), **options: Unpack[Options]) -> Sharing:
+    """Runs several inputs on one GPU at once, and each alone. `sms` has a range of SMs for each input, or is empty."""
+    if not all(isinstance(own, range) and own.step == 1 for own in sms):
+        raise BadInput("sms", "it is not a list of ranges", "Write sms=[range(0, 8), range(8, 16)].")
+    session = Session(library_options(options), is_quiet=bool(options.get("quiet")))
+    paths, ranges = listed(inputs), [f"{own.start}..{own.stop - 1}" for own in sms]
+    request = _library.Share(word_array(paths, "inputs"), len(paths), word_array(ranges, "sms"), len(ranges))
+    with plugins_in(session.options, options):
+        texts, error = session.call(
+            lambda *ends: _library.library().smsim_report_share_sized(SIZE, session.options, request, *ends)
+        )
+    raise_with(error, None, raises=True)
+    return Sharing(texts)
 
 
 def occupancy(

@@ -61,6 +61,7 @@ class Options(ctypes.Structure):
         ("plugins", c_void_p),
         ("program_output", c_int),
         ("check", c_uint32),
+        ("seeds", c_uint64),
     )
 
 
@@ -75,6 +76,18 @@ class Sweep(ctypes.Structure):
         ("plugins", POINTER(c_char_p)),
         ("plugin_count", c_size_t),
         ("results", c_char_p),
+        ("more_inputs", POINTER(c_char_p)),
+        ("more_input_count", c_size_t),
+        ("baseline", c_char_p),
+    )
+
+
+class Share(ctypes.Structure):
+    _fields_ = (
+        ("inputs", POINTER(c_char_p)),
+        ("input_count", c_size_t),
+        ("sms", POINTER(c_char_p)),
+        ("sms_count", c_size_t),
     )
 
 
@@ -90,6 +103,7 @@ def library() -> ctypes.CDLL:
     loaded.smsim_report_explain_sized.argtypes = (*start, *end)
     loaded.smsim_report_sweep_sized.argtypes = (*start, POINTER(Sweep), *end)
     loaded.smsim_report_occupancy_sized.argtypes = (c_size_t, POINTER(Options), POINTER(BlockNeeds), *end)
+    loaded.smsim_report_share_sized.argtypes = (c_size_t, POINTER(Options), POINTER(Share), *end)
     loaded.smsim_report_gpus.argtypes = end
     loaded.smsim_report_free.argtypes = (POINTER(Report),)
     loaded.smsim_plugins_load.argtypes = (POINTER(c_char_p), c_size_t, POINTER(Failure))

@@ -84,6 +84,14 @@ class Result(ReportWithPage):
         return float(self.data["total"]["time_us"])
 
     @property
+    def energy_j(self) -> float:
+        return float(self.data["total"]["energy_j"])
+
+    @property
+    def power_w(self) -> float:
+        return float(self.data["total"]["power_w"])
+
+    @property
     def status(self) -> str:
         """ok, cut_short, deadlock or fault."""
         return str(self.data["status"])
@@ -153,6 +161,17 @@ class Sweep(ReportWithPage):
         import pandas
 
         return pandas.read_csv(io.StringIO(self._texts.csv))
+
+    def means(self) -> DataFrame:
+        """For a suite: a row for each combination of values, with the geometric means relative to the baseline."""
+        return frame(self.data["designs"])
+
+
+class Sharing(Report):
+    def to_frame(self) -> DataFrame:
+        """A row for each input."""
+        rows = [{name: value for name, value in row.items() if name != "kernels"} for row in self.data["inputs"]]
+        return frame(rows, ("input", "slowdown"))
 
 
 class Explanation(Report):

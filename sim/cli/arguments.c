@@ -80,7 +80,9 @@ bool arguments_parse(Arguments *arguments, CommandId command, int count, char **
     arguments->options.cubins = arguments->cubins.items;
     arguments->options.cubin_count = arguments->cubins.count;
     arguments->options.sample |= arguments->options.timing_only;
-    size_t most = command == CLI_GPUS ? 0 : command == CLI_DIFF || arguments->merges ? SIZE_MAX : 1;
+    size_t most = command == CLI_GPUS                                        ? 0
+                  : command & (CLI_DIFF | CLI_SWEEP | CLI_TRACE | CLI_SHARE) ? SIZE_MAX
+                                                                             : 1;
     if (arguments->operands.count > most)
         return bad_input(error, place_of(arguments->operands.items[most]),
                          "Quote a path that has spaces. A program's arguments go after `--`.",
@@ -95,9 +97,15 @@ bool arguments_parse(Arguments *arguments, CommandId command, int count, char **
 
 void arguments_free(Arguments *arguments)
 {
-    const WordList *lists[] = {
-        &arguments->operands,       &arguments->settings, &arguments->cubins,           &arguments->axes,
-        &arguments->sbatch_options, &arguments->sources,  &arguments->accelsim_configs, &arguments->plugins};
+    const WordList *lists[] = {&arguments->operands,
+                               &arguments->settings,
+                               &arguments->cubins,
+                               &arguments->axes,
+                               &arguments->sbatch_options,
+                               &arguments->sources,
+                               &arguments->accelsim_configs,
+                               &arguments->plugins,
+                               &arguments->sms};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         free(lists[i]->items);
     smsim_plugins_free(arguments->loaded_plugins);

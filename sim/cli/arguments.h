@@ -14,7 +14,8 @@ typedef enum {
     CLI_EXPLAIN = 64,
     CLI_DIFF = 128,
     CLI_OCCUPANCY = 256,
-    CLI_EXPORT = 512
+    CLI_EXPORT = 512,
+    CLI_SHARE = 1024
 } CommandId;
 
 /* The values of an option that may be repeated. */
@@ -61,6 +62,8 @@ typedef struct Arguments {
 
     WordList axes;
     const char *sweep_path;
+    const char *baseline;
+    const char *normalised_path;
     const char *results_path;
     uint32_t shard; /* from 0 */
     uint32_t shards;
@@ -69,6 +72,8 @@ typedef struct Arguments {
     WordList sbatch_options;
     uint32_t tasks;
     const char *task_folder;
+
+    WordList sms;
 
     Kernel launch;
 } Arguments;

@@ -22,6 +22,8 @@ const CliCommand *cli_command_find(const char *name);
 int command_run(Arguments *arguments, SmsimError *error);
 int command_explain(Arguments *arguments, SmsimError *error);
 int command_sweep(Arguments *arguments, SmsimError *error);
+int command_share(Arguments *arguments, SmsimError *error);
+int command_trace(Arguments *arguments, SmsimError *error);
 int command_diff(Arguments *arguments, SmsimError *error);
 int command_occupancy(Arguments *arguments, SmsimError *error);
 int command_validate(Arguments *arguments, SmsimError *error);
@@ -33,6 +35,7 @@ int run_accelsim_command_line(int count, char **words, SmsimError *error);
 void print_imported_config(const Arguments *arguments, SmsimError *error);
 
 bool has_input(const Arguments *arguments, const char *command, SmsimError *error);
+uint32_t threads_of_a_run(const Arguments *arguments);
 bool is_stdout(const char *path);
 /* Finds, before a long run, whether the files that the options name can be written. */
 bool can_write_outputs(const Arguments *arguments, SmsimError *error);

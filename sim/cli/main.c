@@ -6,7 +6,6 @@
 #include "sim/cli/completion.h"
 #include "sim/cli/heap.h"
 #include "sim/cli/help.h"
-#include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
 #include "sim/model/config/retired_keys.h"
 #include "sim/model/stats/plugin_json.h"
@@ -16,31 +15,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-
-static int trace(Arguments *arguments, SmsimError *error)
-{
-    const char *output = arguments->output_path;
-    if (!output)
-        error_set(error, SMSIM_BAD_INPUT, place_of("trace"), "Add `-o FILE.smt`.",
-                  "there is no file to write");
-    if (!output || !has_input(arguments, "trace", error) ||
-        !file_check_writable(output, arguments->operand, error))
-        return 0;
-    ProgressLine progress;
-    SmsimRecording recording;
-    progress_begin(&progress, &arguments->options);
-    bool recorded = smsim_trace(arguments->operand, &arguments->options, output, &recording, error);
-    progress_end(&progress);
-    for (char *rest = recording.warnings, *line; (line = strsep(&rest, "\n")) && line[0];)
-        fprintf(stderr, "smsim: warning: %s\n", line);
-    free(recording.warnings);
-    if (recorded)
-        fprintf(recording.exit_code >= 0 ? stderr : stdout,
-                "%s: %zu launch%s, %s warp instructions, %s bytes\n", output, recording.kernels,
-                recording.kernels == 1 ? "" : "es", grouped(recording.warp_instructions).text,
-                grouped(recording.bytes).text);
-    return recording.exit_code < 0 ? 0 : recording.exit_code;
-}
 
 static int list_gpus(Arguments *arguments, SmsimError *error)
 {
@@ -97,14 +71,16 @@ static int show_config(Arguments *arguments, SmsimError *error)
 const CliCommand cli_commands[] = {
     {"run", CLI_RUN, "[OPTIONS] (INPUT | -- PROGRAM [ARGS])",
      "Simulate a .cu file, a program, a trace or a SASS listing", command_run},
-    {"trace", CLI_TRACE, "[OPTIONS] -o OUT.smt (INPUT | -- PROGRAM [ARGS])",
-     "Record a trace that replays without CUDA", trace},
+    {"trace", CLI_TRACE, "[OPTIONS] -o OUT.smt (INPUT... | -- PROGRAM [ARGS])",
+     "Record a trace that replays without CUDA", command_trace},
     {"export", CLI_EXPORT, "[OPTIONS] -o FOLDER (INPUT | -- PROGRAM [ARGS])",
      "Write traces and a kernel list that Accel-Sim runs", command_export},
     {"explain", CLI_EXPLAIN, "[OPTIONS] (INPUT | -- PROGRAM [ARGS])",
      "Find what limits each kernel, by improving one resource at a time", command_explain},
-    {"sweep", CLI_SWEEP, "[OPTIONS] --vary KEY=A,B,C ... --csv FILE (INPUT | -- PROGRAM [ARGS])",
-     "Simulate every combination of some values or GPUs", command_sweep},
+    {"sweep", CLI_SWEEP, "[OPTIONS] --vary KEY=A,B,C ... --csv FILE (INPUT... | -- PROGRAM [ARGS])",
+     "Simulate every combination of some values or GPUs, on one input or a suite", command_sweep},
+    {"share", CLI_SHARE, "[OPTIONS] [--sms FIRST..LAST ...] INPUT INPUT...",
+     "Run several inputs on one GPU at once, and give each one's slowdown", command_share},
     {"diff", CLI_DIFF, "[--json FILE] BEFORE.json AFTER.json",
      "Compare two results, by metric and by source line", command_diff},
     {"occupancy", CLI_OCCUPANCY, "--gpu GPU (--threads N [--registers N] [--shared BYTES] | INPUT)",

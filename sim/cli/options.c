@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/range.h"
 #include "base/text.h"
+#include "sim/further_runs.h"
 #include "sim/model/sm/slot.h"
 #include "sim/report/occupancy_report.h"
 
@@ -70,6 +71,11 @@ static bool read_small(const Option *option, const char *text, uint32_t least, u
 READER(read_cycles)
 {
     return read_between(option, text, 1, INT64_MAX, field, error);
+}
+
+READER(read_seeds)
+{
+    return read_between(option, text, 1, MOST_SEEDS, field, error);
 }
 
 READER(read_count)
@@ -173,11 +179,13 @@ READER(read_window_launch)
 enum {
     CLI_REPLAYS = CLI_RUN | CLI_SWEEP | CLI_EXPLAIN,
     CLI_READS = CLI_REPLAYS | CLI_VALIDATE | CLI_TRACE,
-    CLI_LISTINGS = CLI_REPLAYS | CLI_TRACE
+    CLI_LISTINGS = CLI_REPLAYS | CLI_TRACE | CLI_SHARE,
+    CLI_SELECTS = CLI_WITH_INPUT | CLI_SHARE
 };
 
 const Option cli_options[] = {
-    {"-o", "FILE", CLI_TRACE, read_text, AT(output_path), "the .smt file to write"},
+    {"-o", "FILE", CLI_TRACE, read_text, AT(output_path),
+     "the .smt file to write; for several inputs, a folder"},
     {"-o", "FOLDER", CLI_EXPORT, read_text, AT(output_path), "a new or empty folder for the traces"},
     {"--profile", "FILE", CLI_VALIDATE, read_text, AT(profile_path),
      "a report of Nsight Compute, or a CSV export of it or of nvprof"},
@@ -191,6 +199,12 @@ const Option cli_options[] = {
      "a key, or gpu, and its values; ranges are 4..16:4 and 1..64:x2; may be repeated"},
     {"--file", "FILE", CLI_SWEEP, read_text, AT(sweep_path), "read the sweep from an INI file"},
     {"--csv", "FILE", CLI_SWEEP, read_text, AT(csv_path), "write a row for each point and kernel"},
+    {"--baseline", "KEY=VALUE", CLI_SWEEP, read_text, AT(baseline),
+     "the point that speed-ups and energies are relative to (default: the first)"},
+    {"--normalised", "FILE", CLI_SWEEP, read_text, AT(normalised_path),
+     "write those as CSV, with a suite's geometric means"},
+    {"--sms", "FIRST..LAST", CLI_SHARE, read_another, AT(sms),
+     "the SMs of the next input; once for each (default: all share every SM)"},
     {"--html", "FILE", CLI_VALIDATE | CLI_SWEEP, read_text, AT(html_path), "write a page with plots"},
     {"--results", "FOLDER", CLI_SWEEP, read_text, AT(results_path),
      "where finished points are kept (default: smsim-results, beside the output)"},
@@ -210,22 +224,22 @@ const Option cli_options[] = {
      "a block's static and dynamic shared memory (default: 0)"},
     {"--carveout", "PERCENT", CLI_OCCUPANCY, read_carveout, AT(launch.choices.carveout),
      "the preferred share of the most shared memory"},
-    {"--gpu", "NAME|FILE", CLI_WITH_INPUT | CLI_CONFIG, read_text, AT(options.gpu),
+    {"--gpu", "NAME|FILE", CLI_SELECTS | CLI_CONFIG, read_text, AT(options.gpu),
      "a GPU from `smsim gpus`, or an INI file"},
-    {"--set", "KEY=VALUE", CLI_WITH_INPUT | CLI_CONFIG, read_another, AT(settings),
+    {"--set", "KEY=VALUE", CLI_SELECTS | CLI_CONFIG, read_another, AT(settings),
      "change one configuration key; may be repeated"},
-    {"--plugin", "FILE", CLI_REPLAYS | CLI_VALIDATE, read_another, AT(plugins),
+    {"--plugin", "FILE", CLI_REPLAYS | CLI_VALIDATE | CLI_SHARE, read_another, AT(plugins),
      "add the policies of a .c or .so file, whose parameters are keys; may be repeated"},
-    {"--json", "FILE", CLI_REPLAYS | CLI_VALIDATE | CLI_DIFF | CLI_OCCUPANCY, read_text, AT(json_path),
-     "write the full result; - is standard output"},
+    {"--json", "FILE", CLI_REPLAYS | CLI_VALIDATE | CLI_DIFF | CLI_OCCUPANCY | CLI_SHARE, read_text,
+     AT(json_path), "write the full result; - is standard output"},
     {"--json", NULL, CLI_GPUS | CLI_CONFIG, choose_stdout, AT(json_path), "print JSON"},
-    {"--kernel", "REGEX", CLI_WITH_INPUT, read_text, AT(options.kernel_regex),
+    {"--kernel", "REGEX", CLI_SELECTS, read_text, AT(options.kernel_regex),
      "take only kernels whose name or NVTX range matches"},
-    {"--launch", "LIST", CLI_WITH_INPUT, read_text, AT(options.launches),
+    {"--launch", "LIST", CLI_SELECTS, read_text, AT(options.launches),
      "of those, take only these launches, as in 1,5..8 or 100.."},
-    {"--first", "N", CLI_WITH_INPUT, read_count, AT(options.first),
+    {"--first", "N", CLI_SELECTS, read_count, AT(options.first),
      "of those, take only each kernel's first N launches"},
-    {"--stop-after", "K", CLI_WITH_INPUT, read_count, AT(options.stop_after),
+    {"--stop-after", "K", CLI_SELECTS, read_count, AT(options.stop_after),
      "end the program, with status ok, once K launches that were taken are done"},
     {"--sample", NULL, CLI_REPLAYS | CLI_VALIDATE, read_flag, AT(options.sample),
      "estimate large grids and repeated launches from a part of them"},
@@ -233,14 +247,16 @@ const Option cli_options[] = {
      "--sample, and do not execute the rest: quicker, but a program's results are wrong"},
     {"--cache", "cold|warm", CLI_REPLAYS | CLI_VALIDATE, read_cache, WHOLE_ARGUMENTS,
      "cold flushes before each kernel (default: warm, or as the profiler does)"},
+    {"--seeds", "N", CLI_REPLAYS, read_seeds, AT(options.seeds),
+     "run N more times with small disturbances, and give the spread (explain's default: 6)"},
     {"--serial", NULL, CLI_REPLAYS, read_flag, AT(options.serial), "one kernel at a time, as profilers do"},
     {"--per-instruction", NULL, CLI_RUN | CLI_SWEEP, read_flag, AT(options.per_instruction),
      "report the stalls of every instruction"},
-    {"--max-cycles", "N", CLI_RUN | CLI_SWEEP, read_cycles, AT(options.max_cycles),
+    {"--max-cycles", "N", CLI_RUN | CLI_SWEEP | CLI_SHARE, read_cycles, AT(options.max_cycles),
      "cut the run short after N cycles"},
-    {"--unknown-opcodes", "error|alu", CLI_WITH_INPUT, read_unknown_opcodes,
-     AT(options.unknown_opcodes_as_alu), "alu times them as integer instructions"},
-    {"--threads", "N", CLI_READS, read_count, AT(threads),
+    {"--unknown-opcodes", "error|alu", CLI_SELECTS, read_unknown_opcodes, AT(options.unknown_opcodes_as_alu),
+     "alu times them as integer instructions"},
+    {"--threads", "N", CLI_READS | CLI_SHARE, read_count, AT(threads),
      "the most host threads to use (default: one a core; for a run, at most 4)"},
     {"--warps", "N", CLI_LISTINGS, read_count, AT(options.listing_warps),
      "listings: warps in a block (default: 1)"},
@@ -252,7 +268,7 @@ const Option cli_options[] = {
      "Accel-Sim traces: add its control bits and source lines; may be repeated"},
     {"--check", NULL, CLI_RUN, read_numeric_flag, AT(options.check),
      "programs: find races, unwritten memory and wrong barriers, and exit with 1 if there are any"},
-    {"--allow-out-of-bounds", NULL, CLI_WITH_INPUT, read_flag, AT(options.allow_out_of_bounds),
+    {"--allow-out-of-bounds", NULL, CLI_SELECTS, read_flag, AT(options.allow_out_of_bounds),
      "programs: warn of such an access instead of stopping"},
     {"--html", "FILE", CLI_RUN, read_text, AT(html_path), "write an interactive report"},
     {"--beside", "REPORT", CLI_RUN, read_text, AT(beside_path),

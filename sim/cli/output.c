@@ -46,7 +46,7 @@ static bool can_write(const Arguments *arguments, const char *path, SmsimError *
 bool can_write_outputs(const Arguments *arguments, SmsimError *error)
 {
     const char *const paths[] = {arguments->json_path, arguments->html_path, arguments->csv_path,
-                                 arguments->perfetto_path};
+                                 arguments->perfetto_path, arguments->normalised_path};
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         if (!can_write(arguments, paths[i], error))
             return false;
@@ -62,7 +62,8 @@ bool can_write_outputs(const Arguments *arguments, SmsimError *error)
 FILE *summary_stream(const Arguments *arguments)
 {
     return is_stdout(arguments->json_path) || is_stdout(arguments->html_path) ||
-                   is_stdout(arguments->csv_path) || is_stdout(arguments->perfetto_path)
+                   is_stdout(arguments->csv_path) || is_stdout(arguments->perfetto_path) ||
+                   is_stdout(arguments->normalised_path)
                ? stderr
                : stdout;
 }

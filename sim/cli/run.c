@@ -15,6 +15,11 @@
 /* The exchange runs on one thread, and is a fifth to a half of the work. */
 enum { DEFAULT_MOST_THREADS = 4 };
 
+uint32_t threads_of_a_run(const Arguments *arguments)
+{
+    return arguments->threads ? arguments->threads : min_u32(workers_available(), DEFAULT_MOST_THREADS);
+}
+
 static bool wants_detail(const Arguments *arguments)
 {
     return arguments->html_path || arguments->perfetto_path || arguments->timeline;
@@ -87,8 +92,7 @@ static void write_detail(const Arguments *arguments, const SmsimResult *result, 
 static int run_and_report(Arguments *arguments, Detail *detail, const char *other_run, SmsimError *error)
 {
     arguments->options.program_output_to_stderr = summary_stream(arguments) == stderr;
-    arguments->options.threads =
-        arguments->threads ? arguments->threads : min_u32(workers_available(), DEFAULT_MOST_THREADS);
+    arguments->options.threads = threads_of_a_run(arguments);
     ProgressLine progress;
     progress_begin(&progress, &arguments->options);
     SmsimResult *result =

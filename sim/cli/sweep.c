@@ -1,6 +1,7 @@
 #include "base/files.h"
 #include "base/json_text.h"
 #include "sim/cli/commands.h"
+#include "sim/cli/options.h"
 #include "sim/cli/progress.h"
 #include "sim/cli/signals.h"
 #include "sim/report/result_json.h"
@@ -19,6 +20,8 @@ static void report(json_t *outcome, const Arguments *arguments, SmsimError *erro
     print_and_free(sweep_text(outcome), summary_stream(arguments));
     if (arguments->csv_path)
         write_and_free(sweep_csv(outcome), arguments->csv_path, error);
+    if (arguments->normalised_path)
+        write_and_free(sweep_normalised_csv(outcome), arguments->normalised_path, error);
     if (arguments->html_path)
         write_and_free(sweep_html(outcome), arguments->html_path, error);
     if (arguments->json_path)
@@ -39,16 +42,21 @@ static void merge(const Arguments *arguments, SmsimError *error)
                   "it takes the shards' JSON files and the files to write, and nothing else");
         return;
     }
-    json_t *outcome = can_write_outputs(arguments, error)
-                          ? sweep_merge(arguments->operands.items, arguments->operands.count, error)
-                          : NULL;
+    json_t *outcome =
+        can_write_outputs(arguments, error)
+            ? sweep_merge(arguments->operands.items, arguments->operands.count, arguments->baseline, error)
+            : NULL;
     if (outcome)
         report(outcome, arguments, error);
 }
 
 static bool make_plan(SweepPlan *plan, Arguments *arguments, SmsimError *error)
 {
-    *plan = (SweepPlan){.input = arguments->operand, .options = arguments->options};
+    *plan = (SweepPlan){.baseline = arguments->baseline, .options = arguments->options};
+    if (arguments->operand)
+        plan_add_input(plan, arguments->operand);
+    for (size_t i = 1; i < arguments->operands.count; i++)
+        plan_add_input(plan, arguments->operands.items[i]);
     plan->options.program_output_to_stderr = true;
     plan->plugins.kept = arguments->task_folder;
     if ((arguments->sweep_path && !plan_read_plugins(plan, arguments->sweep_path, error)) ||
@@ -60,8 +68,10 @@ static bool make_plan(SweepPlan *plan, Arguments *arguments, SmsimError *error)
     }
     if (arguments->sweep_path && !plan_read_file(plan, arguments->sweep_path, error))
         return false;
-    arguments->operand = plan->input;
-    if (!plan->axis_count)
+    arguments->operand = plan->input_count ? plan->inputs[0] : NULL;
+    for (size_t i = arguments->operands.count; i < plan->input_count; i++)
+        word_list_add(&arguments->operands, plan->inputs[i]);
+    if (!plan->axis_count && plan->input_count < 2)
         return bad_input(error, place_of(arguments->sweep_path ? arguments->sweep_path : "sweep"),
                          "Add `--vary KEY=A,B,C`, or a line `KEY = A,B,C` under [vary] in a --file.",
                          "nothing is varied");
@@ -75,7 +85,8 @@ static bool make_plan(SweepPlan *plan, Arguments *arguments, SmsimError *error)
 
 static char *results_folder(const Arguments *arguments)
 {
-    const char *const outputs[] = {arguments->csv_path, arguments->json_path, arguments->html_path};
+    const char *const outputs[] = {arguments->csv_path, arguments->json_path, arguments->html_path,
+                                   arguments->normalised_path};
     for (size_t i = 0; !arguments->results_path && i < COUNT_OF(outputs); i++) {
         if (outputs[i] && !is_stdout(outputs[i]) && !starts_with(outputs[i], "/dev/"))
             return path_beside(outputs[i], "smsim-results");

@@ -113,6 +113,7 @@ bool gpu_run(Workload *workload, const SmsimOptions *options, Probe probe, Smsim
     for (uint32_t sm = 0; sm < config->gpu_sms; sm++)
         sm_free(gpu.sms[sm]);
     front_end_free(&gpu, end);
+    result_split_time(result);
     gpu_memory_free(&gpu);
     free(gpu.deliveries);
     gpu_free_inboxes(gpu.inboxes, config);

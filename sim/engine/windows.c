@@ -115,7 +115,8 @@ Cycle windows_run(Gpu *gpu, uint32_t most_cycles)
     Loop loop = {.gpu = gpu};
     timeline_init(&loop.timeline, gpu, most_cycles);
     /* Recorded steps come to an end by themselves. */
-    loop.timeline.next_check = gpu->workload->feed || gpu->workload->reruns ? 0 : NEVER;
+    loop.timeline.next_check =
+        gpu->workload->feed || gpu->workload->reruns || gpu->workload->tenants ? 0 : NEVER;
     window_init(&loop.window, gpu->config->gpu_sms, gpu->threads);
     gpu->pauser = (Pauser){pause_sms, &loop};
     Cycle end = run_loop(&loop);

@@ -142,6 +142,8 @@ typedef struct {
     int32_t program_output;      /* a file descriptor for the program's standard output and error; 0 for the
                                     caller's */
     uint32_t check; /* 1: look for races and the like in a program. If there are any, the run fails */
+    uint64_t
+        seeds; /* further runs, each with a small disturbance of its own, which give the result a spread */
 } SmsimOptions;
 
 typedef struct SmsimResult SmsimResult;
@@ -175,8 +177,9 @@ const char *smsim_result_kernel_name(const SmsimResult *result, size_t kernel);
 const char *smsim_result_kernel_range(const SmsimResult *result, size_t kernel);
 /* Whether it is a call of cuBLAS or cuRAND, which is timed with a kernel that is not NVIDIA's. */
 bool smsim_result_is_stand_in(const SmsimResult *result, size_t kernel);
-/* `name` is "cycles", "warp_instructions", "warp_cycles", a stall state, a metric of Nsight Compute that is
- * not about the launch, or a plug-in's counter. Returns NAN if there is no such name or kernel. */
+/* `name` is "cycles", "warp_instructions", "warp_cycles", "energy_j", "power_w", a stall state, a metric of
+ * Nsight Compute that is not about the launch, or a plug-in's counter. Returns NAN if there is no such name
+ * or kernel. */
 double smsim_result_value(const SmsimResult *result, size_t kernel, const char *name);
 
 /* The simulated program's; -1 if the input was not a program. */
@@ -228,11 +231,24 @@ typedef struct {
     const char *const
         *plugins; /* their files, as a sweep takes neither options->plugins nor options->config */
     size_t plugin_count;
-    const char *results; /* a folder that keeps finished points for later sweeps; may be NULL */
+    const char *results;            /* a folder that keeps finished points for later sweeps; may be NULL */
+    const char *const *more_inputs; /* which make a suite with the first */
+    size_t more_input_count;
+    const char *baseline; /* as for --baseline; may be NULL */
 } SmsimSweep;
 
 bool smsim_report_sweep_sized(size_t size, const char *input, const SmsimOptions *options,
                               const SmsimSweep *sweep, SmsimReport *report, SmsimError *error);
+
+typedef struct {
+    const char *const *inputs;
+    size_t input_count;
+    const char *const *sms; /* for each input, "FIRST..LAST"; with none, all share every SM */
+    size_t sms_count;
+} SmsimShare;
+
+bool smsim_report_share_sized(size_t size, const SmsimOptions *options, const SmsimShare *inputs,
+                              SmsimReport *report, SmsimError *error);
 
 typedef struct {
     uint32_t threads;
@@ -259,6 +275,7 @@ bool smsim_trace_sized(size_t size, const char *input, const SmsimOptions *optio
 #define smsim_report_run(...) smsim_report_run_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_report_explain(...) smsim_report_explain_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_report_sweep(...) smsim_report_sweep_sized(sizeof(SmsimOptions), __VA_ARGS__)
+#define smsim_report_share(...) smsim_report_share_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_report_occupancy(...) smsim_report_occupancy_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_run(...) smsim_run_sized(sizeof(SmsimOptions), __VA_ARGS__)
 #define smsim_trace_open(...) smsim_trace_open_sized(sizeof(SmsimOptions), __VA_ARGS__)

@@ -25,7 +25,7 @@ add_custom_command(OUTPUT builtin_configs.c DEPENDS ${configs} VERBATIM
 
 set(patterns base/* isa/sass/* traces/* traces/native/* traces/listing/* traces/accelsim/*fields
   sim/model/*/* sim/engine/* sim/engine/rows/*
-  sim/studies/detail/* sim/report/config_report sim/report/evidence sim/report/findings_report sim/report/result_json
+  sim/studies/detail/* sim/report/config_report sim/report/energy_report sim/report/evidence sim/report/findings_report sim/report/result_json
   sim/report/line_checksums sim/report/run_json sim/report/short_names sim/report/window_json)
 list(TRANSFORM patterns REPLACE ".+" "${ROOT}/\\0.c")
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})

@@ -5,7 +5,9 @@
 #include "sim/report/number_text.h"
 #include "sim/report/table.h"
 
-enum { KERNELS_SHOWN = 5, LINES_SHOWN = 10 };
+enum { KERNELS_SHOWN = 5, LINES_SHOWN = 10, ENERGY_PARTS_SHOWN = 5 };
+/* A difference of this ratio or less may be chance. */
+#define SMALL_RATIO 1.05
 
 typedef struct {
     const char *name;
@@ -75,20 +77,31 @@ static void add_section(Table *table, const char *title, json_t *rows, size_t li
     free(changes);
 }
 
+static bool is_chance(const json_t *comparison)
+{
+    return json_is_true(json_object_get(comparison, "is_within_spread"));
+}
+
 static void append_comparison(Text *text, const json_t *comparison, bool with_metrics)
 {
     Table table = {.columns = 4, .text_columns = 1};
     add_section(&table, "Time and work", json_object_get(comparison, "measures"), 0);
     add_section(&table, "Plug-ins' counters", json_object_get(comparison, "counters"), 0);
-    add_section(&table, "Warp-cycles by line", json_object_get(comparison, "lines"), LINES_SHOWN);
-    if (with_metrics) {
+    if (!is_chance(comparison))
+        add_section(&table, "Warp-cycles by line", json_object_get(comparison, "lines"), LINES_SHOWN);
+    if (with_metrics && !is_chance(comparison))
         add_section(&table, "Warp-cycles by state", json_object_get(comparison, "stalls"), SIZE_MAX);
+    if (with_metrics) {
+        add_section(&table, "Joules by part", json_object_get(comparison, "energy_parts_j"),
+                    ENERGY_PARTS_SHOWN);
         add_section(&table, "Metrics", json_object_get(comparison, "metrics"), 0);
     }
     bool is_same = !table.count;
     table_write_text(&table, text);
     if (is_same)
         text_append(text, "Nothing differs.\n");
+    else if (is_chance(comparison))
+        text_append(text, "The change in time is inside the spread, so no line or state is blamed for it.\n");
     else if (json_is_false(json_object_get(comparison, "has_all_lines")))
         text_append(text, "These are only the most stalled instructions; --per-instruction records all.\n");
 }
@@ -140,17 +153,28 @@ static bool append_changed_launches(Text *text, const Difference *difference, Sm
     return fetched;
 }
 
+static void append_verdict(Text *text, const json_t *total, double before, double after)
+{
+    if (before <= 0 || after <= 0 || before == after || is_chance(total)) {
+        text_append(text, "The runs take %.2f and %.2f us%s.\n", before, after,
+                    before != after && is_chance(total)
+                        ? ", which is inside the spread that small disturbances give"
+                        : "");
+        return;
+    }
+    double times = fmax(before / after, after / before);
+    text_append(text, "The second run is %.2f times as %s.\n", times, after < before ? "fast" : "slow");
+    if (times <= SMALL_RATIO && json_is_null(json_object_get(total, "is_within_spread")))
+        text_append(text, "So small a difference may be chance; run either with --seeds 8 to find out.\n");
+}
+
 char *difference_text(const Difference *difference, SmsimError *error)
 {
     Text text = {0};
     const json_t *total = json_object_get(difference->runs, "total"),
                  *time = json_object_get(json_object_get(total, "measures"), "time_us");
     double before = number_at(time, "before"), after = number_at(time, "after");
-    if (before > 0 && after > 0 && before != after)
-        text_append(&text, "The second run is %.2f times as %s.\n", fmax(before / after, after / before),
-                    after < before ? "fast" : "slow");
-    else
-        text_append(&text, "The runs take %.2f and %.2f us.\n", before, after);
+    append_verdict(&text, total, before, after);
     const char *name;
     json_t *row;
     json_object_foreach(json_object_get(difference->runs, "conditions"), name, row)

@@ -8,6 +8,7 @@
 #include "sim/report/report_page.h"
 #include "sim/report/result_json.h"
 #include "sim/report/run_json.h"
+#include "sim/report/share_report.h"
 #include "sim/report/sweep_report.h"
 #include "sim/studies/sweep/outcome.h"
 
@@ -89,7 +90,9 @@ static bool plan_sweep(SweepPlan *plan, const SmsimSweep *request, SmsimError *e
     bool is_planned = plan_add_plugins(plan, request->plugins, request->plugin_count, error);
     for (size_t i = 0; is_planned && i < request->axis_count; i++)
         is_planned = plan_vary(plan, request->axes[i], error);
-    if (is_planned && !plan->axis_count)
+    for (size_t i = 0; i < request->more_input_count; i++)
+        plan_add_input(plan, request->more_inputs[i]);
+    if (is_planned && !plan->axis_count && plan->input_count == 1)
         return bad_input(error, place_of("sweep"), "Give a key and its values.", "nothing is varied");
     if (is_planned && plan->options.gpu && plan_axis(plan, GPU_AXIS))
         return bad_input(error, place_of("gpu"), "Leave that option out.", "the GPU is varied");
@@ -110,11 +113,12 @@ static void report_sweep(const Sweep *sweep, SmsimReport *report, SmsimError *er
 bool smsim_report_sweep_sized(size_t size, const char *input, const SmsimOptions *options,
                               const SmsimSweep *sweep, SmsimReport *report, SmsimError *error)
 {
-    SweepPlan plan = {.input = input};
+    SweepPlan plan = {.baseline = sweep->baseline};
     char *scratch = NULL;
     if (!begin(&plan.options, options, size, report, error) ||
         (!sweep->results && !(scratch = temporary_folder_make(error))))
         return false;
+    plan_add_input(&plan, input);
     Sweep state = {.plan = &plan,
                    .results = scratch ? scratch : sweep->results,
                    .shards = 1,
@@ -128,6 +132,19 @@ bool smsim_report_sweep_sized(size_t size, const char *input, const SmsimOptions
     sweep_free(&state);
     plan_free(&plan);
     temporary_folder_remove(scratch);
+    return error->status == SMSIM_OK;
+}
+
+bool smsim_report_share_sized(size_t size, const SmsimOptions *options, const SmsimShare *inputs,
+                              SmsimReport *report, SmsimError *error)
+{
+    SmsimOptions whole;
+    if (!begin(&whole, options, size, report, error))
+        return false;
+    Sharing sharing;
+    if (share(&sharing, inputs, &whole, error))
+        *report = (SmsimReport){.text = sharing_text(&sharing), .json = sharing_json(&sharing)};
+    smsim_result_free(sharing.together);
     return error->status == SMSIM_OK;
 }
 

@@ -22,4 +22,12 @@ const Evidence *evidence_for(const Config *config);
 /* Whether it was taken on this product, or on the one that this file inherits from. */
 bool evidence_is_own(const Evidence *found, const Config *config);
 
+typedef struct {
+    uint32_t sm_version; /* of the one chip that has it */
+    bool is_validated;   /* on whole kernels that were not fitted */
+    const char *sentence;
+} PowerEvidence;
+
+const PowerEvidence *power_evidence_for(const Config *config);
+
 #endif

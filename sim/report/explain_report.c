@@ -81,7 +81,13 @@ static bool best_pair(const Explanation *explanation, size_t kernel, const Ranke
     for (size_t i = 0; pair_count && i < count; i++)
         apart +=
             trial_has(best->trial, singles[i].trial->what_ifs[0]) ? fmax(singles[i].saved_percent, 0) : 0;
-    return pair_count && best->saved_percent >= apart + NOTABLE_PERCENT;
+    return pair_count && !best->is_within_spread && best->saved_percent >= apart + NOTABLE_PERCENT;
+}
+
+static double spread_percent(const Explanation *explanation, size_t kernel)
+{
+    return 100 * ratio((double)explanation_spread(explanation, kernel),
+                       (double)explanation->kernels[kernel].cycles);
 }
 
 static void append_findings(Text *text, const Explanation *explanation, size_t kernel, const Ranked *ranked,
@@ -95,19 +101,20 @@ static void append_findings(Text *text, const Explanation *explanation, size_t k
         append_finding(text, explanation, kernel, &pair, ++shown);
     for (size_t i = 0; i < count && shown < FINDINGS_SHOWN && ranked[i].saved_percent >= least_percent; i++) {
         const WhatIf *what_if = ranked[i].trial->what_ifs[0];
-        if (!has_pair || !trial_has(pair.trial, what_if))
+        if (!ranked[i].is_within_spread && (!has_pair || !trial_has(pair.trial, what_if)))
             append_finding(text, explanation, kernel, &ranked[i], ++shown);
     }
     if (!shown)
-        text_append(text, "  No one resource limits it: none saves %.0f%% alone.\n", NOTABLE_PERCENT);
+        text_append(text, "  No one resource limits it: none saves %.0f%% alone.\n",
+                    fmax(NOTABLE_PERCENT, spread_percent(explanation, kernel)));
 }
 
-static void append_ranking(Text *text, const Ranked *ranked, size_t count)
+static void append_ranking(Text *text, const Ranked *ranked, size_t count, double spread)
 {
     Table table = {.columns = 3, .text_columns = 1};
     table_add(&table, "  With\tcycles\tsaved");
     size_t shown = 0;
-    for (; shown < count && ranked[shown].saved_percent >= 1; shown++)
+    for (; shown < count && ranked[shown].saved_percent >= 1 && !ranked[shown].is_within_spread; shown++)
         table_add(&table, "  %s\t%s\t%.1f%%", ranked[shown].trial->what_ifs[0]->improvement,
                   grouped(ranked[shown].cycles).text, ranked[shown].saved_percent);
     text_append(text, "\n");
@@ -115,9 +122,13 @@ static void append_ranking(Text *text, const Ranked *ranked, size_t count)
         table_write_text(&table, text);
     else
         table_free(&table);
-    if (shown < count)
-        text_append(text, "  %zu %simprovement%s under 1%%.\n", count - shown, shown ? "other " : "",
-                    count - shown == 1 ? " saves" : "s save");
+    if (shown == count)
+        return;
+    text_append(text, "  %zu %simprovement%s ", count - shown, shown ? "other " : "",
+                count - shown == 1 ? " saves" : "s save");
+    text_append(text,
+                spread < 1 ? "under 1%%.\n" : "no more than the %.1f%% by which chance alone moves it.\n",
+                spread);
 }
 
 /* Of all the kernel's launches; 0 unless --sample left something out. */
@@ -167,7 +178,7 @@ static void append_kernel(Text *text, const Explanation *explanation, size_t ker
     Ranked *ranked = explanation_rank(explanation, kernel, false, &count);
     append_flaws(text, explanation, kernel);
     append_findings(text, explanation, kernel, ranked, count);
-    append_ranking(text, ranked, count);
+    append_ranking(text, ranked, count, spread_percent(explanation, kernel));
     text_append(text, "\n");
     free(ranked);
 }
@@ -183,7 +194,8 @@ char *explanation_text(const Explanation *explanation)
     for (const Trial *trial = explanation->trials; trial < explanation->trials + explanation->trial_count;
          trial++) {
         if (trial->failure)
-            text_append(&text, "Not tried with %s: %s.\n", trial->what_ifs[0]->improvement, trial->failure);
+            text_append(&text, "Not tried with %s: %s.\n",
+                        trial->seed ? "a seed" : trial->what_ifs[0]->improvement, trial->failure);
     }
     text_append(&text, "These are %zu simulations, each with one kernel at a time.\n",
                 explanation->trial_count + 1);
@@ -216,9 +228,10 @@ static json_t *ranking_json(const Explanation *explanation, size_t kernel, bool 
             pairs ? json_pack("{s[ss]}", "resources", tried[0]->id, tried[1]->id)
                   : json_pack("{ss ss so}", "resource", tried[0]->id, "improvement", tried[0]->improvement,
                               "culprits", culprits_json(explanation, kernel, tried[0]));
-        json_object_update_new(object, json_pack("{ss sI sf}", "settings", ranked[i].trial->settings,
+        json_object_update_new(object, json_pack("{ss sI sf sb}", "settings", ranked[i].trial->settings,
                                                  "cycles", (json_int_t)ranked[i].cycles, "saved_percent",
-                                                 ranked[i].saved_percent));
+                                                 ranked[i].saved_percent, "is_within_spread",
+                                                 ranked[i].is_within_spread));
         json_array_append_new(array, object);
     }
     free(ranked);
@@ -232,15 +245,16 @@ char *explanation_json(const Explanation *explanation)
         const KernelGroup *group = &explanation->kernels[i];
         double uncertainty = ceil(uncertainty_of(explanation->baseline, group));
         Flaws flaws = flaws_of(explanation, i);
-        json_array_append_new(kernels,
-                              json_pack("{ss ss so* sI sI so* so so so}", "name", group->longest->kernel.name,
-                                        "demangled_name", group->longest->demangled_name, "stand_in",
-                                        group->longest->kernel.stand_in ? json_true() : NULL, "launches",
-                                        (json_int_t)group->launches, "cycles", (json_int_t)group->cycles,
-                                        "uncertainty_cycles",
-                                        uncertainty > 0 ? json_integer((json_int_t)uncertainty) : NULL,
-                                        "ranking", ranking_json(explanation, i, false), "pairs",
-                                        ranking_json(explanation, i, true), "flaws", flaws_json(&flaws)));
+        json_array_append_new(
+            kernels,
+            json_pack("{ss ss so* sI sI sI so* so so so}", "name", group->longest->kernel.name,
+                      "demangled_name", group->longest->demangled_name, "stand_in",
+                      group->longest->kernel.stand_in ? json_true() : NULL, "launches",
+                      (json_int_t)group->launches, "cycles", (json_int_t)group->cycles, "spread_cycles",
+                      (json_int_t)explanation_spread(explanation, i), "uncertainty_cycles",
+                      uncertainty > 0 ? json_integer((json_int_t)uncertainty) : NULL, "ranking",
+                      ranking_json(explanation, i, false), "pairs", ranking_json(explanation, i, true),
+                      "flaws", flaws_json(&flaws)));
         flaws_free(&flaws);
     }
     return json_finish(

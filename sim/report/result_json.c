@@ -6,6 +6,7 @@
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/metrics.h"
 #include "sim/model/stats/plugin_json.h"
+#include "sim/report/energy_report.h"
 #include "sim/report/evidence.h"
 #include "sim/report/findings_report.h"
 #include "sim/report/line_checksums.h"
@@ -73,6 +74,16 @@ static void add_estimate(json_t *object, Estimate estimate, bool names_method)
                             json_pack("{ss* sI sI}", "from", names_method ? methods[estimate.method] : NULL,
                                       "simulated_instructions", (json_int_t)estimate.simulated_instructions,
                                       "uncertainty_cycles", (json_int_t)ceil(estimate.uncertainty_cycles)));
+}
+
+static void add_spread(json_t *object, Spread spread)
+{
+    if (spread.runs)
+        json_object_set_new(object, "spread",
+                            json_pack("{si sI sI sf sf}", "runs", (int)spread.runs, "least_cycles",
+                                      (json_int_t)spread.least_cycles, "most_cycles",
+                                      (json_int_t)spread.most_cycles, "least_energy_j", spread.least_joules,
+                                      "most_energy_j", spread.most_joules));
 }
 
 static void add_launch_metrics(json_t *values, const KernelResult *kernel, const GpuConfig *config)
@@ -159,6 +170,8 @@ json_t *result_json_of_kernel(const SmsimResult *result, const KernelResult *ker
     json_t *values = add_measures(object, result, &kernel->counters, kernel->end_cycle - kernel->start_cycle,
                                   kernel->launch_cycles);
     add_estimate(object, kernel->estimate, true);
+    energy_add_json(object, result, kernel);
+    add_spread(object, kernel->spread);
     add_launch_metrics(values, kernel, &result->config.values);
     json_object_set_new(object, "instructions", instructions_json(kernel));
     json_object_set_new(object, "lines", lines_json(kernel));
@@ -207,6 +220,8 @@ json_t *result_json_of_run(const SmsimResult *result)
     json_t *total = json_object();
     add_measures(total, result, &counters, smsim_result_cycles(result), result_launch_cycles(result));
     add_estimate(total, result_total_estimate(result), false);
+    energy_add_json(total, result, NULL);
+    add_spread(total, result->spread);
 
     json_t *document = json_object();
     json_set_count(document, "schema", SCHEMA);
@@ -220,6 +235,7 @@ json_t *result_json_of_run(const SmsimResult *result)
     set_text(document, "gpu", result->config.name);
     json_object_set_new(document, "settings", settings_json(&result->config));
     json_object_set_new(document, "accuracy", accuracy_json(&result->config));
+    json_object_set_new(document, "power", energy_conditions_json(result));
     if (result->config.values.plugins.count)
         json_object_set_new(document, "plugins", plugins_json(&result->config.values.plugins));
     set_text(document, "cache", result->cold_cache ? "cold" : "warm");

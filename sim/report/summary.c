@@ -4,6 +4,7 @@
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/kernel_groups.h"
 #include "sim/model/stats/metrics.h"
+#include "sim/report/energy_report.h"
 #include "sim/report/evidence.h"
 #include "sim/report/findings_report.h"
 #include "sim/report/plugin_text.h"
@@ -21,7 +22,8 @@ enum {
     NAME_WIDTH = 44,
     PLACE_WIDTH = 12,
     RANGE_WIDTH = 63,
-    TITLE_WIDTH = 84
+    TITLE_WIDTH = 84,
+    LABEL_WIDTH = 14
 };
 #define LABEL "%-14s"
 
@@ -100,6 +102,11 @@ static void append_time(Text *text, const SmsimResult *result, const KernelResul
     if (result->kernel_count == 1 && main_kernel->kernel.repeats > 1 && main_kernel->finished)
         text_append(text, "; %.2f a repeat",
                     (double)(sample->cycles - main_kernel->launch_cycles) / main_kernel->kernel.repeats);
+    const Spread *spread = &result->spread;
+    if (spread->runs)
+        text_append(text, "\n" LABEL "%s to %s (%.1f%%) with small disturbances, over %u runs", "",
+                    grouped(spread->least_cycles).text, grouped(spread->most_cycles).text,
+                    percent(spread->most_cycles - spread->least_cycles, sample->cycles), spread->runs);
     Estimate estimate = result_total_estimate(result);
     if (estimate.method != ESTIMATE_NONE)
         text_append(
@@ -125,6 +132,7 @@ static void append_evidence(Text *text, const Config *config)
                     found->is_broad ? "" : "; expect more");
     else
         text_append(text, "unknown: there is no measured error for this generation\n");
+    text_append(text, LABEL "%s\n", "", power_evidence_for(config)->sentence);
 }
 
 static void append_occupancy(Text *text, const SmsimResult *result, const KernelResult *kernel,
@@ -342,6 +350,7 @@ char *smsim_result_summary(const SmsimResult *result)
     append_pipes(&text, &sample);
     append_memory(&text, &sample);
     append_host_memory(&text, &counters);
+    energy_append_summary(&text, result, LABEL_WIDTH);
     append_evidence(&text, &result->config);
     plugins_append_summary(&text, &sample.config->plugins, &counters);
     append_stalls(&text, &counters);

@@ -39,7 +39,8 @@ static void add_measures(json_t *sums, json_t *measures)
 
 static bool is_ratio(const char *measure)
 {
-    return strcmp(measure, "ipc") == 0 || ends_with(measure, "_percent");
+    return strcmp(measure, "ipc") == 0 || strcmp(measure, "power_w") == 0 || strcmp(measure, "runs") == 0 ||
+           ends_with(measure, "_percent");
 }
 
 /* `kernel` is NULL for the whole run. The ratios of several launches have no sum, and are left out. */
@@ -49,6 +50,8 @@ static json_t *measures_of(const json_t *point, const char *kernel)
     size_t launches = 0;
     if (!kernel)
         add_measures(sums, json_object_get(point, "total"));
+    if (!kernel && json_object_get(point, "clock_mhz"))
+        json_object_set(sums, "clock_mhz", json_object_get(point, "clock_mhz"));
     for (size_t i = 0; kernel && i < length_at(point, "kernels"); i++) {
         if (strcmp(text_at(item_at(point, "kernels", i), "demangled_name"), kernel) == 0) {
             add_measures(sums, item_at(point, "kernels", i));
@@ -114,7 +117,7 @@ json_t *sweep_chart(const json_t *outcome)
     }
     StringSet kernels = kernel_names(outcome);
     json_array_append_new(sections, section_of(points, NULL));
-    for (size_t i = 0; kernels.count > 1 && i < kernels.count; i++)
+    for (size_t i = 0; kernels.count > 1 && !sweep_is_suite(outcome) && i < kernels.count; i++)
         json_array_append_new(sections, section_of(points, kernels.strings[i]));
     string_set_free(&kernels);
     json_decref(points);

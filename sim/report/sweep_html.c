@@ -1,6 +1,6 @@
 #include "sim/report/html_page.h"
 #include "sim/report/sweep_chart.h"
-#include "sim/report/sweep_report.h"
+#include "sim/report/sweep_suite.h"
 
 enum { MOST_ROWS = 2000 };
 
@@ -30,6 +30,19 @@ static void append_warnings(Text *page, const json_t *outcome)
     warnings_free(&warnings);
 }
 
+static void append_suite(Text *page, const json_t *outcome)
+{
+    text_append(page, "<h2>The suite</h2>");
+    html_append_chart(page, suite_chart(outcome));
+    Table table = suite_table(outcome, MOST_ROWS);
+    table_write_html(&table, page);
+    char *legend = suite_legend(outcome);
+    text_append(page, "<p>");
+    html_append_escaped(page, legend);
+    text_append(page, "</p>");
+    free(legend);
+}
+
 char *sweep_html(const json_t *outcome)
 {
     Text page = {0};
@@ -40,6 +53,8 @@ char *sweep_html(const json_t *outcome)
     text_append(&page, ". All figures are simulated.</p>");
     free(conditions);
     append_warnings(&page, outcome);
+    if (length_at(outcome, "designs") > 1)
+        append_suite(&page, outcome);
     html_append_chart(&page, sweep_chart(outcome));
     text_append(&page,
                 length_at(outcome, "points") > MOST_ROWS ? "<h2>The first %d points</h2>"

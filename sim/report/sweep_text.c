@@ -1,6 +1,7 @@
 #include "sim/model/stats/result.h"
+#include "sim/report/energy_report.h"
 #include "sim/report/number_text.h"
-#include "sim/report/sweep_report.h"
+#include "sim/report/sweep_suite.h"
 
 #include <stdlib.h>
 
@@ -52,7 +53,7 @@ static void add_heading(Table *table, const json_t *outcome, const Extras *extra
 {
     for (size_t i = 0; i < json_array_size(sweep_axes(outcome)); i++)
         table_add(table, "%s", text_at(json_array_get(sweep_axes(outcome), i), "key"));
-    table_add(table, "cycles%s\ttime (us)\tspeed-up\tIPC%s\tL2 hits\tDRAM\tmostly",
+    table_add(table, "cycles%s\ttime (us)\tspeed-up\tenergy\tIPC%s\tL2 hits\tDRAM\tmostly",
               extras->has_uncertainty ? "\tgive or take" : "", extras->has_l1_hits ? "\tL1 hits" : "");
     for (size_t i = 0; i < extras->counter_count; i++) {
         const char *name = extras->counters[i], *dot = strchr(name, '.');
@@ -61,15 +62,18 @@ static void add_heading(Table *table, const json_t *outcome, const Extras *extra
     }
 }
 
-static void add_measures(Table *table, const json_t *total, double first_us, const Extras *extras)
+static void add_measures(Table *table, const json_t *point, const Extras *extras)
 {
+    const json_t *total = json_object_get(point, "total");
     double cycles = number_at(total, "cycles"), us = number_at(total, "time_us");
     table_add(table, "%s", figure_text(cycles).text);
     Estimate estimate = {.uncertainty_cycles = number_at(total, "uncertainty_cycles")};
     if (extras->has_uncertainty)
         table_add(table, "%.1f%%",
                   estimate.uncertainty_cycles > 0 ? estimate_percent(estimate, (Cycle)cycles) : 0);
-    table_add(table, "%.2f\t%.2f\t%.2f", us, us > 0 ? first_us / us : 1, number_at(total, "ipc"));
+    table_add(table, "%.2f\t%s\t%s\t%.2f", us, relative_text(sweep_relative(point, "speedup")).text,
+              json_object_get(total, "energy_j") ? joules_text(number_at(total, "energy_j")).text : "-",
+              number_at(total, "ipc"));
     if (extras->has_l1_hits)
         table_add(table, "%.0f%%", number_at(total, "l1_hit_percent"));
     table_add(table, "%.0f%%\t%.0f%%\t%s", number_at(total, "l2_hit_percent"),
@@ -87,15 +91,13 @@ Table sweep_table(const json_t *outcome, size_t most_rows)
     Table table = {.text_columns = json_array_size(axes)};
     add_heading(&table, outcome, &extras);
     table.columns = table.count;
-    double first_us = 0;
     for (size_t row = 0; row < length_at(outcome, "points") && row < most_rows; row++) {
         const json_t *point = item_at(outcome, "points", row), *total = json_object_get(point, "total");
         for (size_t i = 0; i < json_array_size(axes); i++)
             table_add(&table, "%s",
                       text_at(json_object_get(point, "values"), text_at(json_array_get(axes, i), "key")));
-        first_us = first_us > 0 ? first_us : number_at(total, "time_us");
         if (total)
-            add_measures(&table, total, first_us, &extras);
+            add_measures(&table, point, &extras);
         else
             table_add(&table, "failed");
         while (table.count % table.columns)
@@ -149,11 +151,29 @@ char *sweep_conditions(const json_t *outcome)
         text_append(&text, ", kernels that match '%s'", text_at(plan, "kernel"));
     if (sweep_is_sampled(outcome))
         text_append(&text, ", ESTIMATED from a sample");
+    if (sweep_has_seeds(outcome))
+        text_append(&text, ", %.0f seed%s", number_at(plan, "seeds"),
+                    plural((uint64_t)number_at(plan, "seeds")));
     text_append(&text, ", %s caches: %zu", text_at(plan, "cache"), length_at(outcome, "points"));
     if ((double)length_at(outcome, "points") != number_at(plan, "points"))
         text_append(&text, " of %.0f", number_at(plan, "points"));
     text_append(&text, " point%s", number_at(plan, "points") == 1 ? "" : "s");
     return text_take(&text);
+}
+
+static void append_table(Text *text, const json_t *outcome)
+{
+    bool compares = length_at(outcome, "designs") > 1;
+    Table table = (compares ? suite_table : sweep_table)(outcome, TEXT_ROWS);
+    size_t rows = length_at(outcome, compares ? "designs" : "points");
+    table_write_text(&table, text);
+    if (rows > TEXT_ROWS)
+        text_append(text, "and %zu more; %s lists them all\n", rows - TEXT_ROWS,
+                    compares ? "--normalised" : "--csv");
+    char *legend = compares ? suite_legend(outcome) : NULL;
+    if (legend)
+        text_append(text, "\n%s\n", legend);
+    free(legend);
 }
 
 char *sweep_text(const json_t *outcome)
@@ -162,10 +182,7 @@ char *sweep_text(const json_t *outcome)
     char *conditions = sweep_conditions(outcome);
     text_append(&text, "%s\n\n", conditions);
     free(conditions);
-    Table table = sweep_table(outcome, TEXT_ROWS);
-    table_write_text(&table, &text);
-    if (length_at(outcome, "points") > TEXT_ROWS)
-        text_append(&text, "and %zu more; --csv lists them all\n", length_at(outcome, "points") - TEXT_ROWS);
+    append_table(&text, outcome);
     StringSet causes = {0};
     for (size_t i = 0; i < length_at(outcome, "points") && causes.count < FAILURES_SHOWN; i++) {
         const json_t *point = item_at(outcome, "points", i);

@@ -2,7 +2,10 @@
 
 #include "base/vectorised.h"
 #include "sim/model/gpu/block_policy.h"
+#include "sim/model/gpu/confinement.h"
 #include "sim/model/gpu/placeholders.h"
+
+enum { MOST_SEEDED_DELAY_CYCLES = 32 };
 
 /* Every kernel ends with a fence. */
 static Cycle fence_cycles(const Gpu *gpu)
@@ -39,11 +42,23 @@ static bool read_block(Gpu *gpu, KernelRun *run)
 static bool open_launch(Gpu *gpu, KernelRun *run, Cycle now)
 {
     gpu_settle(gpu, now);
-    if (!kernel_run_open(run, gpu->workload, gpu->config, gpu->error))
+    if (!kernel_run_open(run, gpu->config, gpu->error))
         return false;
     if (gpu->sampler && gpu->sampler->begin_launch)
         gpu->sampler->begin_launch(gpu->sampler, gpu, run, now);
     return run->placeholders.blocks || read_block(gpu, run);
+}
+
+/* With gpu.seed, each SM starts on a launch a little late. Its blocks stay in order. */
+static Cycle start_of(Gpu *gpu, const Block *block, Cycle now)
+{
+    const GpuConfig *config = gpu->config;
+    Cycle start = now + config->block_launch_cycles, *latest = &gpu->inboxes[block->sm].latest_start;
+    if (config->gpu_seed && block->is_first_on_sm)
+        start += scramble((uint64_t)scramble((uint64_t)config->gpu_seed << 32 | block->launch->number) << 32 |
+                          block->sm) %
+                 MOST_SEEDED_DELAY_CYCLES;
+    return *latest = max_u64(*latest, start);
 }
 
 static void send_block(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
@@ -54,7 +69,9 @@ static void send_block(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
     run->blocks_to_trigger++;
     block->is_early = run->is_early;
     block->sm = sm;
-    block->start = now + gpu->config->block_launch_cycles;
+    block->is_first_on_sm = !run->has_used_sm[sm];
+    run->has_used_sm[sm] = true;
+    block->start = start_of(gpu, block, now);
     block->l1_lines = block_scheduler_l1_bytes(&gpu->front_end.scheduler, sm) / LINE_BYTES;
     if (!gpu->sms[sm])
         gpu->sms[sm] = sm_new(gpu->config, sm);
@@ -77,6 +94,7 @@ static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
             return port_free_cycle(&front->dispatcher);
         if (!run->reader && !run->placeholders.blocks && !open_launch(gpu, run, now))
             break;
+        block_scheduler_confine(&front->scheduler, confinement_of(gpu, run));
         if (run->placeholders.blocks) {
             placeholders_dispatch(gpu, run, now);
             break;
@@ -103,7 +121,10 @@ static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
 Cycle block_dispatch(Gpu *gpu, Cycle now)
 {
     Cycle next = NEVER;
+    uint64_t held_up = 0; /* by tenant: each input of a shared GPU has a queue of its own */
     for (KernelRun *run = gpu->front_end.running; run; run = run->next) {
+        if (held_up & bit(run->result.tenant))
+            continue;
         /* One that is still being launched holds up no other. */
         bool is_launched = run->first_dispatch <= now;
         if (!run->all_blocks_read)
@@ -111,7 +132,7 @@ Cycle block_dispatch(Gpu *gpu, Cycle now)
         if (run->dispatch_end > now)
             return min_u64(next, run->dispatch_end);
         if (is_launched && !run->all_blocks_read)
-            break;
+            held_up |= bit(run->result.tenant);
     }
     return next;
 }

@@ -1,22 +1,23 @@
 #include "sim/model/gpu/block_scheduler.h"
 
 #include "base/alloc.h"
+#include "sim/model/memory/l2_layout.h"
 
 #include <string.h>
 
 typedef struct {
     const Occupancy *kernel;
     uint32_t blocks;
-} Tenant;
+} Resident;
 
 struct SmAccount {
     uint32_t used[LIMIT_COUNT];
     uint32_t carveout_bytes; /* can change only while the SM is empty */
     uint32_t current_blocks;
     uint32_t rank;
-    Tenant *tenants; /* the kernels that have blocks here */
-    size_t tenant_count;
-    size_t tenant_capacity;
+    Resident *residents; /* the kernels that have blocks here */
+    size_t resident_count;
+    size_t resident_capacity;
 };
 
 static BlockPolicy new_policy(const GpuConfig *config)
@@ -62,45 +63,56 @@ void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config)
 void block_scheduler_free(BlockScheduler *scheduler)
 {
     for (uint32_t sm = 0; sm < scheduler->config->gpu_sms; sm++)
-        free(scheduler->accounts[sm].tenants);
+        free(scheduler->accounts[sm].residents);
     free(scheduler->accounts);
     free(scheduler->sm_by_rank);
     free(scheduler->room_by_rank);
     free_policy(&scheduler->policy);
 }
 
-static Tenant *find_tenant(const SmAccount *account, const Occupancy *kernel)
+static Resident *find_resident(const SmAccount *account, const Occupancy *kernel)
 {
-    for (size_t i = 0; i < account->tenant_count; i++) {
-        if (account->tenants[i].kernel == kernel)
-            return &account->tenants[i];
+    for (size_t i = 0; i < account->resident_count; i++) {
+        if (account->residents[i].kernel == kernel)
+            return &account->residents[i];
     }
     return NULL;
 }
 
 static void add_block(SmAccount *account, const Occupancy *kernel)
 {
-    Tenant *tenant = find_tenant(account, kernel);
-    if (tenant) {
-        tenant->blocks++;
+    Resident *resident = find_resident(account, kernel);
+    if (resident) {
+        resident->blocks++;
         return;
     }
-    account->tenants =
-        alloc_reserve(account->tenants, &account->tenant_capacity, account->tenant_count + 1, sizeof(Tenant));
-    account->tenants[account->tenant_count++] = (Tenant){kernel, 1};
+    account->residents = alloc_reserve(account->residents, &account->resident_capacity,
+                                       account->resident_count + 1, sizeof(Resident));
+    account->residents[account->resident_count++] = (Resident){kernel, 1};
 }
 
 uint32_t block_scheduler_held(const BlockScheduler *scheduler, uint32_t sm, const Occupancy *occupancy)
 {
-    const Tenant *tenant = find_tenant(&scheduler->accounts[sm], occupancy);
-    return tenant ? tenant->blocks : 0;
+    const Resident *resident = find_resident(&scheduler->accounts[sm], occupancy);
+    return resident ? resident->blocks : 0;
+}
+
+static uint32_t most_blocks_on(const BlockScheduler *scheduler, uint32_t sm)
+{
+    const GpuConfig *config = scheduler->config;
+    const Confinement *within = &scheduler->confinement;
+    if ((within->sms && sm - within->first_sm >= within->sms) ||
+        (within->die && l2_die_of_partition(config, l2_partition_of_sm(config, sm)) != within->die - 1))
+        return 0;
+    return within->most_blocks ? within->most_blocks : scheduler->current->blocks_per_sm;
 }
 
 static void update_room(BlockScheduler *scheduler, const SmAccount *account)
 {
     const GpuConfig *config = scheduler->config;
     const Occupancy *occupancy = scheduler->current;
-    uint32_t room = occupancy->blocks_per_sm - account->current_blocks;
+    uint32_t most = most_blocks_on(scheduler, scheduler->sm_by_rank[account->rank]);
+    uint32_t room = most - min_u32(most, account->current_blocks);
     const uint32_t capacity[LIMIT_COUNT] = {[LIMIT_WARPS] = config_max_warps(config),
                                             [LIMIT_REGISTERS] = config->sm_registers,
                                             [LIMIT_SHARED] = account->carveout_bytes,
@@ -147,10 +159,20 @@ static uint32_t roomiest_sm_of_gpc(const BlockScheduler *scheduler, const uint8_
     return best;
 }
 
+void block_scheduler_confine(BlockScheduler *scheduler, Confinement confinement)
+{
+    if (memcmp(&scheduler->confinement, &confinement, sizeof confinement) == 0)
+        return;
+    scheduler->confinement = confinement;
+    scheduler->policy.refused = NULL;
+    scheduler->is_stale = true;
+}
+
 void block_scheduler_select(BlockScheduler *scheduler, const Occupancy *occupancy)
 {
-    if (scheduler->current == occupancy)
+    if (scheduler->current == occupancy && !scheduler->is_stale)
         return;
+    scheduler->is_stale = false;
     scheduler->current = occupancy;
     for (uint32_t sm = 0; sm < scheduler->config->gpu_sms; sm++) {
         scheduler->accounts[sm].current_blocks = block_scheduler_held(scheduler, sm, occupancy);
@@ -172,7 +194,7 @@ void block_scheduler_take(BlockScheduler *scheduler, uint32_t sm)
     const Occupancy *occupancy = scheduler->current;
     SmAccount *account = &scheduler->accounts[sm];
     if (account->used[LIMIT_BLOCKS] == 0)
-        account->carveout_bytes = occupancy->carveout_bytes;
+        account->carveout_bytes = max_u32(occupancy->carveout_bytes, scheduler->least_carveout_bytes);
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         account->used[limit] += occupancy->block_needs[limit];
     scheduler->resident_blocks++;
@@ -199,9 +221,9 @@ void block_scheduler_release(BlockScheduler *scheduler, uint32_t sm, const Occup
     scheduler->resident_blocks--;
     scheduler->policy.refused = NULL;
     account->current_blocks -= occupancy == scheduler->current;
-    Tenant *tenant = find_tenant(account, occupancy);
-    if (!--tenant->blocks)
-        *tenant = account->tenants[--account->tenant_count];
+    Resident *resident = find_resident(account, occupancy);
+    if (!--resident->blocks)
+        *resident = account->residents[--account->resident_count];
     update_room(scheduler, account);
 }
 

@@ -20,13 +20,24 @@ typedef struct {
     uint8_t *room_by_rank;
 } BlockPolicy;
 
+/* Where the next block may go. Zeros leave it free. */
+typedef struct {
+    uint32_t first_sm;
+    uint32_t sms;
+    uint32_t die;         /* from 1 */
+    uint32_t most_blocks; /* of its kernel on one SM */
+} Confinement;
+
 typedef struct {
     const GpuConfig *config;
-    const Occupancy *current; /* of the kernel being placed */
+    Confinement confinement;
+    uint32_t least_carveout_bytes; /* so that inputs which share an SM all fit beside the first to come */
+    const Occupancy *current;      /* of the kernel being placed */
     SmAccount *accounts;
     uint32_t *sm_by_rank;
     uint32_t usable_sms;   /* the first so many by rank */
     uint8_t *room_by_rank; /* for blocks of the current kernel */
+    bool is_stale;         /* that room was worked out under another confinement */
     uint32_t gpc;          /* of the cluster being placed */
     uint64_t resident_blocks;
     BlockPolicy policy;
@@ -35,6 +46,8 @@ typedef struct {
 void block_scheduler_init(BlockScheduler *scheduler, const GpuConfig *config);
 void block_scheduler_free(BlockScheduler *scheduler);
 
+/* It holds for all blocks until the next call. */
+void block_scheduler_confine(BlockScheduler *scheduler, Confinement confinement);
 /* The occupancy's address identifies the kernel. Returns NO_SM if the block fits nowhere. A cluster goes to
  * the GPC with the most room, once all of it fits there. */
 uint32_t block_scheduler_place(BlockScheduler *scheduler, const Occupancy *occupancy, bool starts_cluster);

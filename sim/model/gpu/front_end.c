@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 #include "base/vectorised.h"
+#include "sim/model/gpu/confinement.h"
 #include "sim/model/gpu/kernel_memory.h"
 #include "sim/model/gpu/placeholders.h"
 #include "sim/model/gpu/stand_in_launch.h"
@@ -30,6 +31,7 @@ static KernelRun *new_run(Gpu *gpu, size_t command)
 {
     FrontEnd *front = &gpu->front_end;
     const Kernel *kernel = &gpu->workload->commands[command]->kernel;
+    const Tenant *tenant = gpu->workload->commands[command]->tenant;
     KernelRun *run = alloc_uninitialised(1, sizeof *run);
     *run = (KernelRun){
         .launch = {.number = (uint32_t)front->run_count,
@@ -38,14 +40,19 @@ static KernelRun *new_run(Gpu *gpu, size_t command)
                    .registers = round_up(kernel->registers, LANE_REGISTER_STEP),
                    .wide_banks = kernel->choices.wide_banks,
                    .window = kernel->choices.window,
+                   .address_base = tenant ? tenant->address_base : 0,
                    .memory_counters = &run->result.counters,
                    /* The driver has just written the code and the parameters. */
                    .code_in_l2 = !gpu->options->cold_cache},
         .threads = gpu->threads,
         .kernel = kernel,
+        .tenant = tenant,
+        .source = tenant ? tenant->workload : gpu->workload,
         .compiled_for = gpu->compiled_for,
         .command = command,
-        .result = {.kernel = *kernel, .occupancy = occupancy_of(kernel, gpu->config)},
+        .result = {.kernel = *kernel,
+                   .occupancy = occupancy_of(kernel, gpu->config),
+                   .tenant = tenant ? tenant->number : 0},
         .end = NEVER,
     };
     Kernel *copy = &run->result.kernel;
@@ -61,6 +68,7 @@ static KernelRun *new_run(Gpu *gpu, size_t command)
     front->progress.blocks += kernel_grid_blocks(kernel);
     if (!kernel->stand_in)
         warn_of_other_generation(gpu, kernel);
+    confinement_admit(gpu, run);
     return run;
 }
 
@@ -79,7 +87,7 @@ static bool admit_commands(Gpu *gpu)
         if (run && parent)
             run->result.parent = parent->launch.number + 1;
         if (run && !run->kernel->stand_in &&
-            !(kernel_run_check_units(run, gpu->workload, gpu->config, gpu->error) &&
+            !(kernel_run_check_units(run, gpu->config, gpu->error) &&
               occupancy_check(&run->result.occupancy, run->kernel, gpu->config, gpu->error)))
             return false;
     }
@@ -344,7 +352,8 @@ void front_end_take_signal(Gpu *gpu, const ClusterMessage *message)
     run->has_children = true;
     if (gpu->error->status != SMSIM_OK || !admit_commands(gpu))
         return;
-    for (size_t child = message->first_child, left = message->children; left--; child++) {
+    size_t first = message->first_child + (run->tenant ? run->tenant->first_command : 0);
+    for (size_t child = first, left = message->children; left--; child++) {
         if (command_order_launch_child(&front->order, run->command, child - 1))
             front->commands[child - 1].arrival =
                 message->cycle + config_whole_cycles_of_ns(gpu->config, gpu->config->gpu_device_launch_ns);

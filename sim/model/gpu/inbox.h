@@ -18,6 +18,7 @@ typedef struct {
     size_t reply_capacity;
     Block *blocks; /* in order of start */
     Block *last_block;
+    Cycle latest_start; /* of any block so far */
     PostedDue *dues;
     size_t due_count;
     size_t due_capacity;

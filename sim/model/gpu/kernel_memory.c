@@ -3,7 +3,8 @@
 Cycle kernel_memory_begin(Gpu *gpu, KernelRun *run, Cycle now)
 {
     HostMemory *host = gpu->host_memory;
-    gpu->has_special_memory |= host->count || run->launch.window.bytes;
+    gpu->has_special_memory |=
+        host->count || run->launch.window.bytes || gpu->config->l2_page_placement == PAGES_AT_FIRST_TOUCH;
     if (gpu->options->cold_cache)
         memory_flush_for_profiler(&gpu->memory);
     else if (!gpu->config->managed_demand_paging)
@@ -90,6 +91,12 @@ static void apply_window(const L2Window *window, Request *request)
     request->persists = property == PROPERTY_PERSISTING;
 }
 
+uint16_t kernel_memory_touch(Gpu *gpu, uint32_t sm, uint64_t line)
+{
+    L2 *l2 = memory_l2(&gpu->memory);
+    return page_homes_claim(&l2->homes, &l2->layout, line, l2_partition_of_sm(gpu->config, sm));
+}
+
 /* A request that faults sets out again when its page has come. */
 Cycle kernel_memory_send(Gpu *gpu, uint32_t sm, const Request *request, L2Location location)
 {
@@ -99,6 +106,8 @@ Cycle kernel_memory_send(Gpu *gpu, uint32_t sm, const Request *request, L2Locati
         memory_pass_on(&gpu->memory, sm, request, max_u64(cross_link(gpu, request), mapped));
         return QUEUED;
     }
+    if (gpu->config->l2_page_placement == PAGES_AT_FIRST_TOUCH)
+        location.home = kernel_memory_touch(gpu, sm, request->access.line);
     Request sent = *request;
     const L2Window *window = window_of(gpu, request);
     if (window)

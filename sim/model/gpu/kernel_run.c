@@ -28,9 +28,9 @@ static bool check_instructions(const KernelRun *run, const SassProgram *program,
     return true;
 }
 
-bool kernel_run_check_units(const KernelRun *run, Workload *workload, const GpuConfig *config,
-                            SmsimError *error)
+bool kernel_run_check_units(const KernelRun *run, const GpuConfig *config, SmsimError *error)
 {
+    Workload *workload = run->source;
     /* Reading a trace twice is worth it only for code that is newer than the GPU. */
     if (workload->feed || run->kernel->sm_version <= config_sm_version(config))
         return true;
@@ -52,8 +52,9 @@ bool kernel_run_check_units(const KernelRun *run, Workload *workload, const GpuC
     return ok;
 }
 
-bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error)
+bool kernel_run_open(KernelRun *run, const GpuConfig *config, SmsimError *error)
 {
+    Workload *workload = run->source;
     run->reader = workload_open_for_timing(workload, run->kernel, error);
     if (!run->reader)
         return false;
@@ -62,6 +63,7 @@ bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config
     timed_program_init(&run->launch.program, program, config, run->compiled_for,
                        run->result.used_control_bits, run->threads);
     run->launch.sm_counters = alloc_in_own_lines(run->threads, sizeof(ThreadShare));
+    run->has_used_sm = alloc_zeroed(config->gpu_sms, sizeof(bool));
     return true;
 }
 
@@ -76,6 +78,8 @@ bool kernel_run_read_block(KernelRun *run, const GpuConfig *config, SmsimError *
         return false;
     }
     if (trace) {
+        for (uint32_t warp = 0; run->launch.address_base && warp < run->launch.block_warps; warp++)
+            trace->warps[warp]->global_base += run->launch.address_base;
         timed_program_update(&run->launch.program);
         run->next_block = block_new(&run->launch, trace);
         run->next_block->number = run->blocks_read++;
@@ -123,6 +127,7 @@ void kernel_run_close(KernelRun *run, Cycle end, bool per_instruction, Warnings 
     for (uint32_t thread = 0; thread < run->threads; thread++)
         counters_add(&result->counters, &run->launch.sm_counters[thread].counters);
     free(run->launch.sm_counters);
+    free(run->has_used_sm);
     timed_program_add_counts(&run->launch.program, &result->counters);
     code_profile_keep(result, &run->launch.program, per_instruction);
     warn_of_approximations(run, warnings);

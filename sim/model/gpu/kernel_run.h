@@ -18,6 +18,8 @@ typedef struct {
 typedef struct KernelRun {
     Launch launch;
     const Kernel *kernel;
+    const Tenant *tenant; /* NULL unless the GPU is shared */
+    Workload *source;     /* that its steps are read from */
     const GpuConfig *compiled_for;
     size_t command;
     uint32_t threads;
@@ -25,6 +27,7 @@ typedef struct KernelRun {
     KernelReader *reader;
     Block *next_block; /* read, but not yet placed */
     Cluster *latest_cluster;
+    bool *has_used_sm; /* while its source is open */
     uint64_t blocks_read;
     uint64_t blocks_in_flight;
     uint64_t blocks_to_trigger; /* of those in flight */
@@ -47,10 +50,9 @@ typedef struct KernelRun {
 } KernelRun;
 
 /* Looks ahead for an instruction that needs a unit which the GPU lacks. Reading a block checks that too. */
-bool kernel_run_check_units(const KernelRun *run, Workload *workload, const GpuConfig *config,
-                            SmsimError *error);
+bool kernel_run_check_units(const KernelRun *run, const GpuConfig *config, SmsimError *error);
 
-bool kernel_run_open(KernelRun *run, Workload *workload, const GpuConfig *config, SmsimError *error);
+bool kernel_run_open(KernelRun *run, const GpuConfig *config, SmsimError *error);
 /* Reads next_block. */
 bool kernel_run_read_block(KernelRun *run, const GpuConfig *config, SmsimError *error);
 

@@ -6,12 +6,18 @@ _Static_assert((int)FOOTPRINT_LINE_BYTES == LINE_BYTES && (int)FOOTPRINT_SECTOR_
                "a footprint's units");
 
 /* A block is taken to run where it would in a first wave. */
+static uint32_t sm_of(const Gpu *gpu, uint32_t block)
+{
+    const GpuConfig *config = gpu->config;
+    if (config->block_die_batch && config->gpu_dies > 1) /* the first TPCs are in one die after another */
+        return block / config->block_die_batch % config->gpu_dies * config->gpu_sms_per_tpc;
+    return gpu->front_end.scheduler.sm_by_rank[block % config->gpu_sms];
+}
+
 static uint32_t partitions_of(const Gpu *gpu, uint32_t block)
 {
-    if (block == MANY_BLOCKS)
-        return (uint32_t)low_bits(gpu->config->l2_partitions);
-    uint32_t sm = gpu->front_end.scheduler.sm_by_rank[block % gpu->config->gpu_sms];
-    return (uint32_t)bit(l2_partition_of_sm(gpu->config, sm));
+    return (uint32_t)(block == MANY_BLOCKS ? low_bits(gpu->config->l2_partitions)
+                                           : bit(l2_partition_of_sm(gpu->config, sm_of(gpu, block))));
 }
 
 /* L2's tags are seldom in the host's caches. Finding a set takes two loads, so it is fetched in two stages.
@@ -38,6 +44,8 @@ static void warm(void *context, const TouchedLine *lines, size_t count)
         if (i + 2 * PREFETCH_DISTANCE < count)
             prefetch_tags(gpu, touched + 2 * PREFETCH_DISTANCE, ahead, i);
         tlb_warm(memory_tlb(&gpu->memory), touched->line);
+        if (gpu->config->l2_page_placement == PAGES_AT_FIRST_TOUCH && touched->block != MANY_BLOCKS)
+            kernel_memory_touch(gpu, sm_of(gpu, touched->block), touched->line);
         if (kernel_memory_warm(gpu, touched->line, touched->written) && !gpu->options->cold_cache)
             l2_warm(memory_l2(&gpu->memory), touched->line, touched->read, touched->written,
                     partitions_of(gpu, touched->block));

@@ -3,6 +3,8 @@
 #include "base/alloc.h"
 #include "sim/model/policies/hooks.h"
 
+enum { LARGE_PAGE_LINES = (2 << 20) / LINE_BYTES };
+
 void dram_init(Dram *dram, const GpuConfig *config)
 {
     *dram = (Dram){
@@ -14,6 +16,7 @@ void dram_init(Dram *dram, const GpuConfig *config)
         .stripe_shift = lowest_bit(config->dram_interleave_bytes / LINE_BYTES),
         .row_shift = lowest_bit(config->dram_row_bytes / LINE_BYTES),
         .paired_rows = config->dram_bank_groups > 1,
+        .first_line = config->gpu_seed ? (uint64_t)scramble(config->gpu_seed) * LARGE_PAGE_LINES : 0,
         .timing = dram_timing_of(config),
     };
     for (uint32_t i = 0; i < config->dram_channels; i++)
@@ -35,12 +38,26 @@ void dram_connect(Dram *dram, DramSink sink)
     dram->sink = sink;
 }
 
+/* Stripes are dealt to one die's channels alone. */
+OUT_OF_LINE static Dealt deal_within_die(const Dram *dram, uint64_t line)
+{
+    uint32_t channels = dram->channel_count.value, dies = min_u32(dram->config->gpu_dies, channels);
+    uint32_t die = page_homes_locate(dram->homes, dram->layout, line).home % dies;
+    uint32_t first = die * channels / dies, end = (die + 1) * channels / dies;
+    Dealt in_channel =
+        interleave_stripes(line + dram->first_line, dram->stripe_shift, divisor_of(end - first));
+    in_channel.bucket += first;
+    return in_channel;
+}
+
 /* The built-in mapping, which a user's SmsimDramMapHook starts from. Stripes are dealt to the channels, and a
  * channel's rows to its banks, each round from a hashed start. One bank group can fill only half of the bus,
  * so consecutive lines alternate between two rows, whose banks are neighbours and so in different groups. */
 static IN_LINE void map_usually(const Dram *dram, uint64_t line, SmsimDramPlace *place)
 {
-    Dealt in_channel = interleave_stripes(line, dram->stripe_shift, dram->channel_count);
+    Dealt in_channel = RARELY(dram->homes) ? deal_within_die(dram, line)
+                                           : interleave_stripes(line + dram->first_line, dram->stripe_shift,
+                                                                dram->channel_count);
     uint64_t row = (in_channel.round >> dram->row_shift & ~(uint64_t)dram->paired_rows) |
                    (in_channel.round & dram->paired_rows);
     Dealt in_bank = interleave(row, dram->bank_count);

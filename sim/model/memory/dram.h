@@ -3,6 +3,7 @@
 #define SMSIM_MEMORY_DRAM_H
 
 #include "sim/model/memory/dram_channel.h"
+#include "sim/model/memory/page_homes.h"
 
 /* It must not move after dram_init. */
 typedef struct {
@@ -14,6 +15,11 @@ typedef struct {
     uint32_t stripe_shift; /* these two from lines */
     uint32_t row_shift;
     uint32_t paired_rows; /* 1 if consecutive lines alternate between two rows, otherwise 0 */
+    uint64_t first_line;  /* gpu.seed moves memory by so many lines */
+    /* The owner sets these two where there are several dies. A line then lies in the channels of its home's.
+     */
+    const PageHomes *homes;
+    const L2Layout *layout;
     DramSink sink;
     DramTiming timing;
 } Dram;

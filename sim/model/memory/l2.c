@@ -22,6 +22,9 @@ void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours)
         .has_prefetcher = policy_is_set(config, HOOK_L2_PREFETCHER),
         .exceeds_host_cache = config->l2_size_kib >= LEAST_KIB_TO_PREFETCH,
         .links = alloc_zeroed(config->l2_partitions, sizeof(PartitionLinks)),
+        .die_links = config->gpu_dies > 1 ? alloc_zeroed(config->gpu_dies, sizeof(Port)) : NULL,
+        .die_sector_time = config_l2_ticks(config, SECTOR_BYTES / config->interconnect_die_bytes_per_cycle),
+        .die_cycles = config_of_l2_cycles(config, config->interconnect_die_latency_cycles),
         .sector_time = sector_time,
         .lone_sector_time =
             min_u64(sector_time, config_l2_ticks(config, SECTOR_BYTES / config->l2_slice_bytes_per_cycle)),
@@ -47,6 +50,8 @@ void l2_free(L2 *l2)
         slice_free(&l2->slices[i]);
     free(l2->slices);
     free(l2->links);
+    free(l2->die_links);
+    map_free(&l2->homes.touched);
     free(l2->misses.entries.items);
     free(l2->misses.waiters.items);
     free(l2->stalled.items);
@@ -89,6 +94,19 @@ static uint32_t await_copy(L2 *l2, L2Line *copy, uint32_t sectors)
 
 /* ---- Answers ---- */
 
+static bool crosses_dies(const L2 *l2, const L2Visit *visit)
+{
+    return l2->die_links && l2_die_of_partition(l2->config, visit->partition) !=
+                                l2_die_of_partition(l2->config, visit->location.home);
+}
+
+/* Books the link into the partition's die, and returns when the sectors start to cross. */
+static Cycle enter_die(L2 *l2, uint32_t partition, uint32_t sectors, Cycle now)
+{
+    return port_reserve(&l2->die_links[l2_die_of_partition(l2->config, partition)], now,
+                        sectors * l2->die_sector_time);
+}
+
 static Recipient sender_of(const L2Visit *visit)
 {
     return (Recipient){.ticket = ticket_of(visit->request, visit->sm),
@@ -106,6 +124,7 @@ Recipient visit_recipient(L2 *l2, L2Visit *visit)
     recipient.sectors = visit->sectors;
     recipient.partition = visit->partition;
     recipient.is_far = visit->partition != visit->location.home;
+    recipient.is_on_other_die = crosses_dies(l2, visit);
     return recipient;
 }
 
@@ -117,6 +136,15 @@ static Cycle cross_back(L2 *l2, uint32_t partition, AccessKind kind, uint32_t se
         ready = max_u64(ready, port_reserve(&l2->links[partition].replies, now, time));
     }
     return ready + l2->link_cycles;
+}
+
+/* The same for the link between two dies, which comes on top. */
+static Cycle cross_die_back(L2 *l2, uint32_t partition, AccessKind kind, uint32_t sectors, Cycle ready,
+                            Cycle now)
+{
+    if (kind == ACCESS_LOAD)
+        ready = max_u64(ready, enter_die(l2, partition, sector_count(sectors), now));
+    return ready + l2->die_cycles;
 }
 
 static void answer_sender(L2 *l2, const Recipient *recipient, Cycle ready, Cycle now)
@@ -165,6 +193,9 @@ static void answer_copy(L2 *l2, uint32_t entry, uint32_t sectors, Cycle crossed,
 /* The answer to a queued request leaves its home slice. */
 static void answer(L2 *l2, const Recipient *recipient, Cycle ready, Cycle now)
 {
+    if (RARELY(recipient->is_on_other_die))
+        ready =
+            cross_die_back(l2, recipient->partition, recipient->ticket.kind, recipient->sectors, ready, now);
     if (recipient->is_far)
         ready = cross_back(l2, recipient->partition, recipient->ticket.kind, recipient->sectors, ready, now);
     if (recipient->copy_entry)
@@ -196,7 +227,13 @@ static IN_LINE Cycle visit_far_home(L2 *l2, L2Visit *visit, uint32_t sectors, Cy
         visit->not_before =
             max_u64(visit->not_before, port_reserve(&l2->links[visit->location.home].writes, now, time));
     }
+    bool is_on_other_die = RARELY(crosses_dies(l2, visit));
+    request->counters->die_sectors += is_on_other_die ? count : 0;
+    if (is_on_other_die && request->kind != ACCESS_LOAD)
+        visit->not_before = max_u64(visit->not_before, enter_die(l2, visit->location.home, count, now));
     Cycle ready = visit_home(l2, visit, now);
+    if (is_on_other_die && ready != QUEUED)
+        ready = cross_die_back(l2, visit->partition, request->kind, sectors, ready, now);
     return ready == QUEUED ? QUEUED : cross_back(l2, visit->partition, request->kind, sectors, ready, now);
 }
 

@@ -10,8 +10,8 @@
 #define SMSIM_MEMORY_L2_H
 
 #include "sim/model/memory/dram_channel.h"
-#include "sim/model/memory/l2_layout.h"
 #include "sim/model/memory/miss_table.h"
+#include "sim/model/memory/page_homes.h"
 
 /* A fetch's id is below L2_FETCH_IDS. */
 enum { L2_UNAWAITED_FETCH = 0, L2_FETCH_IDS = 1 << 29 };
@@ -41,6 +41,7 @@ typedef struct {
     L2Neighbours neighbours;
     L2Slice *slices;
     L2Layout layout;
+    PageHomes homes;
     MissTable misses;
     RecordPool stalled;
     uint32_t miss_entries;    /* of a slice */
@@ -50,6 +51,7 @@ typedef struct {
     bool has_prefetcher;
     bool exceeds_host_cache;
     PartitionLinks *links; /* into each partition */
+    Port *die_links;       /* into each die; NULL if there is only one */
     Port all_slices;
     Ticks sector_time; /* in one slice, at its share of the whole rate */
     Ticks lone_sector_time;
@@ -61,6 +63,8 @@ typedef struct {
     Ticks float_repeat_time;
     Ticks store_header_time;
     Cycle link_cycles;
+    Ticks die_sector_time;
+    Cycle die_cycles;
     uint32_t persisting_ways; /* of each set */
 } L2;
 
@@ -83,7 +87,13 @@ typedef struct {
 static inline Cycle l2_farthest_trip_cycles(const GpuConfig *config)
 {
     uint32_t link_cycles = config->l2_partitions > 1 ? config->interconnect_partition_latency_cycles : 0;
+    link_cycles += config->gpu_dies > 1 ? config->interconnect_die_latency_cycles : 0;
     return (Cycle)config_l2_trip_cycles(config) + config_of_l2_cycles(config, link_cycles);
+}
+
+static inline L2Location l2_place_of(const L2 *l2, uint64_t line)
+{
+    return page_homes_locate(&l2->homes, &l2->layout, line);
 }
 
 void l2_init(L2 *l2, const GpuConfig *config, L2Neighbours neighbours);

@@ -47,7 +47,7 @@ static L2Line *keep_line(L2 *l2, uint32_t partition, L2Location location, uint64
 
 void l2_count_access(L2 *l2, uint64_t line, uint32_t sectors, bool writes, Counters *counters)
 {
-    L2Location location = l2_locate(&l2->layout, line);
+    L2Location location = l2_place_of(l2, line);
     if (writes)
         l2_drop_copies(l2, location, line, sectors, location.home);
     uint64_t written_back = writes ? sector_count(sectors & ~l2->dirtied_sectors) : 0;
@@ -63,7 +63,7 @@ void l2_count_access(L2 *l2, uint64_t line, uint32_t sectors, bool writes, Count
 
 void l2_warm(L2 *l2, uint64_t line, uint32_t read, uint32_t written, uint32_t partitions)
 {
-    L2Location location = l2_locate(&l2->layout, line);
+    L2Location location = l2_place_of(l2, line);
     uint64_t uncounted = 0;
     read = read ? widen_to_fetch_size(read, l2->config->l2_fetch_bytes) : 0;
     if (written)
@@ -82,7 +82,7 @@ void l2_warm(L2 *l2, uint64_t line, uint32_t read, uint32_t written, uint32_t pa
 
 bool l2_holds(L2 *l2, uint64_t line)
 {
-    L2Location location = l2_locate(&l2->layout, line);
+    L2Location location = l2_place_of(l2, line);
     const L2Line *found = slice_peek(slice_at(l2, location.home, location), location, line);
     return found && found->valid;
 }
@@ -106,7 +106,7 @@ void l2_copy_contents(L2 *to, const L2 *from)
 
 static void fill_from_host(L2 *l2, uint64_t line)
 {
-    L2Location location = l2_locate(&l2->layout, line);
+    L2Location location = l2_place_of(l2, line);
     l2_drop_copies(l2, location, line, ALL_SECTORS, location.home);
     L2Slice *slice = slice_at(l2, location.home, location);
     *slice_line(slice, tags_find_or_add(&slice->tags, location.set, line).position) =

@@ -26,6 +26,11 @@ static inline uint32_t l2_partition_of_sm(const GpuConfig *config, uint32_t sm)
     return config->l2_partitions > 1 ? config_gpc_of_sm(config, sm) % config->l2_partitions : 0;
 }
 
+static inline uint32_t l2_die_of_partition(const GpuConfig *config, uint32_t partition)
+{
+    return partition % config->gpu_dies;
+}
+
 uint32_t l2_slice_lines(const GpuConfig *config);
 L2Layout l2_layout_of(const GpuConfig *config);
 /* Any thread may call it. */

@@ -65,7 +65,7 @@ typedef enum { NOT_NEEDED, DROPPED, FETCHED } Outcome;
  * neither lookups nor hits. */
 static Outcome fetch_ahead(L2 *l2, const L2Visit *cause, WantedLine wanted, bool is_prefetchers, Cycle now)
 {
-    L2Location location = l2_locate(&l2->layout, wanted.line);
+    L2Location location = l2_place_of(l2, wanted.line);
     L2Slice *slice = slice_at(l2, location.home, location);
     const L2Line *found = slice_peek(slice, location, wanted.line);
     uint32_t sectors = wanted.sectors & ~(found ? found->valid | line_awaited(&l2->misses, found) : 0);

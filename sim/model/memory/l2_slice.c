@@ -90,7 +90,7 @@ OUT_OF_LINE static void clean_neighbours(L2 *l2, uint64_t evicted, Counters *cou
     enum { MOST_LINES = 16 };
     uint64_t count = min_u32(l2->config->dram_interleave_bytes / LINE_BYTES, MOST_LINES);
     for (uint64_t other = 1; other < count; other++) {
-        L2Location location = l2_locate(&l2->layout, evicted ^ other);
+        L2Location location = l2_place_of(l2, evicted ^ other);
         L2Slice *slice = slice_at(l2, location.home, location);
         L2Line *line = slice_peek(slice, location, evicted ^ other);
         if (line && line->dirty && slice->used_entries < l2->miss_entries) {

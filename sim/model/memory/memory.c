@@ -79,6 +79,10 @@ void memory_init(Memory *memory, const GpuConfig *config, HostMemory *host, Memo
     crossbar_init(&memory->crossbar, config);
     l2_init(&memory->l2, config, (L2Neighbours){answer, fetch, write_back, is_in_dram, memory});
     dram_feed_init(&memory->dram, config, &memory->calendar);
+    if (config->gpu_dies > 1) {
+        memory->dram.dram.homes = &memory->l2.homes;
+        memory->dram.dram.layout = &memory->l2.layout;
+    }
 }
 
 void memory_free(Memory *memory)
@@ -206,7 +210,7 @@ void memory_copy_line(Memory *memory, const Request *request, bool uses_l2)
     stream->queued++;
     Cycle served = QUEUED;
     if (uses_l2) {
-        L2Location location = l2_locate(&memory->l2.layout, request->access.line);
+        L2Location location = l2_place_of(&memory->l2, request->access.line);
         L2Visit visit = {
             .request = request, .location = location, .sm = NOT_AN_SM, .partition = (uint8_t)location.home};
         served = l2_access(&memory->l2, &visit, request->cycle);

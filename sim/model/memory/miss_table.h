@@ -27,7 +27,8 @@ typedef struct {
     uint8_t sectors;     /* that were asked for */
     uint8_t partition;   /* the one that asked */
     bool is_far;         /* that partition is not the line's home */
-    bool is_unanswered;  /* a prefetch */
+    bool is_on_other_die;
+    bool is_unanswered; /* a prefetch */
 } Recipient;
 
 typedef struct {

@@ -24,6 +24,7 @@ typedef struct {
     uint32_t registers;
     bool wide_banks;
     L2Window window;
+    uint64_t address_base; /* keeps apart the memory of inputs that share the GPU */
     TimedProgram program;
     ThreadShare *sm_counters;  /* by thread */
     Counters *memory_counters; /* only for requests to carry */
@@ -146,8 +147,9 @@ struct Block {
     uint32_t sm;
     uint32_t l1_lines; /* what its carve-out leaves */
     uint32_t code_end_pc;
-    Block *next;      /* in the SM's arriving, resident or finished list */
-    Cycle busy_since; /* since when its SM has had a block of this launch */
+    bool is_first_on_sm; /* of its launch */
+    Block *next;         /* in the SM's arriving, resident or finished list */
+    Cycle busy_since;    /* since when its SM has had a block of this launch */
 
     uint64_t running; /* warps that have not exited */
     uint32_t resident_warps;

@@ -32,7 +32,6 @@ Sm *sm_new(const GpuConfig *config, uint32_t index)
     sm->index = index;
     sm->policies = policy_unit_new(config, SMSIM_SM, index);
     sm->next_cycle = sm->next_arrival = sm->tma.next_cycle = sm->first_poll_deadline = NEVER;
-    sm->latest_launch = UINT32_MAX;
     sm->shape = shape_of(config);
     sm->subcore_count = config->sm_schedulers;
     sm->subcores = alloc_in_own_lines(sm->subcore_count, sizeof(Subcore));
@@ -127,11 +126,11 @@ static Warp *claim_warp_place(Sm *sm)
 static void start_block(Sm *sm, Block *block, Cycle now)
 {
     /* L1 is not coherent, so each new kernel finds it empty. */
-    if (block->launch->number != sm->latest_launch) {
+    if (block->is_first_on_sm || block->l1_lines != sm->l1_lines) {
         l1_invalidate(&sm->l1);
         tags_resize(&sm->l1.tags, block->l1_lines);
     }
-    sm->latest_launch = block->launch->number;
+    sm->l1_lines = block->l1_lines;
 
     prefetch_bytes(block->slots, (size_t)block->launch->block_warps * block->warp_slots * sizeof(Slot));
     const Block *sibling = resident_block_of(sm, block->launch);

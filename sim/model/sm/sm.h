@@ -144,7 +144,7 @@ struct Sm {
     Block *last_arriving;
     Block *resident;
     Block *finished; /* latest first */
-    uint32_t latest_launch;
+    uint32_t l1_lines;
 
     Port shared_units[GATE_COUNT]; /* for the pipes that all sub-cores share */
     Port lsu_port;

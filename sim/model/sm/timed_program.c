@@ -361,6 +361,37 @@ void timed_program_scale_counts(TimedProgram *timed, double factor)
         tallies_scale(timed->instrs[i]->counts[0], factor, sizeof(InstrCounts));
 }
 
+/* An operand with a reuse flag spares a later instruction its read. */
+static uint32_t register_accesses(const TimedProgram *timed, const SassInstr *sass)
+{
+    uint32_t accesses = 0;
+    for (const SassOperand *source = sass->sources; source < sass->sources + sass->source_count; source++) {
+        bool is_kept =
+            timed->config->sm_reuse_cache && (source->reuse || sass->control.reuse_mask & bit(source->slot));
+        accesses += source->reg < SASS_RZ && !is_kept && !is_read_already(sass, source) ? source->count : 0;
+    }
+    for (const SassOperand *result = sass->results; result < sass->results + sass->result_count; result++)
+        accesses += result->reg < SASS_RZ ? result->count : 0;
+    return accesses;
+}
+
+static void add_work(const TimedProgram *timed, const TimedInstr *instr, Counters *counters)
+{
+    enum { FP16_BITS = 16 };
+    const InstrCounts *counts = instr->counts[0];
+    const SassMma *mma = &instr->sass->mma;
+    counters->register_accesses += counts->thread_executed * register_accesses(timed, instr->sass);
+    if (instr->pipe == PIPE_NONE)
+        return;
+    counters->pipe_instructions[instr->pipe] += counts->executed;
+    counters->pipe_busy[instr->pipe] += counts->executed * instr->busy_time;
+    uint64_t multiplies = counts->thread_executed / WARP_LANES * mma->multiplies;
+    if (instr->pipe == PIPE_TENSOR)
+        counters->tensor_work += multiplies * mma->input_bits / FP16_BITS;
+    else
+        counters->pipe_lanes[instr->pipe] += instr->class == SASS_MMA ? multiplies : counts->thread_executed;
+}
+
 void timed_program_add_counts(const TimedProgram *timed, Counters *counters)
 {
     for (uint32_t i = 0; i < timed->count; i++) {
@@ -369,10 +400,7 @@ void timed_program_add_counts(const TimedProgram *timed, Counters *counters)
         counters->thread_instructions += instr->counts[0]->thread_executed;
         for (int stall = 0; stall < STALL_COUNT; stall++)
             counters->stalls[stall] += instr->counts[0]->stalls[stall];
-        if (instr->pipe != PIPE_NONE) {
-            counters->pipe_instructions[instr->pipe] += instr->counts[0]->executed;
-            counters->pipe_busy[instr->pipe] += instr->counts[0]->executed * instr->busy_time;
-        }
+        add_work(timed, instr, counters);
     }
 }
 

@@ -58,7 +58,7 @@ void tma_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
                            .unfinished = 1};
     memcpy(&transfer->what, step->addresses, sizeof transfer->what);
     transfer->eviction = marked_eviction(transfer->what.global);
-    transfer->what.global = address_without_marks(transfer->what.global);
+    transfer->what.global = address_without_marks(transfer->what.global) + warp->block->launch->address_base;
     if (transfer->blocks_warp)
         warp_block(warp, STALL_MIO_THROTTLE);
     *(tma->queued++ ? &tma->transfers[tma->last].next : &tma->first) = index;

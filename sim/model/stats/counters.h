@@ -53,6 +53,9 @@ typedef struct {
     uint64_t stalls[STALL_COUNT];
     uint64_t pipe_instructions[PIPE_COUNT];
     Ticks pipe_busy[PIPE_COUNT]; /* summed over the sub-cores */
+    uint64_t pipe_lanes[PIPE_COUNT];
+    uint64_t register_accesses; /* of one lane to one register */
+    uint64_t tensor_work;       /* in FP16 multiply-adds */
 
     uint64_t shared_passes[ACCESS_KINDS];
     uint64_t shared_conflicts[ACCESS_KINDS];
@@ -71,6 +74,7 @@ typedef struct {
     uint64_t tlb_walks;
     uint64_t tlb_wait_cycles;              /* summed over the requests */
     uint64_t l2_far_sectors[ACCESS_KINDS]; /* that went on to the other partition */
+    uint64_t die_sectors;                  /* of those, the ones that went to another die */
     uint64_t dram_read_bytes;
     uint64_t dram_write_bytes;
     uint64_t dram_reads[ROW_OUTCOMES]; /* requests, each for some sectors of a line */

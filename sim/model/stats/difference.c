@@ -4,6 +4,7 @@
 #include "base/json_stream.h"
 #include "base/json_text.h"
 #include "base/map.h"
+#include "base/numeric.h"
 #include "sim/model/stats/line_changes.h"
 
 #include <math.h>
@@ -38,20 +39,39 @@ static void put_fields(json_t *rows, int side, const json_t *object, const char 
     }
 }
 
+/* Whether the times differ by no more than --seeds moved either of them. Null if neither has a spread. */
+static json_t *is_within_spread(const json_t *const *sides)
+{
+    double widest_us = -1;
+    for (int side = 0; side < SIDES; side++) {
+        const json_t *spread = json_object_get(sides[side], "spread");
+        double cycles = number_at(spread, "most_cycles") - number_at(spread, "least_cycles");
+        if (spread)
+            widest_us = fmax(widest_us, number_at(sides[side], "time_us") *
+                                            ratio(cycles, number_at(sides[side], "cycles")));
+    }
+    double apart_us = fabs(number_at(sides[AFTER], "time_us") - number_at(sides[BEFORE], "time_us"));
+    /* The times were rounded as they were written. */
+    return widest_us < 0 ? json_null() : json_boolean(apart_us <= widest_us * (1 + 1e-6));
+}
+
 static json_t *compare_measures(const json_t *const *sides)
 {
-    static const char *const fields[] = {
-        "cycles", "time_us", "launch_cycles", "warp_instructions", "warp_cycles", "blocks_per_sm", NULL};
+    static const char *const fields[] = {"cycles",      "time_us",       "energy_j",
+                                         "power_w",     "launch_cycles", "warp_instructions",
+                                         "warp_cycles", "blocks_per_sm", NULL};
     json_t *measures = json_object(), *stalls = json_object(), *metrics = json_object(),
-           *counters = json_object();
+           *counters = json_object(), *energy = json_object();
     for (int side = 0; side < SIDES; side++) {
         put_fields(measures, side, sides[side], fields);
         put_all(stalls, side, json_object_get(sides[side], "stalls"), true);
         put_all(metrics, side, json_object_get(sides[side], "metrics"), true);
         put_all(counters, side, json_object_get(sides[side], "counters"), true);
+        put_all(energy, side, json_object_get(sides[side], "energy_parts_j"), true);
     }
-    return json_pack("{so so so so}", "measures", measures, "stalls", stalls, "metrics", metrics, "counters",
-                     counters);
+    return json_pack("{so so so so so so}", "measures", measures, "stalls", stalls, "metrics", metrics,
+                     "counters", counters, "energy_parts_j", energy, "is_within_spread",
+                     is_within_spread(sides));
 }
 
 static json_t *compare_launches(const Difference *difference, const json_t *const *launches)

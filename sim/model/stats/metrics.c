@@ -242,6 +242,7 @@ const Metric metrics[] = {
     {"lts__t_sectors_srcnode_gpc.sum", all_kinds, OF(l2_sectors), "Of those, the ones from the SMs"},
     {"lts__t_sectors_srcunit_ltcfabric.sum", all_kinds, OF(l2_far_sectors),
      "And the ones from L2's other partition"},
+    {"smsim__l2_sectors_other_die.sum", count, OF(die_sectors), "Of those, the ones from another die"},
     L2_METRICS("read", ACCESS_LOAD, "loads"),
     L2_METRICS("write", ACCESS_STORE, "stores"),
     L2_METRICS("atom", ACCESS_ATOMIC, "atomics"),

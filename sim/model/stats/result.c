@@ -60,34 +60,29 @@ Stall largest_stall(const uint64_t stalls[STALL_COUNT])
     return (Stall)largest;
 }
 
-typedef struct {
-    Cycle start, end;
-} Span;
-
-static int by_start(const void *left, const void *right)
+Energy result_energy(const SmsimResult *result, const KernelResult *kernel)
 {
-    const Span *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    if (kernel)
+        return energy_of(&result->config.values, &kernel->counters, kernel->paid_time);
+    PaidTime time = {0};
+    for (size_t i = 0; i < result->kernel_count; i++) {
+        time.cycles += result->kernels[i].paid_time.cycles;
+        time.sm_cycles += result->kernels[i].paid_time.sm_cycles;
+    }
+    Counters counters = result_total_counters(result);
+    return energy_of(&result->config.values, &counters, time);
 }
 
-/* The cycles in which any kernel runs. Copies and the host's delays may lie between them. */
-uint64_t smsim_result_cycles(const SmsimResult *result)
+double result_joules(const SmsimResult *result, const KernelResult *kernel)
 {
-    Span *spans = alloc_uninitialised(result->kernel_count + 1, sizeof *spans);
-    size_t count = 0;
-    for (size_t i = 0; i < result->kernel_count; i++) {
-        if (result->kernels[i].started)
-            spans[count++] = (Span){result->kernels[i].start_cycle, result->kernels[i].end_cycle};
-    }
-    qsort(spans, count, sizeof *spans, by_start);
-    Cycle total = 0, reached = 0;
-    for (size_t i = 0; i < count; i++) {
-        reached = max_u64(reached, spans[i].start);
-        total += max_u64(reached, spans[i].end) - reached;
-        reached = max_u64(reached, spans[i].end);
-    }
-    free(spans);
-    return total;
+    Energy energy = result_energy(result, kernel);
+    return energy_sum(&energy);
+}
+
+double result_watts(const SmsimResult *result, const KernelResult *kernel)
+{
+    return energy_watts(&result->config.values, result_joules(result, kernel),
+                        kernel ? kernel_cycles(kernel) : smsim_result_cycles(result));
 }
 
 uint64_t smsim_result_warp_instructions(const SmsimResult *result)
@@ -127,6 +122,10 @@ double smsim_result_value(const SmsimResult *result, size_t kernel, const char *
         if (strcmp(name, stall_name((Stall)stall)) == 0)
             return (double)counters.stalls[stall];
     }
+    if (strcmp(name, "energy_j") == 0)
+        return result_joules(result, one);
+    if (strcmp(name, "power_w") == 0)
+        return result_watts(result, one);
     return strcmp(name, "cycles") == 0              ? (double)sample.cycles
            : strcmp(name, "warp_instructions") == 0 ? (double)counters.warp_instructions
            : strcmp(name, "warp_cycles") == 0       ? (double)counters.warp_cycles

@@ -5,7 +5,7 @@
 #include "base/findings.h"
 #include "sim/model/config/config.h"
 #include "sim/model/stats/block_fit.h"
-#include "sim/model/stats/counters.h"
+#include "sim/model/stats/energy.h"
 #include "traces/stream.h"
 
 typedef struct {
@@ -44,6 +44,15 @@ typedef struct {
     double uncertainty_cycles; /* half of a 95% interval */
 } Estimate;
 
+/* Over a run and its repeats with --seeds. */
+typedef struct {
+    uint32_t runs; /* 0 without */
+    Cycle least_cycles;
+    Cycle most_cycles;
+    double least_joules;
+    double most_joules;
+} Spread;
+
 typedef struct {
     Kernel kernel; /* owns its name and range; has no source */
     char *demangled_name;
@@ -57,6 +66,9 @@ typedef struct {
     Cycle launch_cycles;
     Counters counters;
     Estimate estimate;
+    PaidTime paid_time;
+    Spread spread;
+    uint32_t tenant;                 /* which of the inputs that share the GPU it belongs to */
     InstructionResult *instructions; /* every one in PC order, or the few with the most warp-cycles */
     size_t instruction_count;
     LineResult *lines; /* by file and number; none where the input has no source lines */
@@ -87,6 +99,8 @@ struct SmsimResult {
     bool was_checked;
     Findings findings;
     UnknownOpcodes unknown; /* timed as integer instructions */
+    Spread spread;
+    double unlimited_clock_mhz; /* if gpu.power_limit_w has lowered the clock; otherwise 0 */
     double wall_seconds;
 };
 
@@ -99,6 +113,14 @@ double estimate_percent(Estimate estimate, Cycle cycles);
 Counters result_total_counters(const SmsimResult *result);
 /* Summed over the kernels, whether or not their launches overlap. */
 Cycle result_launch_cycles(const SmsimResult *result);
+/* As smsim_result_cycles, of one of the inputs that share the GPU. */
+Cycle result_tenant_cycles(const SmsimResult *result, uint32_t tenant);
+/* Sets each kernel's paid_time, once all have ended. */
+void result_split_time(SmsimResult *result);
+/* Of one kernel, or of them all if that is NULL. */
+Energy result_energy(const SmsimResult *result, const KernelResult *kernel);
+double result_joules(const SmsimResult *result, const KernelResult *kernel);
+double result_watts(const SmsimResult *result, const KernelResult *kernel);
 Stall largest_stall(const uint64_t stalls[STALL_COUNT]);
 
 static inline Cycle kernel_cycles(const KernelResult *kernel)

@@ -79,6 +79,16 @@ function pipes(launch) {
     note('The share of its peak rate, while the SM has a block.'));
 }
 
+/** @param {Launch} launch */
+function energy({ kernel, run }) {
+  const { energy_j: joules, power_w: watts = 0, energy_parts_j: parts = {} } = kernel;
+  if (!joules) return undefined;
+  const shown = Object.entries(parts).filter(([, part]) => part * 200 >= joules).sort((a, b) => b[1] - a[1]);
+  return card(`Energy: ${number(joules * 1e6, 1)} µJ at ${number(watts, 1)} W`,
+    shown.map(([name, part]) => barRow(name, 100 * part / joules, `${number(watts * part / joules, 1)} W`, `energy ${name}`)),
+    note(`The board's ${run.result.power?.evidence}.`));
+}
+
 /** The plug-ins that were on, each with its parameters and this launch's counts. @param {Launch} launch */
 function plugins({ run, kernel }) {
   return (run.result.plugins ?? []).filter(({ enabled }) => enabled).map(({ name, parameters, counters }) => {
@@ -118,6 +128,6 @@ export function overview(launch, store) {
       `the cycles are uncertain by ${number(estimate.uncertainty_cycles)}. The map shows only what was simulated.`),
     headline(launch),
     schedule(launch.run),
-    html('div', { class: 'cards' }, roofline(launch), occupancy(launch), stalls(launch), pipes(launch), plugins(launch)),
+    html('div', { class: 'cards' }, roofline(launch), occupancy(launch), stalls(launch), pipes(launch), energy(launch), plugins(launch)),
     html('div', { class: 'cards wide' }, memoryChart(launch), chipMap(launch), launch.run.launch_count > 1 && wholeRun(launch.run)));
 }

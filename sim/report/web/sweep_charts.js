@@ -26,7 +26,9 @@ const TIMES = new Map([['cycles', 'Cycles'], ['time_us', 'Microseconds']]);
 function cellsOf({ points }, { measures }, measure) {
   return new Map(points.map((point, index) => {
     const value = measures[measure][index] ?? NaN;
-    const share = TIMES.has(measure) ? Number(measures[INTERVAL]?.[index]) / Number(measures.cycles?.[index]) : 0;
+    const at = (/** @type {string} */ name) => measures[name]?.[index] ?? NaN;
+    const spread = Math.max(at('most_cycles') - at('cycles'), at('cycles') - at('least_cycles')) || 0;
+    const share = TIMES.has(measure) ? ((at(INTERVAL) || 0) + spread) / at('cycles') : 0;
     return [point, { value, interval: value * share || 0 }];
   }));
 }
@@ -52,7 +54,7 @@ function chartsOf(sweep, section, measure) {
   }
 
   return [
-    ...axes.map((axis) => (axis.key !== 'gpu' && axis.values.every((value) => Number.isFinite(Number(value)))
+    ...axes.map((axis) => (!['gpu', 'input'].includes(axis.key) && axis.values.every((value) => Number.isFinite(Number(value)))
       ? chart(lineChart, axis, axes.find((other) => other !== axis))
       : chart(barChart, axis, undefined))),
     ...axes.flatMap((rows, index) => axes.slice(index + 1).map((columns) => chart(heatMap, columns, rows))),
@@ -64,11 +66,12 @@ export function sweepCharts(sweep) {
   const measures = Object.keys(sweep.sections[0].measures);
   if (!measures.length) return [note('No point that a chart would show has a result.')];
   // Cycles of different clocks cannot be compared.
-  const usual = sweep.axes.some(({ key }) => key === 'gpu' || key === 'gpu.clock_mhz') ? 'time_us' : 'cycles';
+  const usual = sweep.axes.some(({ key }) => key === 'gpu' || key === 'gpu.clock_mhz') || new Set(sweep.sections[0].measures.clock_mhz?.filter(Boolean)).size > 1 ? 'time_us' : 'cycles';
   const chosen = measures.find((name) => `#${encodeURIComponent(name)}` === location.hash) ?? usual;
   const charts = html('div');
   const show = (/** @type {string} */ measure) => refill(charts,
     TIMES.has(measure) && sweep.sections[0].measures[INTERVAL]?.some(Boolean) && note('The points are sampled. Error bars show their 95% intervals.'),
+    TIMES.has(measure) && sweep.sections[0].measures.most_cycles && note('Error bars reach as far as any seed moved a point.'),
     sweep.sections.map((section) => html('section', {}, html('h2', {}, section.title), chartsOf(sweep, section, measure))));
   show(chosen);
   return [chooser('Plot', [...measures.entries()], measures.indexOf(chosen), (index) => {

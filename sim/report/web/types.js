@@ -19,6 +19,9 @@
  * @property {number} cycles
  * @property {number} launch_cycles
  * @property {number} time_us
+ * @property {number} [energy_j] These three are absent from the runs of older reports.
+ * @property {number} [power_w]
+ * @property {Record<string, number>} [energy_parts_j]
  * @property {number} warp_instructions
  * @property {number} warp_cycles
  * @property {{simulated_instructions: number, uncertainty_cycles: number}} [estimate]
@@ -93,7 +96,7 @@
 /**
  * @typedef {object} Run
  * @property {number} schema
- * @property {{gpu: string, status: string, settings: Record<string, string>, warnings: string[],
+ * @property {{gpu: string, status: string, settings: Record<string, string>, warnings: string[], power?: {evidence: string},
  *     host: {input: string}, total: {cycles: number}, plugins?: Plugin[]}} result The JSON result without its kernels.
  * @property {Config} config
  * @property {string} generation

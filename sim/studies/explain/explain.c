@@ -2,10 +2,12 @@
 
 #include "base/alloc.h"
 #include "base/workers.h"
+#include "sim/further_runs.h"
 #include "sim/model/stats/metrics.h"
 #include "sim/replay.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 typedef struct {
     Explanation *explanation;
@@ -47,6 +49,12 @@ static char *apply_trial(const WhatIf *const *pair, Config *config)
     return settings;
 }
 
+static void keep_trial(Explanation *explanation, Trial trial)
+{
+    explanation->trials = alloc_resize(explanation->trials, explanation->trial_count + 1, sizeof trial);
+    explanation->trials[explanation->trial_count++] = trial;
+}
+
 static void add_trial(Study *study, const WhatIf *first, const WhatIf *second)
 {
     Explanation *explanation = study->explanation;
@@ -58,10 +66,8 @@ static void add_trial(Study *study, const WhatIf *first, const WhatIf *second)
     Config config = study->config;
     Trial trial = {.what_ifs = {first, second}};
     trial.settings = apply_trial(trial.what_ifs, &config);
-    if (!trial.settings)
-        return;
-    explanation->trials = alloc_resize(explanation->trials, explanation->trial_count + 1, sizeof trial);
-    explanation->trials[explanation->trial_count++] = trial;
+    if (trial.settings)
+        keep_trial(explanation, trial);
 }
 
 /* Answers with each kernel's cycles, or with '!' and why there are none. */
@@ -70,7 +76,10 @@ static char *run_trial(void *context, size_t job)
     const Study *study = context;
     const Explanation *explanation = study->explanation;
     Config config = study->config;
-    free(apply_trial(explanation->trials[study->first_trial + job].what_ifs, &config));
+    const Trial *trial = &explanation->trials[study->first_trial + job];
+    config_disturb(&config, trial->seed);
+    if (!trial->seed)
+        free(apply_trial(trial->what_ifs, &config));
     SmsimOptions options = study->options;
     options.config = &config;
     options.progress = NULL;
@@ -175,7 +184,7 @@ static bool run_baseline(Study *study, SmsimError *error)
     study->config = facts.config;
     study->options = *request->options;
     study->options.config = &study->config;
-    study->options.setting_count = 0;
+    study->options.setting_count = study->options.seeds = 0;
     study->options.serial = study->options.per_instruction = true;
     Explanation *explanation = study->explanation;
     explanation->baseline = replay_with_probe(study->trace, &study->options,
@@ -183,6 +192,9 @@ static bool run_baseline(Study *study, SmsimError *error)
     study->options.per_instruction = false;
     if (error->status != SMSIM_OK)
         return false;
+    /* Cycles can be compared only at one clock. */
+    study->config.values.gpu_clock_mhz = explanation->baseline->config.values.gpu_clock_mhz;
+    study->config.values.gpu_power_limit_w = 0;
     explanation->kernels = group_kernels(explanation->baseline, &explanation->kernel_count);
     return explanation->kernel_count ||
            bad_input(error, place_of(request->input), "Check the program's arguments and --kernel.",
@@ -191,7 +203,7 @@ static bool run_baseline(Study *study, SmsimError *error)
 
 bool explain(Explanation *explanation, const ExplainRequest *request, SmsimError *error)
 {
-    enum { KERNELS_WITH_PAIRS = 3 };
+    enum { KERNELS_WITH_PAIRS = 3, USUAL_SEEDS = 6 };
     *explanation = (Explanation){0};
     producers_init(&explanation->producers);
     Study study = {.explanation = explanation, .request = request};
@@ -200,6 +212,9 @@ bool explain(Explanation *explanation, const ExplainRequest *request, SmsimError
         if (has_use(&study, &what_ifs[i]))
             add_trial(&study, &what_ifs[i], NULL);
     }
+    uint64_t seeds = request->options->seeds ? min_u64(request->options->seeds, MOST_SEEDS) : USUAL_SEEDS;
+    for (uint64_t seed = 1; ok && seed <= seeds; seed++)
+        keep_trial(explanation, (Trial){.seed = seed});
     ok = ok && run_round(&study, error);
     for (size_t i = 0; ok && i < explanation->kernel_count && i < KERNELS_WITH_PAIRS; i++)
         add_pairs(&study, i);
@@ -215,16 +230,32 @@ static int by_saving(const void *left, const void *right)
                                   : (a->trial > b->trial) - (a->trial < b->trial);
 }
 
+Cycle explanation_spread(const Explanation *explanation, size_t kernel)
+{
+    Cycle least = explanation->kernels[kernel].cycles, most = least;
+    for (size_t i = 0; i < explanation->trial_count; i++) {
+        const Trial *trial = &explanation->trials[i];
+        if (trial->seed && trial->cycles) {
+            least = min_u64(least, trial->cycles[kernel]);
+            most = max_u64(most, trial->cycles[kernel]);
+        }
+    }
+    return most - least;
+}
+
 Ranked *explanation_rank(const Explanation *explanation, size_t kernel, bool pairs, size_t *count)
 {
     Ranked *ranked = alloc_zeroed(explanation->trial_count + 1, sizeof *ranked);
+    double usual = (double)explanation->kernels[kernel].cycles,
+           spread = (double)explanation_spread(explanation, kernel);
     *count = 0;
     for (size_t i = 0; i < explanation->trial_count; i++) {
         const Trial *trial = &explanation->trials[i];
-        if (trial->cycles && pairs == (trial->what_ifs[1] != NULL))
-            ranked[(*count)++] = (Ranked){trial, trial->cycles[kernel],
-                                          100 * (1 - ratio((double)trial->cycles[kernel],
-                                                           (double)explanation->kernels[kernel].cycles))};
+        if (!trial->cycles || trial->seed || pairs != (trial->what_ifs[1] != NULL))
+            continue;
+        double cycles = (double)trial->cycles[kernel];
+        ranked[(*count)++] = (Ranked){trial, trial->cycles[kernel], 100 * (1 - ratio(cycles, usual)),
+                                      fabs(usual - cycles) <= spread};
     }
     qsort(ranked, *count, sizeof *ranked, by_saving);
     return ranked;

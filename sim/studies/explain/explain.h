@@ -7,7 +7,8 @@
 #include "sim/studies/explain/what_ifs.h"
 
 typedef struct {
-    const WhatIf *what_ifs[2]; /* the second is NULL, except in a pair */
+    const WhatIf *what_ifs[2]; /* the second is NULL, except in a pair; both are in a run with a seed */
+    uint64_t seed;
     char *settings;
     Cycle *cycles; /* by kernel; NULL if it failed */
     char *failure;
@@ -38,11 +39,14 @@ typedef struct {
     const Trial *trial;
     Cycle cycles;
     double saved_percent;
+    bool is_within_spread;
 } Ranked;
 
 /* A saving under this is not called a bottleneck. */
 #define NOTABLE_PERCENT 5.0
 
+/* The most cycles between any two of the kernel's runs that differ only in their seeds. */
+Cycle explanation_spread(const Explanation *explanation, size_t kernel);
 /* The trials of one resource, or those of two, that gave a result: best first. The caller frees the array. */
 Ranked *explanation_rank(const Explanation *explanation, size_t kernel, bool pairs, size_t *count);
 

@@ -5,6 +5,7 @@
 #include "base/json_text.h"
 #include "sim/model/gpu/occupancy.h"
 #include "sim/model/stats/plugin_json.h"
+#include "sim/studies/sweep/baseline.h"
 
 #include <inttypes.h>
 
@@ -24,6 +25,8 @@ const SweepMeasure sweep_measures[] = {
     {"dram_bytes", "dram__bytes.sum"},
     {"dram_percent", "dram__throughput.avg.pct_of_peak_sustained_elapsed"},
     {"dram_row_hit_percent", "smsim__dram_row_hit_rate.pct"},
+    {"energy_j", NULL},
+    {"power_w", NULL},
 };
 const size_t sweep_measure_count = COUNT_OF(sweep_measures);
 
@@ -55,6 +58,8 @@ static json_t *main_measures(const json_t *full)
     json_t *estimate = json_object_get(full, "estimate");
     if (estimate)
         json_object_set(kept, "uncertainty_cycles", json_object_get(estimate, "uncertainty_cycles"));
+    if (json_object_get(full, "spread"))
+        json_object_update(kept, json_object_get(full, "spread"));
     if (json_object_get(full, "counters"))
         json_object_set(kept, "counters", json_object_get(full, "counters"));
     json_object_set_new(kept, "top_stall", json_string(top_stall(json_object_get(full, "stalls"))));
@@ -66,6 +71,7 @@ static void add_result(json_t *object, const json_t *result, Digest digest)
     char *path = store_path("", digest);
     json_object_set_new(object, "result", json_string(path_base_name(path)));
     free(path);
+    json_object_set(object, "clock_mhz", json_object_get(json_object_get(result, "power"), "clock_mhz"));
     json_object_set(object, "warnings", json_object_get(result, "warnings"));
     json_object_set_new(object, "total", main_measures(json_object_get(result, "total")));
     json_object_set(object, "kernels", json_object_get(result, "kernels"));
@@ -106,24 +112,32 @@ static json_t *launches_json(const SmsimOptions *options)
                      (json_int_t)options->first, "stop_after", (json_int_t)options->stop_after);
 }
 
+json_t *sweep_axes_json(const SweepPlan *plan)
+{
+    json_t *axes = json_array();
+    for (const Axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
+        json_array_append_new(axes, json_pack("{ss so}", "key", axis->key, "values",
+                                              texts_json((const char *const *)axis->values, axis->count)));
+    return axes;
+}
+
 /* Shards belong together if these are equal. */
 static json_t *plan_json(const Sweep *sweep)
 {
     const SweepPlan *plan = sweep->plan;
     const SmsimOptions *options = &plan->options;
-    json_t *axes = json_array();
-    for (const Axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++)
-        json_array_append_new(axes, json_pack("{ss so}", "key", axis->key, "values",
-                                              texts_json((const char *const *)axis->values, axis->count)));
     return json_pack(
-        "{so so so so so so so ss sb sb sb so sI so}", "input", json_printable(path_base_name(plan->input)),
+        "{so so so so so so so ss sb sb sb sI so so sI so}", "input",
+        plan->input_count > 1 ? json_sprintf("%zu inputs", plan->input_count)
+                              : json_printable(path_base_name(plan->inputs[0])),
         "arguments", texts_json(options->arguments, options->arguments ? SIZE_MAX : 0), "gpu",
         json_printable(plan_axis(plan, GPU_AXIS) ? NULL : options->gpu), "plugins",
         plugins_json(&plan->plugins.set), "settings", texts_json(options->settings, options->setting_count),
         "kernel", json_printable(options->kernel_regex), "launches", launches_json(options), "cache",
         options->cold_cache ? "cold" : "warm", "serial", options->serial, "sample", options->sample,
-        "timing_only", options->timing_only, "axes", axes, "points", (json_int_t)plan_points(plan), "build",
-        json_sprintf("%016" PRIx64, sweep->build.wide));
+        "timing_only", options->timing_only, "seeds", (json_int_t)options->seeds, "baseline",
+        json_printable(plan->baseline), "axes", sweep_axes_json(plan), "points",
+        (json_int_t)plan_points(plan), "build", json_sprintf("%016" PRIx64, sweep->build.wide));
 }
 
 /* A hash for each target that this shard recorded. */
@@ -131,10 +145,13 @@ static json_t *traces_json(const Sweep *sweep)
 {
     json_t *traces = json_object();
     for (const Target *target = sweep->targets; target < sweep->targets + sweep->target_count; target++) {
-        char *name = text_format(target->sm_version ? "sm_%u" : "all", target->sm_version);
+        Text name = {0};
+        if (sweep->plan->input_count > 1)
+            text_append(&name, "%s ", sweep->plan->axes[0].values[target->input]);
+        text_append(&name, target->sm_version ? "sm_%u" : "all", target->sm_version);
         if (target->trace)
-            json_object_set_new(traces, name, json_sprintf("%016" PRIx64, target->digest.wide));
-        free(name);
+            json_object_set_new(traces, name.data, json_sprintf("%016" PRIx64, target->digest.wide));
+        free(name.data);
     }
     return traces;
 }
@@ -144,8 +161,10 @@ json_t *sweep_collect(const Sweep *sweep, const char *absence)
     json_t *points = json_array();
     for (size_t i = 0; i < sweep->point_count; i++)
         json_array_append_new(points, point_json(sweep, &sweep->points[i], absence));
-    return json_pack("{si so so so}", "schema", SCHEMA, "sweep", plan_json(sweep), "traces",
-                     traces_json(sweep), "points", points);
+    json_t *outcome = json_pack("{si so so so}", "schema", SCHEMA, "sweep", plan_json(sweep), "traces",
+                                traces_json(sweep), "points", points);
+    baseline_normalise(outcome, &(SmsimError){0}); /* sweep_check has found the baseline */
+    return outcome;
 }
 
 size_t sweep_failures(const json_t *outcome)
@@ -214,7 +233,7 @@ static bool merge_shard(json_t *whole, const json_t *shard, const char *path, co
     return merge_traces(json_object_get(whole, "traces"), json_object_get(shard, "traces"), path, error);
 }
 
-json_t *sweep_merge(const char *const *paths, size_t count, SmsimError *error)
+json_t *sweep_merge(const char *const *paths, size_t count, const char *baseline, SmsimError *error)
 {
     json_t *whole = json_pack("{si sn s{} s[]}", "schema", SCHEMA, "sweep", "traces", "points");
     bool valid = true;
@@ -231,7 +250,9 @@ json_t *sweep_merge(const char *const *paths, size_t count, SmsimError *error)
                 "Name the files of all the shards; of N shards, number I has points I, I+N and so on.",
                 "point %zu is in none of the files", i + 1);
     }
-    if (valid)
+    if (valid && baseline)
+        json_object_set_new(json_object_get(whole, "sweep"), "baseline", json_printable(baseline));
+    if (valid && baseline_normalise(whole, error))
         return whole;
     json_decref(whole);
     return NULL;

@@ -15,8 +15,10 @@ extern const size_t sweep_measure_count;
 
 /* Reads the points from the store. `absence` says why one may be missing. */
 json_t *sweep_collect(const Sweep *sweep, const char *absence);
-/* Joins the shards of one sweep. Returns NULL if they are not that, or not all of it. */
-json_t *sweep_merge(const char *const *paths, size_t count, SmsimError *error);
+/* Joins the shards of one sweep. Returns NULL if they are not that, or not all of it. `baseline` may be NULL
+ * for the shards' own. */
+json_t *sweep_merge(const char *const *paths, size_t count, const char *baseline, SmsimError *error);
+json_t *sweep_axes_json(const SweepPlan *plan);
 size_t sweep_failures(const json_t *outcome);
 
 #endif

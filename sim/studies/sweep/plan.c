@@ -1,6 +1,7 @@
 #include "sim/studies/sweep/plan.h"
 
 #include "base/alloc.h"
+#include "base/files.h"
 #include "base/range.h"
 #include "sim/model/config/keys.h"
 
@@ -121,6 +122,46 @@ bool plan_vary(SweepPlan *plan, const char *text, SmsimError *error)
     return added;
 }
 
+void plan_add_input(SweepPlan *plan, const char *path)
+{
+    plan->inputs = alloc_resize(plan->inputs, plan->input_count + 1, sizeof *plan->inputs);
+    plan->inputs[plan->input_count++] = plan_keep(plan, copy_string(path));
+}
+
+/* Returns the first input whose name, as `name_of` gives it, is empty or an earlier one's. NULL if there is
+ * none. */
+static const char *first_namesake(const SweepPlan *plan, const char *(*name_of)(const char *path))
+{
+    StringSet names = {0};
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < plan->input_count; i++) {
+        const char *name = name_of(plan->inputs[i]);
+        found = !name[0] || string_set_add(&names, name, strlen(name)) < i ? plan->inputs[i] : NULL;
+    }
+    string_set_free(&names);
+    return found;
+}
+
+bool plan_finish(SweepPlan *plan, SmsimError *error)
+{
+    if (plan->input_count < 2)
+        return true;
+    if (plan->axis_count == MAX_AXES || plan_points(plan) * plan->input_count > MAX_POINTS)
+        return bad_input(error, place_of("sweep"), "Split the sweep.",
+                         "with its %zu inputs it has more than %d axes or %s points", plan->input_count,
+                         MAX_AXES, grouped(MAX_POINTS).text);
+    const char *twice = first_namesake(plan, skip_blanks);
+    if (twice)
+        return bad_input(error, place_of(twice), "Name it once.",
+                         "this input stands twice, and would count twice in the mean");
+    bool needs_folders = first_namesake(plan, path_base_name) != NULL;
+    memmove(plan->axes + 1, plan->axes, plan->axis_count++ * sizeof(Axis));
+    plan->axes[0] = (Axis){.key = INPUT_AXIS};
+    for (size_t i = 0; i < plan->input_count; i++)
+        add_value(plan->axes, copy_string(needs_folders ? plan->inputs[i] : path_base_name(plan->inputs[i])));
+    return true;
+}
+
 void plan_insert_setting(SweepPlan *plan, size_t position, const char *setting)
 {
     size_t count = plan->options.setting_count++;
@@ -174,6 +215,7 @@ void plan_free(SweepPlan *plan)
     }
     free(plan->settings);
     free(plan->arguments);
+    free(plan->inputs);
     plugin_files_free(&plan->plugins);
     string_set_free(&plan->strings);
 }

@@ -1,4 +1,5 @@
-/* What a sweep is asked to do: an input, fixed options, and axes whose every combination is a point. */
+/* What a sweep is asked to do: one input or a suite, fixed options, and axes whose every combination is a
+ * point. */
 #ifndef SMSIM_SWEEP_PLAN_H
 #define SMSIM_SWEEP_PLAN_H
 
@@ -8,9 +9,11 @@
 
 enum { MAX_AXES = 16, MAX_POINTS = 1000000 };
 #define GPU_AXIS "gpu"
+/* The first axis of a suite. */
+#define INPUT_AXIS "input"
 
 typedef struct {
-    const char *key; /* a key of the GPU or of a plug-in, or GPU_AXIS */
+    const char *key; /* a key of the GPU or of a plug-in, GPU_AXIS or INPUT_AXIS */
     char **values;
     size_t count;
     size_t capacity;
@@ -18,7 +21,9 @@ typedef struct {
 
 /* Zero-initialise it. */
 typedef struct {
-    const char *input;
+    const char **inputs;
+    size_t input_count;
+    const char *baseline; /* as for --baseline; may be NULL */
     SmsimOptions options;
     Axis axes[MAX_AXES];
     size_t axis_count;
@@ -32,6 +37,9 @@ typedef struct {
 bool plan_add_plugins(SweepPlan *plan, const char *const *paths, size_t count, SmsimError *error);
 bool plan_read_plugins(SweepPlan *plan, const char *path, SmsimError *error);
 
+void plan_add_input(SweepPlan *plan, const char *path);
+/* Call it once all is added. Several inputs become the first axis. */
+bool plan_finish(SweepPlan *plan, SmsimError *error);
 /* `text` is "KEY=VALUES". */
 bool plan_vary(SweepPlan *plan, const char *text, SmsimError *error);
 /* `values` are separated by commas; each may be a range FIRST..LAST, FIRST..LAST:STEP or FIRST..LAST:xFACTOR.

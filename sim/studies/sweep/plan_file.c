@@ -3,12 +3,14 @@
 #include "sim/model/config/keys.h"
 #include "sim/studies/sweep/plan.h"
 
+#include <glob.h>
 #include <strings.h>
 
 typedef struct {
     SweepPlan *plan;
     const char *path;
     size_t earlier_axes; /* these have the last word */
+    bool has_earlier_inputs;
     size_t settings;
     Place place;
     SmsimError *error;
@@ -98,6 +100,41 @@ static bool read_count(const PlanFile *file, const char *value, uint32_t *count)
     return true;
 }
 
+/* Only the line's own text is a pattern, whatever the folder of the sweep's file is called. */
+static char *pattern_beside(const char *file, const char *pattern)
+{
+    Text escaped = {0};
+    for (; *file; file++)
+        text_append(&escaped, strchr("*?[\\", *file) ? "\\%c" : "%c", *file);
+    char *beside = path_beside(escaped.data, pattern);
+    free(escaped.data);
+    return beside;
+}
+
+/* A name that is no file may be a pattern. One that matches nothing is reported as a missing file. */
+static void read_inputs(const PlanFile *file, const char *value)
+{
+    if (file->has_earlier_inputs)
+        return;
+    char *path = path_beside(file->path, value), *pattern = pattern_beside(file->path, value);
+    glob_t found = {0};
+    if (path_exists(path) || glob(pattern, 0, NULL, &found) != 0)
+        plan_add_input(file->plan, path);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        plan_add_input(file->plan, found.gl_pathv[i]);
+    globfree(&found);
+    free(pattern);
+    free(path);
+}
+
+static bool read_seeds(const PlanFile *file, const char *value)
+{
+    uint32_t seeds = (uint32_t)file->plan->options.seeds;
+    bool valid = read_count(file, value, &seeds);
+    file->plan->options.seeds = seeds;
+    return valid;
+}
+
 static bool read_option(const PlanFile *file, const char *name, char *value)
 {
     SweepPlan *plan = file->plan;
@@ -114,8 +151,12 @@ static bool read_option(const PlanFile *file, const char *name, char *value)
         return read_count(file, value, &options->first);
     if (strcasecmp(name, "stop_after") == 0 || strcasecmp(name, "stop-after") == 0)
         return read_count(file, value, &options->stop_after);
+    if (strcasecmp(name, "seeds") == 0)
+        return read_seeds(file, value);
     if (strcasecmp(name, "input") == 0)
-        plan->input = plan->input ? plan->input : plan_keep(plan, path_beside(file->path, value));
+        read_inputs(file, value);
+    else if (strcasecmp(name, "baseline") == 0)
+        plan->baseline = plan->baseline ? plan->baseline : plan_keep(plan, copy_string(value));
     else if (strcasecmp(name, "gpu") == 0)
         options->gpu = options->gpu ? options->gpu : plan_keep(plan, gpu_beside(file, value));
     else if (strcasecmp(name, "kernel") == 0)
@@ -128,7 +169,8 @@ static bool read_option(const PlanFile *file, const char *name, char *value)
     else if (strcasecmp(name, "plugin") != 0)
         return bad_input(
             file->error, file->place,
-            "The options are input, arguments, gpu, plugin, kernel, launch, first, stop_after, "
+            "The options are input, arguments, baseline, seeds, gpu, plugin, kernel, launch, first, "
+            "stop_after, "
             "sample, timing_only, cache and serial. Configuration keys go under [set] or [vary].",
             "unknown option '%.80s'", name);
     return true;
@@ -180,7 +222,11 @@ bool plan_read_plugins(SweepPlan *plan, const char *path, SmsimError *error)
 bool plan_read_file(SweepPlan *plan, const char *path, SmsimError *error)
 {
     IniFile ini;
-    PlanFile file = {.plan = plan, .path = path, .earlier_axes = plan->axis_count, .error = error};
+    PlanFile file = {.plan = plan,
+                     .path = path,
+                     .earlier_axes = plan->axis_count,
+                     .has_earlier_inputs = plan->input_count > 0,
+                     .error = error};
     bool valid = ini_file_read(&ini, path, NULL, error);
     for (size_t i = 0; valid && i < ini.count; i++) {
         file.place = (Place){path, ini.entries[i].line};

@@ -78,7 +78,8 @@ void digest_add_conditions(Digest *digest, const Config *config, const SmsimOpti
                              options->listing_warps, options->listing_blocks, options->listing_repeat,
                              options->kernel_regex ? options->kernel_regex : ""));
     add_launches(digest, options);
-    add_and_free(digest, text_format("%d %d", options->sample, options->timing_only));
+    add_and_free(digest,
+                 text_format("%d %d %" PRIu64, options->sample, options->timing_only, options->seeds));
     for (uint32_t i = 0; i < config->values.plugins.count; i++)
         add_plugin(digest, &config->values.plugins.plugins[i]);
 }

@@ -3,6 +3,8 @@
 #include "base/process.h"
 #include "base/workers.h"
 #include "sim/cuda/device/facts.h"
+#include "sim/studies/sweep/baseline.h"
+#include "sim/studies/sweep/outcome.h"
 
 static const char *gpu_of(const SweepPlan *plan, size_t number)
 {
@@ -46,7 +48,7 @@ static bool resolve(const SweepPlan *plan, size_t number, LoadedGpu *base, Confi
     base->gpu = gpu;
     *config = base->config;
     for (const Axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
-        if (strcmp(axis->key, GPU_AXIS) != 0 &&
+        if (strcmp(axis->key, GPU_AXIS) != 0 && strcmp(axis->key, INPUT_AXIS) != 0 &&
             !config_set_named(config, axis->key, plan_value(plan, number, axis), "set: sweep",
                               place_of(axis->key), error))
             return false;
@@ -58,45 +60,57 @@ static bool resolve(const SweepPlan *plan, size_t number, LoadedGpu *base, Confi
     return valid;
 }
 
-static size_t find_target(Sweep *sweep, uint32_t sm_version, size_t point)
+/* An input's points are consecutive, and so are its targets. */
+static size_t find_target(Sweep *sweep, size_t input, uint32_t sm_version, size_t point)
 {
-    size_t i = 0;
-    while (i < sweep->target_count && sweep->targets[i].sm_version != sm_version)
-        i++;
-    if (i == sweep->target_count) {
-        sweep->targets = alloc_resize(sweep->targets, ++sweep->target_count, sizeof(Target));
-        sweep->targets[i] = (Target){.sm_version = sm_version, .first_point = point};
+    for (size_t i = sweep->target_count; i-- && sweep->targets[i].input == input;) {
+        if (sweep->targets[i].sm_version == sm_version)
+            return i;
     }
-    return i;
+    sweep->targets = alloc_resize(sweep->targets, sweep->target_count + 1, sizeof(Target));
+    sweep->targets[sweep->target_count] =
+        (Target){.input = input, .sm_version = sm_version, .first_point = point};
+    return sweep->target_count++;
 }
 
-static bool inspect_input(SweepPlan *plan, InputFacts *facts, SmsimError *error)
+/* Without a GPU in the options, the first input chooses it for all. */
+static bool inspect_input(SweepPlan *plan, size_t input, InputFacts *facts, SmsimError *error)
 {
     PluginSet plugins;
     SmsimOptions options = fixed_options(plan, gpu_of(plan, 0), &plugins);
-    if (!run_inspect(plan->input, &options, facts, error))
+    if (!run_inspect(plan->inputs[input], &options, facts, error))
         return false;
     if (!options.gpu)
         plan->options.gpu = plan_keep(plan, copy_string(facts->config.name));
     return true;
 }
 
+static bool check_baseline(const SweepPlan *plan, SmsimError *error)
+{
+    json_t *axes = sweep_axes_json(plan);
+    size_t design = 0;
+    bool is_found = !plan->baseline || baseline_find(axes, plan->baseline, &design, error);
+    json_decref(axes);
+    return is_found;
+}
+
 bool sweep_check(Sweep *sweep, SmsimError *error)
 {
     SweepPlan *plan = sweep->plan;
-    InputFacts facts;
-    if (!inspect_input(plan, &facts, error))
+    if (!plan_finish(plan, error) || !check_baseline(plan, error))
         return false;
-    bool is_live = facts.kind == INPUT_PROGRAM || facts.kind == INPUT_CUDA_SOURCE;
-    size_t count = plan_points(plan);
+    size_t count = plan_points(plan), designs = count / plan->input_count;
     sweep->points = alloc_zeroed(count / sweep->shards + 1, sizeof(Point));
     LoadedGpu base = {0};
+    InputFacts facts = {0};
     for (size_t number = 0; number < count; number++) {
         Config config;
-        if (!resolve(plan, number, &base, &config, error))
+        if ((number % designs == 0 && !inspect_input(plan, number / designs, &facts, error)) ||
+            !resolve(plan, number, &base, &config, error))
             return false;
-        uint32_t target = is_live ? config_sm_version(&config.values) : 0;
-        size_t index = find_target(sweep, target, number);
+        bool is_live = facts.kind == INPUT_PROGRAM || facts.kind == INPUT_CUDA_SOURCE;
+        size_t index =
+            find_target(sweep, number / designs, is_live ? config_sm_version(&config.values) : 0, number);
         if (number % sweep->shards == sweep->shard)
             sweep->points[sweep->point_count++] = (Point){.number = number, .target = index};
     }
@@ -112,13 +126,12 @@ static SmsimOptions options_at(const SweepPlan *plan, const Config *config)
     return options;
 }
 
-static bool digest_program(const SweepPlan *plan, Digest *digest, SmsimError *error)
+static bool digest_program(const SweepPlan *plan, const char *input, Digest *digest, SmsimError *error)
 {
     for (size_t i = 0; plan->options.arguments && plan->options.arguments[i]; i++)
         digest_add_text(digest, plan->options.arguments[i]);
-    char *found =
-        plan->options.is_program && !strchr(plan->input, '/') ? process_find_in_path(plan->input, 0) : NULL;
-    bool read = digest_add_file(digest, found ? found : plan->input, error);
+    char *found = plan->options.is_program && !strchr(input, '/') ? process_find_in_path(input, 0) : NULL;
+    bool read = digest_add_file(digest, found ? found : input, error);
     free(found);
     return read;
 }
@@ -138,16 +151,18 @@ static bool open_target(const Sweep *sweep, Target *target, SmsimError *error)
             return false;
     }
     SmsimOptions options = options_at(sweep->plan, &config);
-    char *path = sweep->recordings ? text_format("%s/%u.smt", sweep->recordings, target->sm_version) : NULL;
-    SmsimTrace *trace = target->trace =
-        replay_open(sweep->plan->input, &options,
-                    (ReplaySetup){path, .tolerates_stops = true, .keeps_generation = true}, error);
+    const char *input = sweep->plan->inputs[target->input];
+    char *path = sweep->recordings
+                     ? text_format("%s/%zu-%u.smt", sweep->recordings, target->input, target->sm_version)
+                     : NULL;
+    SmsimTrace *trace = target->trace = replay_open(
+        input, &options, (ReplaySetup){path, .tolerates_stops = true, .keeps_generation = true}, error);
     free(path);
     target->digest = sweep->build;
     if (!trace || (trace->path && !digest_add_file(&target->digest, trace->path, error)))
         return false;
     target->program = target->digest;
-    return !trace->is_program || digest_program(sweep->plan, &target->program, error);
+    return !trace->is_program || digest_program(sweep->plan, input, &target->program, error);
 }
 
 static bool record_target(const Sweep *sweep, Target *target, SmsimError *error)

@@ -6,8 +6,9 @@
 #include "sim/studies/sweep/plan.h"
 #include "sim/studies/sweep/store.h"
 
-/* The input as the GPUs of one compute capability run it. A trace is the same for all. */
+/* An input as the GPUs of one compute capability run it. A trace is the same for all. */
 typedef struct {
+    size_t input;
     uint32_t sm_version;
     size_t first_point; /* that has it, in the plan */
     SmsimTrace *trace;
