@@ -337,12 +337,12 @@ const char *config_gpu_for_sm(uint32_t sm_version)
     static const struct {
         uint32_t last_sm;
         const char *gpu;
-    } defaults[] = {{20, "gtx480"}, {29, "gtx560ti"},  {49, "k40"},           {59, "gtx980"},
-                    {60, "p100"},   {69, "gtx1080ti"}, {74, "v100"},          {79, "rtx2060"},
-                    {85, "a100"},   {86, "rtx3070"},   {88, "orin-nano-4gb"}, {89, "rtx4090"}};
+    } defaults[] = {{20, "gtx480"},        {29, "gtx560ti"}, {49, "k40"},     {59, "gtx980"}, {60, "p100"},
+                    {69, "gtx1080ti"},     {74, "v100"},     {79, "rtx2060"}, {85, "a100"},   {86, "rtx3070"},
+                    {88, "orin-nano-4gb"}, {89, "rtx4090"},  {99, "h100"},    {119, "b200"}};
     for (size_t i = 0; i < COUNT_OF(defaults); i++) {
         if (sm_version <= defaults[i].last_sm)
             return defaults[i].gpu;
     }
-    return "h100";
+    return "rtx5090";
 }
