@@ -5,7 +5,9 @@
 #include "sim/cli/progress.h"
 
 #include <sys/stat.h>
-#include <unistd.h>
+
+/* Test harnesses' code for a program that does not suit the machine. */
+enum { EXIT_SKIPPED = 77 };
 
 static void print_warnings_of(SmsimRecording *recording)
 {
@@ -77,10 +79,9 @@ static char *record_input(void *context, size_t job)
     SmsimRecording recording;
     bool recorded = smsim_trace(input, &options, output, &recording, &error);
     print_warnings_of(&recording);
-    if (recorded && !recording.kernels) {
-        unlink(output);
+    bool has_ended_well = recording.exit_code == 0 || recording.exit_code == EXIT_SKIPPED;
+    if (error.status == SMSIM_BAD_INPUT && has_ended_well && !recording.kernels)
         return text_format("%s is left out: it launches no kernel on this GPU\n", input);
-    }
     if (recorded && recording.exit_code <= 0)
         return describe(output, &recording);
     char *why = recorded ? text_format("the program exited with code %d", recording.exit_code)

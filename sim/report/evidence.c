@@ -43,7 +43,7 @@ const Evidence *evidence_for(const Config *config)
 const PowerEvidence *power_evidence_for(const Config *config)
 {
     static const PowerEvidence rows[] = {
-        {70, true, "power was 0.0% from a Quadro GV100's on average, over 12 kernels"},
+        {70, true, "power was 13.1% from a Quadro GV100's on average, over 12 kernels"},
         {80, false, "power is not validated, but for one FP32 loop at ten clocks"},
         {0, false, "power is not validated: its values are scaled from other chips"},
     };

@@ -333,6 +333,12 @@ static const KeyCase memory_cases[] = {
     {"gpu.gpcs", "1", "4", L2_READS, EIGHT_SMS "interconnect.gpc_bytes_per_cycle=128"},
     /* DRAM keeps its own time, so a faster clock counts more cycles. */
     {"gpu.clock_mhz", "2000", "1000", MISS_CHAIN},
+    {"interconnect.die_bytes_per_cycle", "8", "512", READS, TWO_PARTITIONS "gpu.dies=2"},
+    {"interconnect.die_latency_cycles",
+     "400",
+     "100",
+     {"LDG.E R0, [R0.64] // stream stride=128\n", 1, 50},
+     TWO_PARTITIONS "gpu.dies=2"},
     {"interconnect.partition_bytes_per_cycle", "32", "512", L2_READS, TWO_PARTITIONS},
     {"interconnect.partition_latency_cycles",
      "300",
@@ -482,6 +488,14 @@ static const struct {
 #define ONLY_A_LABEL "gpu.validation"
 /* It needs a program of its own: see the suite device_launch. */
 #define TESTED_APART "gpu.device_launch_ns"
+/* These do not simply slow a kernel down: see the suites dies, seeds and power_limit. */
+#define OF_STUDIES "<gpu.dies><l2.page_placement><block.die_batch><gpu.seed><gpu.power_limit_w>"
+
+/* The suite energy tries each. */
+static bool is_of_energy(const char *key)
+{
+    return starts_with(key, "energy.") || starts_with(key, "power.") || strstr(key, "pj");
+}
 
 Test(every_key, has_a_case_here)
 {
@@ -497,9 +511,10 @@ Test(every_key, has_a_case_here)
     for (size_t i = 0; i < COUNT_OF(transfer_cases); i++)
         text_append(&names, "<%s>", transfer_cases[i].key);
     const char *covered =
-        formatted("%s<%s><%s>", (char *)keep(text_take(&names)), ONLY_A_LABEL, TESTED_APART);
+        formatted("%s<%s><%s>" OF_STUDIES, (char *)keep(text_take(&names)), ONLY_A_LABEL, TESTED_APART);
     for (const ConfigKey *key = config_keys; key < config_keys + CONFIG_KEY_COUNT; key++)
-        cr_expect(strstr(covered, formatted("<%s>", key->name)), "add %s to a table in this file", key->name);
+        cr_expect(is_of_energy(key->name) || strstr(covered, formatted("<%s>", key->name)),
+                  "add %s to a table in this file", key->name);
 }
 
 static void expect_slower(const char *key, double slow_cycles, double fast_cycles)

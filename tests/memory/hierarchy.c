@@ -89,7 +89,8 @@ Test(memory, half_of_an_a100s_lines_are_in_the_far_partition)
 Test(memory, atomics_on_one_address_take_turns)
 {
     /* The SM's port must not be the limit. */
-    Run run = {"v100", "interconnect.sm_header_cycles=0 interconnect.sm_write_bytes_per_cycle=64", .warps = 32};
+    Run run = {"v100", "interconnect.sm_header_cycles=0 interconnect.sm_write_bytes_per_cycle=64",
+               .warps = 32};
     cr_assert_gt(cycles_per_repeat("RED.E.ADD [R2], R0 // stride=0\n", run),
                  8 * cycles_per_repeat("RED.E.ADD [R2], R0 // stride=4\n", run));
 }
