@@ -2,6 +2,8 @@
 #include "tests/support/random_runs.h"
 #include "tests/whatif/reading.h"
 
+#include <math.h>
+
 #define FOUR_SMS "--gpu=a100", "--set=gpu.sms=4", "--set=gpu.launch_cycles=0"
 #define GRID "--warps=8", "--blocks=4", "--repeat=400"
 
