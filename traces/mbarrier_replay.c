@@ -166,7 +166,8 @@ static void send_transfer(Cluster *cluster, const WarpStep *step)
         send(cluster,
              (MbarrierStep){.kind = MBARRIER_COMPLETE,
                             .amount = (uint32_t)transfer.shared_bytes,
-                            .address = take_lowest_bit(&ranks) << RANK_SHIFT | (uint32_t)transfer.mbarrier});
+                            .address = bulk_told_rank(&transfer, take_lowest_bit(&ranks)) << RANK_SHIFT |
+                                       (transfer.mbarrier & SHARED_OFFSET_MASK)});
 }
 
 static void issue(WarpStream *stream, uint64_t cycle)

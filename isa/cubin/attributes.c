@@ -16,6 +16,7 @@ enum {
     EIATTR_REGCOUNT = 0x2f,
     EIATTR_CTA_PER_CLUSTER = 0x3d,
     EIATTR_EXPLICIT_CLUSTER = 0x3e,
+    EIATTR_RESERVED_SMEM_USED = 0x41,
     EIATTR_KPARAM_INFO_V2 = 0x45,
     EIATTR_NUM_BARRIERS = 0x4c,
 };
@@ -46,6 +47,7 @@ static void apply_to_kernel(CubinKernel *kernel, uint8_t attribute, const uint32
         break;
     case EIATTR_CTA_PER_CLUSTER: memcpy(kernel->cluster, words, sizeof kernel->cluster); break;
     case EIATTR_EXPLICIT_CLUSTER: kernel->needs_clusters = true; break;
+    case EIATTR_RESERVED_SMEM_USED: kernel->uses_reserved_shared = true; break;
     case EIATTR_NUM_BARRIERS: kernel->barriers = min_u32(words[0] & 0xff, SASS_BARRIERS); break;
     default: break;
     }

@@ -9,7 +9,8 @@
 enum {
     STO_CUDA_MANAGED = 0x04,
     STO_CUDA_ENTRY = 0x10,
-    FIRST_ABI_OF_RELEASE_13 = 8,
+    FIRST_NEW_ABI = 8, /* of CUDA 13, and of Blackwell's code from CUDA 12.8 on */
+    EF_CUDA_SPECIFIC = 0x08,
     STT_CUDA_OBJECT = 13,
     SECTION_INFO_MASK = 0xffffff
 };
@@ -48,13 +49,18 @@ static bool read_section(Cubin *cubin, size_t index, size_t names)
     if (!section->name)
         return false;
     classify(section);
+    /* Blackwell's cubins repeat their sections in a second, portable form, named .nv.merc, which is not used.
+     */
     if (header.sh_type == SHT_NOBITS || section->kind == SECTION_SHARED ||
-        strcmp(section->name, ".nv.global") == 0)
+        strcmp(section->name, ".nv.global") == 0 || starts_with(section->name, ".nv.merc."))
         return true;
     if (header.sh_offset > cubin->image.size || header.sh_size > cubin->image.size - header.sh_offset)
         return false;
     section->data = cubin->image.data + header.sh_offset;
-    if (strcmp(section->name, ".note.nv.cuinfo") == 0 && section->size > CUINFO_SOURCE_SM_OFFSET)
+    bool is_of_release_12 = strcmp(section->name, ".note.nv.cuver") == 0;
+    cubin->release = is_of_release_12 ? 12 : cubin->release;
+    if ((is_of_release_12 || strcmp(section->name, ".note.nv.cuinfo") == 0) &&
+        section->size > CUINFO_SOURCE_SM_OFFSET)
         cubin->source_sm_version = section->data[CUINFO_SOURCE_SM_OFFSET];
     return true;
 }
@@ -185,9 +191,11 @@ bool cubin_read_header(Bytes image, CubinHeader *header)
     if (image.size < sizeof elf)
         return false;
     memcpy(&elf, image.data, sizeof elf);
-    bool new_format = elf.e_ident[EI_ABIVERSION] >= FIRST_ABI_OF_RELEASE_13;
-    header->release = new_format ? 13 : 12;
+    bool new_format = elf.e_ident[EI_ABIVERSION] >= FIRST_NEW_ABI;
     header->sm_version = elf.e_flags >> (new_format ? 8 : 0) & 0xff;
+    header->release = new_format ? 13 : 12;
+    header->is_specific =
+        new_format && header->sm_version >= SASS_BLACKWELL && elf.e_flags & EF_CUDA_SPECIFIC;
     header->source_sm_version = new_format ? header->sm_version : elf.e_flags >> 16 & 0xff;
     header->is_relocatable = elf.e_type == ET_REL;
     return memcmp(elf.e_ident, ELFMAG, SELFMAG) == 0 && elf.e_ident[EI_CLASS] == ELFCLASS64 &&

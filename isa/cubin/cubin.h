@@ -59,6 +59,7 @@ typedef struct {
     uint32_t parameter_count;
     uint32_t cluster[3]; /* all 0 unless the kernel was compiled with a cluster size */
     bool needs_clusters;
+    bool uses_reserved_shared; /* as the code that allocates tensor memory does */
 } CubinKernel;
 
 typedef struct {
@@ -87,6 +88,7 @@ typedef struct {
     uint32_t sm_version;
     uint32_t source_sm_version;
     uint32_t release;
+    bool is_specific;    /* its target ends in "a"; read only from the newer format */
     bool is_relocatable; /* it has yet to be linked */
 } CubinHeader;
 

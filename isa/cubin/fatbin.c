@@ -50,7 +50,7 @@ static bool report_targets(Jit *jit, Bytes entries)
     for (int named = 0; named < MOST_TARGETS_NAMED && fatbin_take_entry(&entries, &entry);) {
         if (entry.image.sm_version)
             text_append(&present, "%s%s_%u%s", named++ ? ", " : "", entry.image.is_ptx ? "compute" : "sm",
-                        entry.image.sm_version, entry.image.is_specific ? "a" : "");
+                        entry.image.sm_version, image_suffix(entry.image));
     }
     report_no_image(jit, present.length ? present.data : "code of other kinds");
     free(present.data);
@@ -110,10 +110,10 @@ static bool from_cubin(Jit *jit, Bytes code, Bytes *cubin)
     if (!cubin_read_header(code, &header))
         return bad_code(jit, CODE_IS_DAMAGED, "Make one with `nvcc -cubin`.", "this ELF file is not a cubin");
     uint32_t sm_version = jit->rules.sm_version < SASS_KEPLER ? KEPLER_TARGET : jit->rules.sm_version;
-    if (!image_is_better((ImageRules){sm_version, true, false}, (Image){.sm_version = header.sm_version},
-                         (Image){0})) {
+    Image image = {.sm_version = header.sm_version, .is_specific = header.is_specific};
+    if (!image_is_better((ImageRules){sm_version, true, false}, image, (Image){0})) {
         char present[16];
-        snprintf(present, sizeof present, "sm_%u", header.sm_version);
+        snprintf(present, sizeof present, "sm_%u%s", header.sm_version, image_suffix(image));
         return report_no_image(jit, present);
     }
     bytes_add(cubin, code.data, code.size);

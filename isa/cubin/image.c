@@ -8,7 +8,7 @@
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 
 enum { MAGIC_BYTES = 4, LAST_PLAIN_MAXWELL = 52, KIND_PTX = 1, KIND_CUBIN = 2 };
-enum { FLAG_LZ4 = 1 << 13, FLAG_ZSTD = 1 << 15, FLAG_SPECIFIC = 1 << 20 };
+enum { FLAG_LZ4 = 1 << 13, FLAG_ZSTD = 1 << 15, FLAG_SPECIFIC = 1 << 20, FLAG_FAMILY = 1 << 21 };
 
 /* A fat binary is a header and a body, and that body is a list of entries, each a header and a body again. */
 typedef struct {
@@ -101,7 +101,7 @@ ImageRules image_rules(uint32_t sm_version)
 /* A cubin for a Jetson runs on no other GPU. */
 static bool is_tegra(uint32_t sm_version)
 {
-    return sm_version == 53 || sm_version == 62 || sm_version == 72 || sm_version == 87;
+    return sm_version == 53 || sm_version == 62 || sm_version == 72 || sm_version == 87 || sm_version == 101;
 }
 
 static bool runs_on(Image image, uint32_t sm_version)
@@ -112,7 +112,13 @@ static bool runs_on(Image image, uint32_t sm_version)
                             : image.sm_version == KEPLER_TARGET && sm_version >= SASS_KEPLER;
     if (image.is_specific || (!image.is_ptx && is_tegra(image.sm_version)))
         return image.sm_version == sm_version;
-    return image.sm_version <= sm_version && (image.is_ptx || image.sm_version / 10 == sm_version / 10);
+    bool is_portable = image.is_ptx && !image.is_for_family;
+    return image.sm_version <= sm_version && (is_portable || image.sm_version / 10 == sm_version / 10);
+}
+
+static int specificity(Image image)
+{
+    return image.is_specific ? 2 : image.is_for_family;
 }
 
 bool image_is_better(ImageRules rules, Image image, Image other)
@@ -123,7 +129,7 @@ bool image_is_better(ImageRules rules, Image image, Image other)
     if (!other.sm_version || image.is_ptx != other.is_ptx)
         return !other.sm_version || other.is_ptx;
     return image.sm_version != other.sm_version ? image.sm_version > other.sm_version
-                                                : image.is_specific && !other.is_specific;
+                                                : specificity(image) > specificity(other);
 }
 
 /* Takes up to `size` bytes from the start of `rest`. */
@@ -162,7 +168,8 @@ bool fatbin_take_entry(Bytes *entries, FatbinEntry *entry)
     Bytes body = take_bytes(entries, header.body_bytes);
     bool is_code = header.kind == KIND_PTX || header.kind == KIND_CUBIN;
     *entry = (FatbinEntry){
-        .image = {is_code ? header.sm_version : 0, header.kind == KIND_PTX, header.flags & FLAG_SPECIFIC},
+        .image = {is_code ? header.sm_version : 0, header.kind == KIND_PTX, header.flags & FLAG_SPECIFIC,
+                  header.flags & FLAG_FAMILY},
         .whole = {.data = head.data, .size = head.size + body.size},
         .ptxas_options = ptxas_options_in(head, header.options_offset),
         .packing = header.flags & FLAG_LZ4    ? PACKING_LZ4

@@ -21,8 +21,14 @@ Bytes code_at(const void *start);
 typedef struct {
     uint32_t sm_version; /* 0 for none */
     bool is_ptx;
-    bool is_specific; /* its target ends in "a" */
+    bool is_specific;   /* its target ends in "a" */
+    bool is_for_family; /* or in "f" */
 } Image;
+
+static inline const char *image_suffix(Image image)
+{
+    return image.is_specific ? "a" : image.is_for_family ? "f" : "";
+}
 
 /* Which kinds the driver may take. CUDA_FORCE_PTX_JIT and CUDA_DISABLE_PTX_JIT each rule one out. */
 typedef struct {

@@ -149,7 +149,7 @@ static Image target_in(const char *ptx)
         if (starts_with(found, "sm_")) {
             char *end = NULL;
             uint32_t sm_version = (uint32_t)strtoul(found + strlen("sm_"), &end, 10);
-            return (Image){sm_version, true, *end == 'a'};
+            return (Image){sm_version, true, *end == 'a', *end == 'f'};
         }
     }
     return (Image){0};
@@ -187,7 +187,7 @@ bool jit_assemble(Jit *jit, Bytes ptx, bool is_relocatable, Bytes *cubin)
     InputFile file = {PTX_FILE, {.data = (uint8_t *)text, .size = strlen(text)}};
     ToolRun run = {.tool = "ptxas", .files = &file, .file_count = 1, .problem = CODE_PTX_IS_WRONG};
     text_append(&run.options, "-arch=sm_%u%s\n%s" PTX_FILE "\n", target_of(jit),
-                source.is_specific && source.sm_version == sm_version ? "a" : "",
+                source.is_for_family || source.sm_version == sm_version ? image_suffix(source) : "",
                 is_relocatable ? "-c\n" : "");
     add_options(&run.options, jit->options, sm_version);
     bool done = run_tool(jit, &run, cubin);
@@ -205,8 +205,8 @@ bool jit_link(Jit *jit, const LinkInput *inputs, size_t count, Bytes *cubin)
     static const char *const endings[] = {[LINK_CUBIN] = "cubin", [LINK_OBJECT] = "o", [LINK_ARCHIVE] = "a"};
     InputFile *files = alloc_zeroed(count, sizeof *files);
     ToolRun run = {.tool = "nvlink", .files = files, .file_count = count, .problem = CODE_DOES_NOT_LINK};
-    /* sm_90a takes the objects of sm_90 too. */
-    text_append(&run.options, "-arch=sm_%u%s\n%s%s", target_of(jit), target_of(jit) == SASS_HOPPER ? "a" : "",
+    /* A target such as sm_90a takes the objects of sm_90 too. */
+    text_append(&run.options, "-arch=sm_%u%s\n%s%s", target_of(jit), sass_specific_suffix(target_of(jit)),
                 jit->options.for_debugging ? "-g\n" : "", jit->options.is_verbose ? "-v\n" : "");
     for (size_t i = 0; i < count; i++) {
         snprintf(files[i].name, sizeof files[i].name, "input%u.%s", (unsigned)i, endings[inputs[i].kind]);

@@ -11,7 +11,7 @@ char *nvcc_target(uint32_t sm_version)
     /* For an older GPU, the loader assembles the PTX. */
     const char *code = sm_version < SASS_MAXWELL ? "compute" : "sm";
     sm_version = max_u32(sm_version, SASS_MAXWELL);
-    const char *features = sm_version == SASS_HOPPER ? "a" : "";
+    const char *features = sass_specific_suffix(sm_version);
     return text_format("-gencode=arch=compute_%u%s,code=%s_%u%s", sm_version, features, code, sm_version,
                        features);
 }

@@ -41,7 +41,7 @@ static bool load(const char *path, Nvrtc *nvrtc)
 static StringSet options_for(const NvrtcSource *source, uint32_t sm_version)
 {
     StringSet options = {0};
-    char *list = text_format("-arch=sm_%u%s,-std=c++17,-w", sm_version, sm_version == SASS_HOPPER ? "a" : "");
+    char *list = text_format("-arch=sm_%u%s,-std=c++17,-w", sm_version, sass_specific_suffix(sm_version));
     char *macros = copy_string(source->macros);
     for (char *rest = list, *option; (option = strsep(&rest, ","));)
         string_set_add(&options, option, strlen(option));

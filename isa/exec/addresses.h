@@ -8,7 +8,7 @@
 
 #define CACHE_HINTS                                                                                          \
     "STRONG|CONSTANT|MMIO|SYS|GPU|SM|CTA|PRIVATE|EF|EL|EU|EN|LU|NA|LTC64B|LTC128B|LTC256B|U|BYPASS|CA|CG|"   \
-    "CI|CS|CV|WT|T|P"
+    "CI|CS|CV|WT|T|P|EFL2|ELL2|ENL2"
 
 /* Inactive lanes get the first active one's address, so that whole vectors can be checked and read. */
 typedef struct {

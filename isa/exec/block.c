@@ -3,6 +3,7 @@
 #include "isa/exec/coordinates.h"
 #include "isa/exec/deliveries.h"
 #include "isa/exec/executor.h"
+#include "isa/exec/tensor_memory.h"
 
 /* Kernels for sm_87 clear the convergence barriers unless UR2 is set, and then set it. The test makes sense
  * only if UR2 outlives the warp, so every warp here finds it set. */
@@ -92,6 +93,8 @@ static ExecBlock *start_block(ExecLaunch *launch, ExecBlock *block, uint64_t num
                          .storage = storage,
                          .sink = (Lanes *)(storage + bytes_before_sink(launch, warps))};
     place_in_grid(launch, block, number, cluster);
+    if (launch->program->allocator_bytes)
+        tensor_memory_prepare_allocator(launch, block);
     for (uint32_t i = 0; i < warps; i++)
         start_warp(launch, block, i);
     return block;
@@ -135,6 +138,8 @@ void exec_block_end(ExecBlock *block)
     if (block->cluster)
         cluster_leave(block);
     block->cluster = NULL;
+    free(block->tensor_memory);
+    block->tensor_memory = NULL;
     free(block->updates);
     block->updates = NULL;
     block->update_count = 0;

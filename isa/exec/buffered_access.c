@@ -2,9 +2,8 @@
 #include "base/vectorised.h"
 #include "isa/exec/addresses.h"
 #include "isa/exec/update.h"
+#include "isa/exec/wide_transfer.h"
 #include "isa/exec/write_buffer.h"
-
-enum { WIDEST_LANE_BYTES = 16 };
 
 static inline void run_unbuffered(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
@@ -21,12 +20,16 @@ static inline uintptr_t host_address(const ExecWarp *warp, uint64_t address)
 static OUT_OF_LINE void forward(ExecWarp *warp, const ExecInstr *in, uint32_t lane, uint64_t address)
 {
     const uint8_t *place = device_memory_at(&warp->launch->device->memory, address);
-    uint32_t words[WIDEST_LANE_BYTES / 4] = {0};
+    uint32_t words[WIDE_TRANSFER_WORDS] = {0};
     if (address % in->bytes || !write_buffer_touches(warp->launch->writes, place, in->bytes))
         return;
     memcpy(words, place, in->bytes);
     if (!write_buffer_overlay(warp->launch->writes, place, words, in->bytes))
         return;
+    if (in->bytes == WIDE_TRANSFER_BYTES) {
+        wide_transfer_put(warp, in, lane, words);
+        return;
+    }
     const char *text = warp->launch->program->sass.instrs[in - warp->code]->text;
     uint32_t sign =
         in->bytes < 4 && strstr(text, in->bytes == 1 ? ".S8" : ".S16") ? 1U << (8 * in->bytes - 1) : 0;

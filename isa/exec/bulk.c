@@ -27,7 +27,8 @@ void bulk_send(ExecWarp *warp, const ExecInstr *in, const BulkTransfer *transfer
                Delivery *data)
 {
     mbarrier_send(warp, in, lowest_bit(warp->outcome.lanes),
-                  (MbarrierUpdate){.offset = rank << RANK_SHIFT | (uint32_t)transfer->mbarrier,
+                  (MbarrierUpdate){.offset = bulk_told_rank(transfer, rank) << RANK_SHIFT |
+                                             (transfer->mbarrier & SHARED_OFFSET_MASK),
                                    .transactions = 0 - (uint32_t)transfer->shared_bytes,
                                    .data = data});
 }
@@ -164,5 +165,30 @@ static void decode_remote_store(Decoder *d)
     d->in->run = run_remote_store;
 }
 
-const OpcodeRow bulk_opcodes[] = {
-    {"UBLKCP|UBLKRED|UBLKPF", decode_bulk_copy}, {"STAS|REDAS", decode_remote_store}, {0}};
+/* st.bulk writes zeros; its size is in units of eight bytes. */
+static void run_fill(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    (void)lanes;
+    Access range = {SPACE_SHARED, vector_of(warp, &in->address.uniform)->u[0] + (uint32_t)in->address.offset,
+                    min_u32(uniform_word(warp, in, 0, 0), WINDOW_BYTES) * (uint32_t)sizeof(uint64_t), true,
+                    false};
+    uint8_t *place = range.bytes ? bulk_locate(warp, in, range, sizeof(uint64_t)) : NULL;
+    if (!place)
+        return;
+    memset(place, 0, range.bytes);
+    report_operands(warp, range.bytes, range.address & SHARED_OFFSET_MASK);
+}
+
+static void decode_fill(Decoder *d)
+{
+    take_choice(d, "64", -1);
+    d->in->address.offset = take_named_address(d, "", 1, &d->in->address.uniform);
+    take_operand_named(d, "URZ");
+    take_source(d, AS_BITS);
+    d->in->run = run_fill;
+}
+
+const OpcodeRow bulk_opcodes[] = {{"UMEMSETS", decode_fill},
+                                  {"UBLKCP|UBLKRED|UBLKPF", decode_bulk_copy},
+                                  {"STAS|REDAS", decode_remote_store},
+                                  {0}};

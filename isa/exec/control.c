@@ -161,6 +161,7 @@ static void decode_convergence(Decoder *d)
 {
     static const Operation operations[] = {run_bssy, run_bsync, run_break};
     d->in->run = operations[position_among(d->opcode, "BSSY|BSYNC|BREAK")];
+    skip_modifiers(d, "RECONVERGENT|RELIABLE"); /* what the compiler has proved about the lanes */
     take_second_guard(d);
     d->in->value = take_convergence_barrier(d);
     if (d->in->run == run_bssy) /* the address is for debuggers: lanes go on from their BSYNC */
@@ -338,7 +339,7 @@ const OpcodeRow control_opcodes[] = {
     {"BPT", decode_trap},
     {"USETMAXREG", decode_register_count},
     {"LEPC|ULEPC", decode_lepc},
-    {"NOP|MEMBAR|FENCE|ERRBAR|CGAERRBAR|TEXDEPBAR|PMTRIG|PREEXIT|ACQBULK|"
+    {"NOP|MEMBAR|FENCE|ERRBAR|CGAERRBAR|TEXDEPBAR|PMTRIG|PREEXIT|ACQBULK|ACQSHMINIT|UVIRTCOUNT|"
      "UTMACCTL",
      decode_timing_only},
     {0},

@@ -33,6 +33,17 @@ static inline bool is_before_volta(const Decoder *d)
     return d->program->module->cubin.sm_version < SASS_VOLTA;
 }
 
+static inline bool is_blackwell_or_later(const Decoder *d)
+{
+    return d->program->module->cubin.sm_version >= SASS_BLACKWELL;
+}
+
+/* Without the U that marks the uniform datapath's version. */
+static inline const char *plain_opcode(const Decoder *d)
+{
+    return d->opcode + (d->opcode[0] == 'U');
+}
+
 static inline const SassInstr *decoded_sass(const Decoder *d)
 {
     return d->program->sass.instrs[d->index];
@@ -56,9 +67,11 @@ void skip_modifiers(Decoder *d, const char *choices);
 
 typedef enum {
     AS_BITS,
+    AS_BITS_64,
     AS_INTEGER,
     AS_INTEGER_64,
     AS_FP32,
+    AS_FP32_PAIR,
     AS_FP64,
     AS_FP16_PAIR,
     AS_BF16_PAIR,
@@ -84,6 +97,8 @@ void take_wide_source(Decoder *d, uint32_t registers);
 void take_signed_sources(Decoder *d, uint32_t registers);
 /* "name[UR4].suffix.suffix", for that register and those after it. Returns a mask of the suffixes found. */
 uint32_t take_register_block(Decoder *d, const char *name, uint32_t registers, const char *suffixes);
+/* "name[UR4+0x10]", for that register and those after it. Returns the offset. */
+uint32_t take_named_address(Decoder *d, const char *name, uint32_t registers, Operand *operand);
 /* Fills in->extra. */
 void take_extra_register(Decoder *d, uint32_t registers);
 /* A source that the text leaves out. */
@@ -113,9 +128,8 @@ HostVectors decoder_widest_vectors(void);
     X(logic)                                                                                                 \
     X(packed)                                                                                                \
     X(fp32)                                                                                                  \
-    X(special_functions)                                                                                     \
-    X(fp64)                                                                                                  \
-    X(half) X(convert) X(transfer) X(copy) X(atomic) X(collective) X(matrix) X(warpgroup) X(texture)
+    X(fp32_forms) X(special_functions) X(fp64) X(half) X(convert) X(transfer) X(copy) X(atomic)              \
+        X(collective) X(matrix) X(narrow_matrix) X(warpgroup) X(queued_product) X(texture)
 /* For code from before Volta, these families are searched first. They are not built for AVX-512. */
 #define OLDER_OPCODE_FAMILIES(X) X(carry) X(fields) X(locks) X(video)
 #define X(family) extern const OpcodeRow family##_portable[], family##_avx2[], family##_avx512[];
@@ -124,7 +138,9 @@ OLDER_OPCODE_FAMILIES(X)
 #undef X
 /* These have nothing to gain from vectors, and are built once. */
 #define SCALAR_FAMILIES(X)                                                                                   \
-    X(control) X(barrier) X(special) X(mbarrier) X(cluster) X(async_copy) X(bulk) X(tensor_copy) X(surface)
+    X(control)                                                                                               \
+    X(barrier) X(special) X(mbarrier) X(cluster) X(async_copy) X(bulk) X(tensor_copy) X(surface)             \
+        X(tensor_memory) X(launch_control)
 #define X(family) extern const OpcodeRow family##_opcodes[];
 SCALAR_FAMILIES(X)
 X(stack)

@@ -56,7 +56,7 @@ DriverValue driver_value_at(uint32_t sm_version, uint32_t offset);
 
 static inline uint32_t driver_constant_bytes(uint32_t sm_version)
 {
-    return sm_version >= 90 ? 0x210 : sm_version >= 70 ? 0x160 : 0x140;
+    return sm_version >= 100 ? 0x380 : sm_version >= 90 ? 0x210 : sm_version >= 70 ? 0x160 : 0x140;
 }
 
 #endif

@@ -48,6 +48,12 @@ static uint64_t updated(uint64_t old, MbarrierUpdate update)
     return (kept ^ bit(63)) | expected << PENDING_SHIFT;
 }
 
+uint64_t mbarrier_initial_word(uint32_t arrivals)
+{
+    uint64_t negated = (0 - arrivals) & low_bits(COUNT_BITS);
+    return negated << PENDING_SHIFT | negated << EXPECTED_SHIFT;
+}
+
 static uint64_t word_at(const uint8_t *place)
 {
     uint64_t word = 0;

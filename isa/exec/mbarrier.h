@@ -14,6 +14,9 @@ static inline uint64_t mbarrier_arrive_sm80(uint64_t old)
     return completes ? counted | ((old & low_bits(30)) | bit(30)) << 32 : counted;
 }
 
+/* From sm_90 on: a new mbarrier that expects so many arrivals. */
+uint64_t mbarrier_initial_word(uint32_t arrivals);
+
 /* For an update that takes time to get there. Its offset is a shared address, with a rank. In a timed launch
  * it waits in that block until mbarrier_deliver. */
 void mbarrier_send(ExecWarp *warp, const ExecInstr *in, uint32_t lane, MbarrierUpdate update);

@@ -232,13 +232,17 @@ static bool parse_float(const Decoder *d, const char *text, OperandType type, ui
 
 static bool is_wide(OperandType type)
 {
-    return type == AS_FP64 || type == AS_INTEGER_64 || type == AS_SIGNED_64;
+    return type == AS_FP64 || type == AS_BITS_64 || type == AS_INTEGER_64 || type == AS_SIGNED_64;
 }
 
 static bool parse_immediate(Decoder *d, const char *text, OperandType type, Operand *operand)
 {
     uint64_t value = 0;
     uint64_t low = 0;
+    if (type == AS_FP32_PAIR) { /* one number serves both halves */
+        operand->part = HALVES_LOW;
+        type = AS_FP32;
+    }
     bool is_float = type >= AS_FP32 && type <= AS_BF16;
     bool is_pair = type == AS_FP16_PAIR || type == AS_BF16_PAIR;
     if (!(is_float ? parse_float(d, text, type, is_pair ? 16 : 0, &value) : parse_integer(d, text, &value)) ||
@@ -336,7 +340,11 @@ static const char *parse_fixed_constant(Decoder *d, const char *text, bool wide,
 static bool parse_suffix(const char *suffix, OperandType type, Operand *operand)
 {
     int position = suffix[0] ? -1 : 0;
-    if (type == AS_FP16_PAIR || type == AS_BF16_PAIR) {
+    if (type == AS_FP32_PAIR) {
+        position = position_among(suffix, ".F32x2.HI_LO|.F32||.F32x2.LO_HI");
+        operand->part =
+            (uint8_t)(position == HALVES_HIGH ? HALVES_LOW : position); /* a constant has no suffix */
+    } else if (type == AS_FP16_PAIR || type == AS_BF16_PAIR) {
         position = position_among(suffix, "|.H0_H0|.H1_H1|.H0_H1|.F32|.H0_NH1");
         operand->part = (uint8_t)position;
     } else if (type >= AS_FP16 && suffix[0]) {
@@ -353,14 +361,14 @@ static bool apply_signs(OperandType type, char sign, bool absolute, Operand *ope
         operand->absolute = absolute;
         return sign != '~';
     }
-    if (type == AS_BITS || type == AS_PART)
+    if (type == AS_BITS || type == AS_BITS_64 || type == AS_PART)
         return !sign && !absolute;
     if (type == AS_INTEGER || type == AS_INTEGER_64) {
         operand->flip = sign ? UINT32_MAX : 0;
         operand->plus_one = sign == '-';
         return !absolute;
     }
-    uint32_t sign_bits = type == AS_FP32 || type == AS_FP64 ? 0x80000000 : 0x80008000;
+    uint32_t sign_bits = type >= AS_FP32 && type <= AS_FP64 ? 0x80000000 : 0x80008000;
     operand->clear = absolute ? sign_bits : 0;
     operand->flip = sign ? sign_bits : 0;
     return sign != '~';
@@ -383,7 +391,7 @@ static Operand *take_signed_source(Decoder *d, OperandType type, uint32_t regist
                            ? parse_fixed_constant(d, core, registers == 2, operand)
                            : parse_register(d, core, registers, operand);
     /* Older listings put the suffix inside the bars. */
-    char suffix[16] = "";
+    char suffix[32] = "";
     const char *bar = rest && absolute ? strchr(rest, '|') : NULL;
     if (bar)
         snprintf(suffix, sizeof suffix, "%.*s%s", (int)(bar - rest), rest, bar + 1);
@@ -399,7 +407,7 @@ static Operand *take_signed_source(Decoder *d, OperandType type, uint32_t regist
 
 Operand *take_source(Decoder *d, OperandType type)
 {
-    return take_signed_source(d, type, is_wide(type) ? 2 : 1);
+    return take_signed_source(d, type, is_wide(type) || type == AS_FP32_PAIR ? 2 : 1);
 }
 
 void take_signed_sources(Decoder *d, uint32_t registers)
@@ -457,11 +465,25 @@ uint32_t take_register_block(Decoder *d, const char *name, uint32_t registers, c
     return found;
 }
 
+uint32_t take_named_address(Decoder *d, const char *name, uint32_t registers, Operand *operand)
+{
+    const char *text = take_text_of_operand(d);
+    Address address = {0};
+    text = starts_with(text, name) ? parse_brackets(d, text + strlen(name), false, &address) : NULL;
+    if (!text || *text || address.base.file != FILE_POOL)
+        bad_operand(d);
+    *operand = address.uniform;
+    uint32_t *size = &d->program->file_sizes[FILE_UNIFORM];
+    *size = max_u32(*size, operand->index + registers);
+    return (uint32_t)address.offset;
+}
+
 void take_extra_register(Decoder *d, uint32_t registers)
 {
     const char *end = parse_register(d, take_text_of_operand(d), registers, &d->in->extra);
     if (!end || *end)
         bad_operand(d);
-    if (d->in->extra.file == FILE_POOL && decoded_sass(d)->class == SASS_TEXTURE)
+    if (d->in->extra.file == FILE_POOL &&
+        (decoded_sass(d)->class == SASS_TEXTURE || decoded_sass(d)->class == SASS_LOAD))
         d->in->extra.file = FILE_SINK;
 }

@@ -31,7 +31,8 @@ static bool may_call_driver(const SassInstr *sass)
            (has_opcode(sass, "CALL") && (strstr(sass->text, ".ABS") || sass->source_count));
 }
 
-/* printf and assert only add to the output. The driver's other functions allocate, launch or signal. */
+/* printf and assert only add to the output. The driver's other functions allocate, launch or signal, but for
+ * sm_120's copies to other blocks, which fault. */
 static bool calls_more_than_output(const ExecProgram *program)
 {
     bool calls = false;
@@ -41,7 +42,9 @@ static bool calls_more_than_output(const ExecProgram *program)
     for (size_t i = 0; calls && i < cubin->symbol_count; i++) {
         const char *name = cubin->symbols[i].name;
         if (!cubin->symbols[i].section &&
-            (position_among(name, "malloc|free") >= 0 || strstr(name, "cuda") || strstr(name, "cnp")))
+            (position_among(name, "malloc|free") >= 0 ||
+             (strstr(name, "cuda") && !starts_with(name, "__cuda_syscall_cp_async_bulk")) ||
+             strstr(name, "cnp")))
             return true;
     }
     return false;

@@ -79,6 +79,9 @@ static ExecProgram *link_program(const Reach *reach, const CubinKernel *kernel)
     ExecProgram *program = alloc_zeroed(1, sizeof *program);
     program->module = reach->module;
     program->kernel = kernel;
+    program->uses_reserved_shared = kernel->uses_reserved_shared && cubin->sm_version >= SASS_BLACKWELL;
+    program->allocator_bytes =
+        program->uses_reserved_shared ? sass_generation(cubin->sm_version)->driver_shared_bytes : 0;
     program->functions = alloc_zeroed(reach->count, sizeof(LinkedFunction));
     link_function(program, reach, kernel->section);
     for (uint32_t i = 0; i < cubin->section_count; i++) {

@@ -93,6 +93,8 @@ struct ExecProgram {
     uint32_t file_sizes[FILE_COUNT];
     ConstantBank banks[CONSTANT_BANKS];
     bool uses_reserved_shared;
+    uint32_t allocator_bytes; /* at the start of shared memory, for the state of tensor memory's allocator */
+    bool cancels_clusters;    /* through cluster launch control */
     uint32_t group_counters[GROUP_KINDS]; /* masks of the counters that stand for each kind of group */
     Wrapped *after_waiting;               /* by instruction; see async_copy.h */
     Operation *unbuffered;                /* likewise; see write_buffer.h */

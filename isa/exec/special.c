@@ -7,7 +7,7 @@
     "CTAID.Y|"                                                                                               \
     "SR_CTAID.Z|SR_CLOCKLO|SR_CLOCKHI|SR_GLOBALTIMERLO|SR_GLOBALTIMERHI|SR_VIRTUALSMID|SR_VIRTID|SR_"        \
     "VIRTCFG|"                                                                                               \
-    "SR_SMEMSZ|SR_SWINHI|SR_LMEMHIOFF|SR_CgaCtaId|SR_SWINLO|SRZ"
+    "SR_SMEMSZ|SR_SWINHI|SR_LMEMHIOFF|SR_CgaCtaId|SR_SWINLO|SR_CgaSize|SRZ"
 
 typedef enum {
     TID_X,
@@ -55,7 +55,7 @@ static uint64_t warp_value(const ExecWarp *warp, Special which)
     case SHARED_WINDOW_HIGH: return SHARED_WINDOW >> 32;
     case STACK_BOTTOM: return STACK_TOP - warp->launch->stack_bytes;
     case RANK: return warp->block->rank;
-    default: return 0; /* the window's low word, and SRZ */
+    default: return 0; /* the window's low word, SRZ, and which of a launch's two cluster sizes it has */
     }
 }
 
@@ -97,4 +97,4 @@ static void decode_special(Decoder *d)
     d->in->run = which <= TID_Z ? run_thread_id : which <= GE_MASK ? run_lane_value : run_warp_value;
 }
 
-const OpcodeRow special_opcodes[] = {{"S2R|S2UR|CS2R", decode_special}, {0}};
+const OpcodeRow special_opcodes[] = {{"S2R|S2UR|CS2R|CS2UR", decode_special}, {0}};

@@ -68,6 +68,7 @@ static inline void exec_device_free_output(ExecDevice *device)
 
 typedef struct ExecCluster ExecCluster;
 typedef struct WriteBuffer WriteBuffer;
+typedef struct ClusterFates ClusterFates;
 
 typedef struct {
     ExecDevice *device;
@@ -89,6 +90,7 @@ typedef struct {
     WriteBuffer *writes;    /* if set, writes to global memory wait there */
     DeviceRuntime *runtime; /* made when the grid first calls it */
     CheckedLaunch *checked; /* NULL unless it is checked */
+    ClusterFates *fates;    /* NULL if no cluster can be cancelled; see launch_control.h */
     const void *owner;      /* the caller's, for its services */
 } ExecLaunch;
 
@@ -241,7 +243,8 @@ struct ExecBlock {
     MbarrierUpdate *updates; /* on their way here, oldest first */
     size_t update_count;
     size_t update_capacity;
-    Attachment *attachment; /* may be NULL */
+    struct TensorMemory *tensor_memory; /* made when it first claims columns */
+    Attachment *attachment;             /* may be NULL */
     uint64_t locks[SHARED_LOCKS / 64];
     ExecWarp warps[];
 };

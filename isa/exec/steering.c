@@ -160,7 +160,7 @@ bool steering_returns_old_value(const SassInstr *sass)
         if (sass->results[i].reg < SASS_RZ)
             return true;
     }
-    return is_opcode(sass, "LDSLK");
+    return is_opcode(sass, "LDSLK") || (sass->class == SASS_ATOMIC && strstr(sass->text, ".CAST"));
 }
 
 static bool reads_sm_count(const ExecProgram *program)
@@ -180,15 +180,30 @@ void steering_trace_results(ExecProgram *program)
     find_what_reaches(program, GOAL_SLEEP);
 }
 
+/* Any product may have written what a load from tensor memory reads. */
+static void pass_through_tensor_memory(ExecProgram *program)
+{
+    uint8_t steers = 0;
+    for (uint32_t i = 0; i < program->sass.count; i++)
+        steers |=
+            program->sass.instrs[i]->class == SASS_TENSOR_MEMORY ? program->traits[i] & TRAIT_STEERS : 0;
+    for (uint32_t i = 0; i < program->sass.count; i++)
+        program->traits[i] |= program->sass.instrs[i]->async == ASYNC_QUEUED_PRODUCT ? steers : 0;
+}
+
 void steering_analyse(ExecProgram *program)
 {
     program->traits = alloc_zeroed(program->sass.count, 1);
     find_what_reaches(program, GOAL_BRANCH_OR_ADDRESS);
     program->sees_order = reads_sm_count(program);
+    pass_through_tensor_memory(program);
     /* Its children run beside it, and none of them may be lost with a block that is passed over. */
     program->depends_on_timing = program->spans_grid = device_runtime_may_launch(program);
     for (uint32_t i = 0; i < program->sass.count; i++) {
         const SassInstr *sass = program->sass.instrs[i];
+        /* Its blocks take over each other's work. */
+        if (sass->async == ASYNC_CANCEL_CLUSTER)
+            program->depends_on_timing = program->spans_grid = program->cancels_clusters = true;
         if (strstr(sass->text, "SR_CLOCK") || strstr(sass->text, "SR_GLOBALTIMER"))
             program->traits[i] |= TRAIT_READS_CLOCK;
         program->sees_order |= program->traits[i] & TRAIT_READS_CLOCK || strstr(sass->text, "SR_VIRT") ||

@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     TensorMap map;
-    uint32_t element_bytes;
+    uint32_t element_bytes; /* along the first axis, an element is a unit of tensor_map.h */
+    uint32_t row_bytes;     /* in shared memory */
     Axis axes[TENSOR_AXES];
     uint64_t origin; /* where the box's first element would be */
 } Box;
@@ -23,13 +24,15 @@ static void lay_out_axis(Box *box, uint32_t number, int64_t start)
 {
     const TensorMap *map = &box->map;
     int64_t step = number ? (map->steps >> 3 * number & 7) + 1 : 1,
-            size = (int64_t)map->last_index[number] + 1;
+            unit = number ? 1 : tensor_unit_elements(map->type),
+            size = ((int64_t)map->last_index[number] + 1) / unit;
+    start /= unit;
     uint64_t stride =
         number ? ((uint64_t)(map->stride_tops >> 4 * (number - 1) & 15) << 32 | map->strides[number - 1]) *
                      TENSOR_STRIDE_UNIT
                : box->element_bytes;
     Axis *axis = &box->axes[number];
-    *axis = (Axis){.count = divide_up(map->box_last[number] + 1U, (uint32_t)step),
+    *axis = (Axis){.count = divide_up(map->box_last[number] + 1U, (uint32_t)(step * unit)),
                    .stride = stride * (uint64_t)step};
     axis->first = start < 0 ? (uint32_t)min_u64((uint64_t)((step - 1 - start) / step), axis->count) : 0;
     axis->end =
@@ -47,9 +50,12 @@ static bool read_box(ExecWarp *warp, const ExecInstr *in, const Lanes *corner, B
     if (!map)
         return false;
     global_read_done(warp, map, memcpy(&box->map, map, sizeof box->map), sizeof box->map);
-    box->element_bytes = box->map.type < TENSOR_TYPES ? tensor_type_bytes(box->map.type) : 0;
-    uint32_t row_bytes = (box->map.box_last[0] + 1U) * box->element_bytes,
-             lane = lowest_bit(warp->outcome.lanes);
+    box->element_bytes = box->map.type < TENSOR_TYPES ? tensor_unit_bytes(box->map.type) : 0;
+    box->row_bytes = box->element_bytes
+                         ? divide_up(box->map.box_last[0] + 1U, tensor_unit_elements(box->map.type)) *
+                               tensor_unit_shared_bytes(box->map.type)
+                         : 0;
+    uint32_t row_bytes = box->row_bytes, lane = lowest_bit(warp->outcome.lanes);
     if (!box->map.address || !row_bytes || row_bytes % BULK_ALIGNMENT ||
         box->map.last_axis + 1U != in->other_value) {
         exec_fault(warp, in, lane, "Make it with cuTensorMapEncodeTiled, and pass it as a __grid_constant__.",
@@ -62,6 +68,12 @@ static bool read_box(ExecWarp *warp, const ExecInstr *in, const Lanes *corner, B
                    "implemented");
         return false;
     }
+    if (box->map.atoms == ATOMS_OF_32_FLIPPED ||
+        (box->map.type > TENSOR_U4 && in->kind != ASYNC_BULK_LOAD && in->kind != ASYNC_BULK_PREFETCH)) {
+        exec_fault(warp, in, lane, "The manual's page on running programs lists what is covered.",
+                   "a swizzle that flips 8 bytes, or a store of padded elements, is not implemented");
+        return false;
+    }
     box->origin = box->map.address;
     for (uint32_t number = 0; number < TENSOR_AXES; number++) {
         box->axes[number] = (Axis){.count = 1, .end = 1};
@@ -71,6 +83,16 @@ static bool read_box(ExecWarp *warp, const ExecInstr *in, const Lanes *corner, B
     return true;
 }
 
+/* Where the swizzle puts an offset of shared memory. */
+static uint32_t swizzled_in_box(const Box *box, uint32_t offset)
+{
+    uint32_t span = 16U << box->map.swizzle, atom = span < 128 || !box->map.atoms   ? 16
+                                                    : box->map.atoms == ATOMS_OF_64 ? 64
+                                                                                    : 32;
+    return offset ^ (offset / 128 * atom & (span - atom));
+}
+
+/* Its shared_bytes are what an mbarrier counts, which leaves out any padding. */
 static BulkTransfer transfer_of(const Box *box)
 {
     BulkTransfer transfer = {.global = box->origin, .shared_bytes = box->element_bytes};
@@ -113,7 +135,7 @@ static void prepare_loaded_row(const ExecWarp *warp, const Box *box, uint16_t *r
                                uint32_t inside_bytes)
 {
     uint32_t bytes = box->axes[0].count * box->element_bytes;
-    for (uint32_t i = 0; i < bytes / 2; i++)
+    for (uint32_t i = 0; i < box->row_bytes / 2; i++)
         row[i] = box->map.fills_with_nan ? OUT_OF_BOUNDS_NAN : 0;
     if (inside)
         global_read_done(
@@ -126,14 +148,16 @@ static void prepare_loaded_row(const ExecWarp *warp, const Box *box, uint16_t *r
         uint32_t bits = tf32_bits(value, FE_TONEAREST);
         memcpy(row + i, &bits, sizeof bits);
     }
+    for (size_t unit = box->axes[0].count; bytes != box->row_bytes && unit--;)
+        memmove((uint8_t *)row + unit * BULK_ALIGNMENT, (uint8_t *)row + unit * box->element_bytes,
+                box->element_bytes);
 }
 
 /* A load reads the tensor now, into an image of what shared memory will hold. */
 static Delivery *deliver_to_shared(ExecWarp *warp, const ExecInstr *in, const Box *box,
                                    const BulkTransfer *transfer, Access packed)
 {
-    uint32_t start = packed.address & SHARED_OFFSET_MASK, row_bytes = box->axes[0].count * box->element_bytes;
-    uint32_t swizzle_bytes = 16U << box->map.swizzle;
+    uint32_t start = packed.address & SHARED_OFFSET_MASK, row_bytes = box->row_bytes;
     uint8_t *place = bulk_locate(warp, in, packed, SHARED_ALIGNMENT);
     uint32_t bytes = place ? packed.bytes : 0;
     Delivery *delivery = delivery_new(1, bytes);
@@ -147,7 +171,7 @@ static Delivery *deliver_to_shared(ExecWarp *warp, const ExecInstr *in, const Bo
             row = (const uint8_t *)prepared;
         }
         /* A swizzled row lies within 128 bytes, so all its pieces move alike. */
-        uint32_t moved = swizzled(start + done, swizzle_bytes, 0) ^ (start + done);
+        uint32_t moved = swizzled_in_box(box, start + done) ^ (start + done);
         for (uint32_t at = 0; at < row_bytes; at += BULK_ALIGNMENT)
             memcpy(image + done + (at ^ moved), row + at, BULK_ALIGNMENT);
     }
@@ -160,7 +184,7 @@ static Delivery *deliver_to_shared(ExecWarp *warp, const ExecInstr *in, const Bo
 static Delivery *deliver_from_shared(ExecWarp *warp, const ExecInstr *in, const Box *box,
                                      const BulkTransfer *transfer, Access packed)
 {
-    uint32_t start = packed.address & SHARED_OFFSET_MASK, row_bytes = box->axes[0].count * box->element_bytes;
+    uint32_t start = packed.address & SHARED_OFFSET_MASK, row_bytes = box->row_bytes;
     uint32_t inside_start = (uint32_t)(box->axes[0].first * box->axes[0].stride),
              inside_end = inside_start + (uint32_t)transfer->row_bytes;
     uint8_t *place = bulk_locate(warp, in, packed, SHARED_ALIGNMENT);
@@ -169,7 +193,7 @@ static Delivery *deliver_from_shared(ExecWarp *warp, const ExecInstr *in, const 
     for (uint32_t done = 0; done < bytes; done += row_bytes) {
         uint8_t *inside = locate_row(warp, in, box, done / row_bytes, (uint32_t)transfer->row_bytes);
         for (uint32_t at = 0; inside && at < row_bytes; at += BULK_ALIGNMENT) {
-            uint8_t *piece = place + (swizzled(start + done + at, 16U << box->map.swizzle, 0) - start);
+            uint8_t *piece = place + (swizzled_in_box(box, start + done + at) - start);
             uint32_t first = max_u32(at, inside_start), end = min_u32(at + BULK_ALIGNMENT, inside_end);
             if (first < end)
                 delivery_add(delivery, inside + (first - inside_start), piece + (first - at), end - first);
@@ -203,10 +227,16 @@ static void run_tensor_copy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     if (!read_box(warp, in, source(warp, in, 0) + words_before_corner(in), &box))
         return;
     BulkTransfer transfer = transfer_of(&box);
-    Access packed = {SPACE_SHARED, uniform_word(warp, in, 0, 0),
-                     (uint32_t)min_u64(transfer.shared_bytes, UINT32_MAX), false, false};
+    Access packed = {
+        SPACE_SHARED, uniform_word(warp, in, 0, 0),
+        (uint32_t)min_u64(transfer.shared_bytes / box.element_bytes * tensor_unit_shared_bytes(box.map.type),
+                          UINT32_MAX),
+        false, false};
     transfer.ranks = bulk_ranks(warp, in, (uint32_t)packed.address);
     transfer.mbarrier = transfer.ranks ? uniform_word(warp, in, 0, 1) & SHARED_OFFSET_MASK : 0;
+    if (transfer.ranks && in->flags & TELLS_PAIR)
+        transfer.mbarrier |=
+            uniform_word(warp, in, 0, 1) >> RANK_SHIFT & 1 ? PAIR_TELLS_ODD : PAIR_TELLS_EVEN;
     for (uint64_t ranks = transfer.ranks; ranks;) {
         uint32_t rank = take_lowest_bit(&ranks);
         Access to = {SPACE_SHARED, (uint64_t)rank << RANK_SHIFT | (packed.address & SHARED_OFFSET_MASK),
@@ -221,6 +251,7 @@ static void run_tensor_copy(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 static void decode_tensor_copy(Decoder *d)
 {
     bulk_take_modifiers(d);
+    d->in->flags |= take_modifier(d, "2CTA") ? TELLS_PAIR : 0U;
     d->in->other_value = 1 + (uint32_t)take_choice(d, "1D|2D|3D|4D|5D", -1);
     take_register_block(d, "", words_before_corner(d->in) + d->in->other_value, "");
     take_register_block(d, "", 2, "");

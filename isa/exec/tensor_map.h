@@ -22,8 +22,14 @@ typedef enum {
     TENSOR_F32_FTZ,
     TENSOR_F64,
     TENSOR_BF16,
+    TENSOR_U4, /* these three are Blackwell's */
+    TENSOR_PADDED_U4,
+    TENSOR_PADDED_U6,
     TENSOR_TYPES
 } TensorType;
+
+/* What a swizzle moves as one. */
+typedef enum { ATOMS_OF_16, ATOMS_OF_32, ATOMS_OF_32_FLIPPED, ATOMS_OF_64 } SwizzleAtoms;
 
 typedef struct {
     uint64_t address;
@@ -34,7 +40,9 @@ typedef struct {
     uint32_t swizzle : 2; /* rows of 16 << this bytes, or none */
     uint32_t fills_with_nan : 1;
     uint32_t rounds_to_tf32 : 1;
-    uint32_t : 15;
+    uint32_t : 2;
+    uint32_t atoms : 2; /* a SwizzleAtoms */
+    uint32_t : 11;
     uint32_t strides[TENSOR_AXES - 1]; /* of the outer axes, in TENSOR_STRIDE_UNIT */
     uint32_t stride_tops;              /* four more bits of each */
     uint32_t last_index[TENSOR_AXES];
@@ -45,10 +53,21 @@ typedef struct {
 
 _Static_assert(sizeof(TensorMap) == 128, "the size of a CUtensorMap");
 
-static inline uint32_t tensor_type_bytes(uint32_t type)
+/* A copy moves whole units. Most are one element; a padded one is 16, and takes 16 bytes of shared memory. */
+static inline uint32_t tensor_unit_elements(uint32_t type)
 {
-    static const uint8_t bytes[TENSOR_TYPES] = {1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2};
+    return type == TENSOR_U4 ? 2 : type > TENSOR_U4 ? 16 : 1;
+}
+
+static inline uint32_t tensor_unit_bytes(uint32_t type)
+{
+    static const uint8_t bytes[TENSOR_TYPES] = {1, 2, 4, 4, 8, 8, 2, 4, 4, 8, 2, 1, 8, 12};
     return bytes[type];
+}
+
+static inline uint32_t tensor_unit_shared_bytes(uint32_t type)
+{
+    return type > TENSOR_U4 ? 16 : tensor_unit_bytes(type);
 }
 
 /* Each 16 bytes of shared memory move within their row, by the number of their 128. */

@@ -30,6 +30,15 @@ SassAsync sass_decode_async(const char *mnemonic)
         {"UCGABAR_WAIT", ASYNC_CLUSTER_WAIT},
         {"USETMAXREG.DEALLOC", ASYNC_FREE_REGISTERS},
         {"USETMAXREG", ASYNC_CLAIM_REGISTERS},
+        {"UMEMSETS", ASYNC_FILL},
+        {"UGETNEXTWORKID", ASYNC_CANCEL_CLUSTER},
+        {"UTCCP", ASYNC_QUEUED_COPY},
+        {"UTCSHIFT", ASYNC_QUEUED_SHIFT},
+        {"UTCBAR", ASYNC_QUEUED_COMMIT},
+        {"UTCATOMSWS.AND", ASYNC_FREE_COLUMNS},
+        {"UTCATOMSWS", ASYNC_CLAIM_COLUMNS},
+        {"UTC", ASYNC_QUEUED_PRODUCT},
+        {"UVIRTCOUNT", ASYNC_RELINQUISH},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (starts_with(mnemonic, kinds[i].start))

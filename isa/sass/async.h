@@ -1,4 +1,4 @@
-/* Hopper's asynchronous operations, as the executor and the timing model both see them. */
+/* Hopper's and Blackwell's asynchronous operations, as the executor and the timing model both see them. */
 #ifndef SMSIM_SASS_ASYNC_H
 #define SMSIM_SASS_ASYNC_H
 
@@ -21,6 +21,16 @@ typedef enum {
     ASYNC_CLUSTER_WAIT,
     ASYNC_FREE_REGISTERS,
     ASYNC_CLAIM_REGISTERS,
+    ASYNC_FILL,           /* of shared memory; its step has the bytes and the offset */
+    ASYNC_CANCEL_CLUSTER, /* cluster launch control; its step has the mbarrier's offset and a mask of ranks */
+    /* The rest are tcgen05's. The first four go through one queue, in order. */
+    ASYNC_QUEUED_PRODUCT,
+    ASYNC_QUEUED_COPY,
+    ASYNC_QUEUED_SHIFT,
+    ASYNC_QUEUED_COMMIT,
+    ASYNC_CLAIM_COLUMNS, /* of tensor memory */
+    ASYNC_FREE_COLUMNS,
+    ASYNC_RELINQUISH, /* the right to claim them */
 } SassAsync;
 
 /* Operations gather in groups, which a warp closes and later waits for. */
@@ -31,6 +41,16 @@ SassAsync sass_decode_async(const char *mnemonic);
 static inline bool sass_async_is_bulk(SassAsync kind)
 {
     return kind >= ASYNC_BULK_LOAD && kind <= ASYNC_BULK_PREFETCH;
+}
+
+static inline bool sass_async_is_queued(SassAsync kind)
+{
+    return kind >= ASYNC_QUEUED_PRODUCT && kind <= ASYNC_QUEUED_COMMIT;
+}
+
+static inline bool sass_async_is_tcgen05(SassAsync kind)
+{
+    return kind >= ASYNC_QUEUED_PRODUCT;
 }
 
 static inline bool sass_async_polls(SassAsync kind)
@@ -56,10 +76,18 @@ typedef struct {
     uint64_t counts[BULK_OUTER_AXES];
     uint64_t strides[BULK_OUTER_AXES];
     uint64_t shared_bytes;
-    uint64_t mbarrier; /* its offset */
+    uint64_t mbarrier; /* its offset; a copy for a pair adds PAIR_TELLS_EVEN or PAIR_TELLS_ODD */
     uint64_t ranks;    /* a mask of the blocks that get the data, and whose mbarriers are told */
 } BulkTransfer;
 
 enum { BULK_TRANSFER_WORDS = sizeof(BulkTransfer) / sizeof(uint64_t) };
+enum { PAIR_TELLS_EVEN = 2 << RANK_SHIFT, PAIR_TELLS_ODD = 3 << RANK_SHIFT };
+
+/* The block whose mbarrier is told of the data that goes to `rank`. */
+static inline uint32_t bulk_told_rank(const BulkTransfer *transfer, uint32_t rank)
+{
+    return transfer->mbarrier & PAIR_TELLS_EVEN ? (rank & ~1U) | (transfer->mbarrier >> RANK_SHIFT & 1)
+                                                : rank;
+}
 
 #endif

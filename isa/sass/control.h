@@ -1,4 +1,4 @@
-/* Scheduling control bits, Maxwell to Hopper. The same 21 bits serve all of them:
+/* Scheduling control bits, Maxwell to Blackwell. The same 21 bits serve all of them:
  *
  *     20    17 16       11 10      8 7       5    4    3     0
  *     [ reuse ][wait mask ][ read   ][ write  ][ stay ][ stall ]

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The first SM version of each change of encoding. */
-enum { SASS_KEPLER = 30, SASS_MAXWELL = 50, SASS_VOLTA = 70, SASS_HOPPER = 90 };
+enum { SASS_KEPLER = 30, SASS_MAXWELL = 50, SASS_VOLTA = 70, SASS_HOPPER = 90, SASS_BLACKWELL = 100 };
 
 /* How the compiler tells the scheduler when a warp may go on; control.h has the formats. */
 typedef enum {
@@ -28,6 +28,12 @@ typedef struct {
 } SassGeneration;
 
 const SassGeneration *sass_generation(uint32_t sm_version);
+
+/* From Hopper on, a target that ends in "a" opens the instructions that later GPUs may lack. */
+static inline const char *sass_specific_suffix(uint32_t sm_version)
+{
+    return sm_version >= SASS_HOPPER ? "a" : "";
+}
 
 /* "Volta" for 70, and so on. */
 static inline const char *sass_generation_name(uint32_t sm_version)

@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/numeric.h"
 #include "base/text.h"
+#include "isa/sass/tcgen05.h"
 
 #include <ctype.h>
 
@@ -36,6 +37,15 @@ const char *sass_parse_register(const char *text, uint16_t *reg)
         return end;
     }
     return NULL;
+}
+
+const char *sass_parse_traced_register(const char *text, uint32_t sm_version, uint16_t *reg)
+{
+    const char *zero = sm_version < SASS_BLACKWELL ? "UR63" : "UR255";
+    if (!starts_with(text, zero) || isalnum((unsigned char)text[strlen(zero)]))
+        return sass_parse_register(text, reg);
+    *reg = SASS_URZ;
+    return text + strlen(zero);
 }
 
 bool sass_has_modifier(const char *mnemonic, const char *modifier)
@@ -92,9 +102,10 @@ static uint8_t lane_bytes(const char *mnemonic)
     static const struct {
         const char *modifier;
         uint8_t bytes;
-    } sizes[] = {{"128", 16},   {"64", 8},    {"U64", 8},    {"S64", 8},     {"F64", 8},   {"SD64", 8},
-                 {"F32X4", 16}, {"F32X2", 8}, {"F16X8", 16}, {"BF16X8", 16}, {"F16X4", 8}, {"BF16X4", 8},
-                 {"U16", 2},    {"S16", 2},   {"16", 2},     {"U8", 1},      {"S8", 1},    {"8", 1}};
+    } sizes[] = {{"128", 16},  {"64", 8},     {"U64", 8},   {"S64", 8},    {"F64", 8},
+                 {"SD64", 8},  {"F32X4", 16}, {"F32X2", 8}, {"F16X8", 16}, {"BF16X8", 16},
+                 {"F16X4", 8}, {"BF16X4", 8}, {"U16", 2},   {"S16", 2},    {"16", 2},
+                 {"U8", 1},    {"S8", 1},     {"8", 1},     {"256", 32}};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         if (sass_has_modifier(mnemonic, sizes[i].modifier))
             return sizes[i].bytes;
@@ -102,7 +113,7 @@ static uint8_t lane_bytes(const char *mnemonic)
     return 4;
 }
 
-static MemorySpace space_of(uint16_t flags)
+static MemorySpace space_of(uint32_t flags)
 {
     if (flags & (SASS_IN_GLOBAL | SASS_IN_SURFACE))
         return SPACE_GLOBAL;
@@ -117,7 +128,9 @@ static void decode_cache_hints(SassMemory *memory, const char *mnemonic)
      */
     bool streams = sass_has_modifier(mnemonic, "EF") || sass_has_modifier(mnemonic, "CS") ||
                    sass_has_modifier(mnemonic, "LU");
-    memory->l2_eviction = streams ? EVICT_FIRST : EVICT_UNCHANGED;
+    memory->l2_eviction = streams || sass_has_modifier(mnemonic, "EFL2") ? EVICT_FIRST
+                          : sass_has_modifier(mnemonic, "ELL2")          ? EVICT_LAST
+                                                                         : EVICT_UNCHANGED;
     memory->l1_eviction = streams                             ? EVICT_FIRST
                           : sass_has_modifier(mnemonic, "EL") ? EVICT_LAST
                           : sass_has_modifier(mnemonic, "EU") ? EVICT_UNCHANGED
@@ -155,6 +168,8 @@ static SassMemory decode_access(const SassOpcode *opcode, const char *mnemonic)
     if (opcode->flags & SASS_MATRIX_ROWS) {
         memory.lane_bytes = 16;
         memory.matrices = sass_has_modifier(mnemonic, "4") ? 4 : 1 + sass_has_modifier(mnemonic, "2");
+        if (sass_has_modifier(mnemonic, "MT1616")) /* each has 16 rows */
+            memory.matrices *= 2;
     }
     return memory;
 }
@@ -213,6 +228,7 @@ static void finish_access(SassInstr *instr, const char *mnemonic)
         return;
     }
     uint32_t data = instr->memory.matrices ? instr->memory.matrices : divide_up(instr->memory.lane_bytes, 4);
+    data = min_u32(data, 4); /* a 256-bit access names two groups of registers */
     widen_results(instr, data);
     widen_sources(instr, ANY_SLOT, data);
     /* ".E" makes the address 64-bit. LDGSTS names a 32-bit shared address before it. */
@@ -257,6 +273,7 @@ static void finish_conversion(SassInstr *instr, const char *mnemonic)
     bool wide_integer = sass_has_modifier(mnemonic, "S64") || sass_has_modifier(mnemonic, "U64");
     bool wide_result = wide_float;
     bool wide_source = wide_float;
+    mnemonic += mnemonic[0] == 'U';
     if (starts_with(mnemonic, "I2F")) {
         wide_source = wide_integer;
     } else if (starts_with(mnemonic, "F2I")) {
@@ -301,6 +318,12 @@ static void finish_asynchronous(SassInstr *instr, const char *mnemonic)
     if (instr->async == ASYNC_BULK_STORE || instr->async == ASYNC_BULK_REDUCE ||
         starts_with(mnemonic, "UTMACMDFLUSH"))
         instr->group = GROUP_OF_BULK_STORES;
+    instr->on_pair = sass_has_modifier(mnemonic, "2CTA");
+    if (instr->async == ASYNC_QUEUED_PRODUCT)
+        instr->mma = sass_decode_queued_mma(mnemonic);
+    instr->mma.keeps_weights = instr->async == ASYNC_QUEUED_PRODUCT && sass_has_modifier(mnemonic, "WS");
+    if (instr->async == ASYNC_QUEUED_COPY)
+        instr->mma.shared_bytes = tcgen05_copy_shape(mnemonic).rows * tcgen05_copy_shape(mnemonic).row_bytes;
     if (instr->async == ASYNC_REMOTE_STORE)
         instr->memory.lane_bytes = lane_bytes(mnemonic);
     if (starts_with(mnemonic, "WARPGROUP.DEPBAR")) {
@@ -323,6 +346,25 @@ static void finish_mma(SassInstr *instr, const char *mnemonic)
     widen_sources(instr, 0, instr->mma.a_registers);
     widen_sources(instr, 1, instr->mma.b_registers);
     widen_sources(instr, 2, instr->mma.accumulator_registers);
+    if (instr->mma.is_scaled && sass_has_modifier(mnemonic, "SP")) /* A's positions, and then its scales */
+        widen_sources(instr, 3, 2);
+}
+
+/* LDTM and STTM. The address is in a uniform register, and is the same for all lanes. */
+static void finish_tensor_memory_access(SassInstr *instr, const char *mnemonic)
+{
+    uint32_t registers = tcgen05_access_registers(mnemonic);
+    widen_results(instr, registers);
+    widen_sources(instr, ANY_SLOT, registers);
+    instr->immediate = registers;
+}
+
+static bool has_wide_operands(const SassInstr *instr, const char *mnemonic)
+{
+    bool compares = ends_with(instr->opcode->name, "ISETP") || ends_with(instr->opcode->name, "IMNMX");
+    return instr->class == SASS_FP64 || instr->opcode->flags & SASS_TWO_FLOATS ||
+           sass_has_modifier(mnemonic, "64") ||
+           (compares && (sass_has_modifier(mnemonic, "U64") || sass_has_modifier(mnemonic, "S64")));
 }
 
 void sass_instr_finish(SassInstr *instr, const char *mnemonic)
@@ -340,14 +382,20 @@ void sass_instr_finish(SassInstr *instr, const char *mnemonic)
         finish_conversion(instr, mnemonic);
     } else if (instr->class == SASS_MMA) {
         finish_mma(instr, mnemonic);
+    } else if (instr->class == SASS_TENSOR_MEMORY) {
+        finish_tensor_memory_access(instr, mnemonic);
+    } else if (instr->class == SASS_UNIFORM && sass_has_modifier(mnemonic, "128")) {
+        widen_results(instr, 4);
     } else if (instr->class == SASS_FENCE || instr->class == SASS_CACHE_CONTROL) {
         instr->memory.whole_gpu = !sass_has_modifier(mnemonic, "CTA") && !sass_has_modifier(mnemonic, "SM");
         instr->memory.invalidates_l1 = strstr(mnemonic, ".IVALL") != NULL;
     } else if (instr->class == SASS_BARRIER) {
         instr->barrier.arrive_only = sass_has_modifier(mnemonic, "ARV");
-    } else if (instr->class == SASS_FP64 || sass_has_modifier(mnemonic, "64")) {
+    } else if (has_wide_operands(instr, mnemonic)) {
         widen_results(instr, 2);
         widen_sources(instr, ANY_SLOT, 2);
+    } else if (sass_has_modifier(mnemonic, "U4TO8")) {
+        widen_results(instr, 2);
     } else if (sass_has_modifier(mnemonic, "WIDE")) {
         widen_results(instr, 2);
         widen_sources(instr, 2, 2);

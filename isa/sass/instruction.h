@@ -26,13 +26,13 @@ static inline uint64_t warpgroup_of(uint32_t warp)
 enum {
     SASS_RZ = 255,
     SASS_UR0 = 256,
-    SASS_URZ = SASS_UR0 + 63,
-    SASS_P0 = 320,
+    SASS_URZ = SASS_UR0 + 80, /* Blackwell has that many; Turing to Hopper have 63 */
+    SASS_P0 = 344,
     SASS_PT = SASS_P0 + 7,
-    SASS_UP0 = 328,
+    SASS_UP0 = 352,
     SASS_UPT = SASS_UP0 + 7,
-    SASS_CARRY = 336,            /* the condition code of Pascal and earlier */
-    SASS_HIDDEN_PREDICATE = 337, /* stands for all predicates where the source drops them */
+    SASS_CARRY = 360,            /* the condition code of Pascal and earlier */
+    SASS_HIDDEN_PREDICATE = 361, /* stands for all predicates where the source drops them */
     SASS_REGISTER_COUNT
 };
 
@@ -65,7 +65,7 @@ typedef struct {
     bool invalidates_l1;
 } SassMemory;
 
-typedef enum { MMA_FP16, MMA_TF32, MMA_FP8, MMA_INT8, MMA_INT4, MMA_BINARY, MMA_FP64 } MmaType;
+typedef enum { MMA_FP16, MMA_TF32, MMA_FP8, MMA_INT8, MMA_INT4, MMA_BINARY, MMA_FP64, MMA_FP4 } MmaType;
 
 typedef struct {
     MmaType type;
@@ -73,6 +73,9 @@ typedef struct {
     uint8_t input_bits;
     bool fp32_accumulator;
     bool warpgroup;
+    bool is_scaled;     /* by a factor for each block of its depth */
+    bool a_is_shared;   /* of a tcgen05.mma; otherwise A is in tensor memory */
+    bool keeps_weights; /* tcgen05.mma.ws */
     uint8_t a_registers;
     uint8_t b_registers;
     uint8_t accumulator_registers;
@@ -104,6 +107,7 @@ typedef struct {
 
     bool syncs;            /* Fermi's and Kepler's .S: it ends by waiting for the other lanes */
     bool gives_upper_half; /* of a 64-bit product: IMAD.WIDE and IMAD.HI */
+    bool on_pair;          /* .2CTA: it acts on both SMs of a pair of blocks */
     bool has_constant;
     uint32_t constant_address; /* bank << 16 | offset */
     SassControl control;
@@ -130,6 +134,9 @@ static inline bool sass_accesses_memory(const SassInstr *instr)
 /* Reads a name such as R4, UR6, RZ or P0 and returns the text after it, or NULL if there is none. */
 const char *sass_parse_register(const char *text, uint16_t *reg);
 
+/* Tracers print URZ by its number in the encoding. This takes that too. */
+const char *sass_parse_traced_register(const char *text, uint32_t sm_version, uint16_t *reg);
+
 /* `mnemonic` is an opcode with its dot modifiers, such as "LDG.E.128". */
 bool sass_has_modifier(const char *mnemonic, const char *modifier);
 
@@ -141,6 +148,8 @@ bool sass_instr_add_source(SassInstr *instr, SassOperand operand);
 void sass_instr_finish(SassInstr *instr, const char *mnemonic);
 
 SassMma sass_decode_mma(const char *mnemonic);
+/* Of a tcgen05.mma, whose shape is known only as it runs (tcgen05.h). */
+SassMma sass_decode_queued_mma(const char *mnemonic);
 /* From a texture instruction's last operand: "0xd" or "RBA". Anything else means all four. */
 uint32_t sass_texture_channels(const char *operand);
 

@@ -52,6 +52,7 @@ static MmaType read_type(const char *mnemonic)
     switch (mnemonic[0]) {
     case 'D': return MMA_FP64;
     case 'Q': return MMA_FP8;
+    case 'O': return MMA_FP4;
     case 'B': return MMA_BINARY;
     case 'I':
         return sass_has_modifier(mnemonic, "S4") || sass_has_modifier(mnemonic, "U4") ? MMA_INT4 : MMA_INT8;
@@ -64,13 +65,25 @@ static uint8_t registers_for(uint32_t bits)
     return (uint8_t)min_u32(divide_up(bits, REGISTER_BITS), SASS_RZ);
 }
 
+/* Six-bit and unscaled four-bit numbers take a byte each, and count as MMA_FP8. */
+static const uint8_t input_bits_of[] = {[MMA_FP16] = 16, [MMA_TF32] = 32,  [MMA_FP8] = 8,   [MMA_INT8] = 8,
+                                        [MMA_INT4] = 4,  [MMA_BINARY] = 1, [MMA_FP64] = 64, [MMA_FP4] = 4};
+
+SassMma sass_decode_queued_mma(const char *mnemonic)
+{
+    bool is_scaled_fp8 = starts_with(mnemonic, "UTCMXQ");
+    MmaType type = is_scaled_fp8 ? MMA_FP8 : read_type(mnemonic + strlen("UTC"));
+    return (SassMma){
+        .type = type, .input_bits = input_bits_of[type], .is_scaled = is_scaled_fp8 || type == MMA_FP4};
+}
+
 SassMma sass_decode_mma(const char *mnemonic)
 {
-    static const uint8_t input_bits[] = {[MMA_FP16] = 16, [MMA_TF32] = 32,  [MMA_FP8] = 8,  [MMA_INT8] = 8,
-                                         [MMA_INT4] = 4,  [MMA_BINARY] = 1, [MMA_FP64] = 64};
     SassMma mma = {.type = read_type(mnemonic), .warpgroup = mnemonic[1] == 'G'};
-    mma.input_bits = input_bits[mma.type];
-    bool floating = mma.type == MMA_FP16 || mma.type == MMA_TF32 || mma.type == MMA_FP8;
+    mma.input_bits = input_bits_of[mma.type];
+    mma.is_scaled = sass_has_modifier(mnemonic, "SF");
+    bool floating =
+        mma.type == MMA_FP16 || mma.type == MMA_TF32 || mma.type == MMA_FP8 || mma.type == MMA_FP4;
     mma.fp32_accumulator = floating && sass_has_modifier(mnemonic, "F32");
     Shape shape = read_shape(mnemonic, mma.input_bits);
 

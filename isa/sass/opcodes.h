@@ -39,7 +39,8 @@ typedef enum {
     SASS_CACHE_CONTROL,
     SASS_SLEEP,
     SASS_NOP,
-    SASS_HOPPER_ASYNC, /* async.h has the kinds */
+    SASS_HOPPER_ASYNC,  /* async.h has the kinds */
+    SASS_TENSOR_MEMORY, /* a load from it or a store to it */
     SASS_CLASS_COUNT
 } SassClass;
 
@@ -59,6 +60,8 @@ enum {
     SASS_COUNTS_BITS = 1 << 12,
     SASS_IN_SURFACE = 1 << 13, /* its address is coordinates, and it goes through the texture unit */
     SASS_RECONVERGES = 1 << 14,
+    SASS_TWO_FLOATS = 1 << 15, /* each operand is a pair of FP32 values */
+    SASS_IS_LIGHT = 1 << 16,   /* the light half of a split ALU can do it */
 };
 
 typedef struct {
@@ -66,7 +69,7 @@ typedef struct {
     uint8_t first_sm;
     uint8_t last_sm;
     SassClass class;
-    uint16_t flags;
+    uint32_t flags;
 } SassOpcode;
 
 /* The row for this SM version or, for code moved between generations, the name's nearest row. NULL if

@@ -54,14 +54,15 @@ static size_t count_predicates(const Parser *parser, size_t from, size_t most)
     return count;
 }
 
-static size_t count_results(const Parser *parser)
+static size_t count_results(const Parser *parser, const char *mnemonic)
 {
     const SassOpcode *opcode = parser->statement->instr.opcode;
     if (opcode->flags & SASS_NO_RESULT || parser->operand_count == 0)
         return 0;
     if (opcode->flags & SASS_SETS_PREDICATE)
         return max_u64(1, count_predicates(parser, 0, 2));
-    size_t count = count_predicates(parser, 0, 1) + 1;
+    size_t count = count_predicates(parser, 0, ends_with(opcode->name, "IMNMX") ? 2 : 1) + 1;
+    count += opcode->class == SASS_LOAD && sass_has_modifier(mnemonic, "256");
     if (opcode->flags &
         SASS_PREDICATE_SECOND) /* the last operand is always a source, as in "VOTE.ALL P0, P1" */
         count = min_u64(count + count_predicates(parser, count, 2), max_u64(parser->operand_count - 1, 1));
@@ -228,12 +229,12 @@ static bool parse_upper_case(char *text, const SassStatementContext *context, Sa
     if (!split_operands(&parser, operands))
         return bad_input(error, context->place, REMEDY,
                          "the brackets do not match, or there are too many operands");
-    size_t result_count = count_results(&parser);
+    size_t result_count = count_results(&parser, text);
     uint8_t slot = 0;
     for (size_t i = 0; i < parser.operand_count; i++) {
         if (!read_operand(&parser, parser.operands[i], i < result_count, &slot))
             return bad_input(error, context->place,
-                             "Separate operands with commas. Registers go up to R254, UR62 and P6.",
+                             "Separate operands with commas. Registers go up to R254, UR79 and P6.",
                              "operand %zu of %s, '%.40s', is not valid", i + 1, text, parser.operands[i]);
     }
     if (sass_generation(context->sm_version)->has_carry_flag && sass_has_modifier(text, "X"))
@@ -243,6 +244,8 @@ static bool parse_upper_case(char *text, const SassStatementContext *context, Sa
     apply_immediates(&parser);
     widen_texture_results(&parser);
     sass_instr_finish(&statement->instr, text);
+    if (statement->instr.async == ASYNC_QUEUED_PRODUCT && parser.operand_count)
+        statement->instr.mma.a_is_shared = starts_with(parser.operands[0], "GDESC");
     return true;
 }
 

@@ -29,9 +29,10 @@ char *build_with(const char *source, const char *gpu, const char *flags)
 {
     uint32_t sm_version = config_sm_version(&load_config(gpu, "")->values);
     need_tools(sm_version);
-    const char *target = sm_version < 50    ? "-arch=compute_50"
-                         : sm_version == 90 ? "-gencode=arch=compute_90a,code=sm_90a"
-                                            : formatted("-arch=sm_%u", sm_version);
+    const char *target = sm_version < 50 ? "-arch=compute_50"
+                         : sm_version >= 90
+                             ? formatted("-gencode=arch=compute_%ua,code=sm_%ua", sm_version, sm_version)
+                             : formatted("-arch=sm_%u", sm_version);
     sm_version = max_u32(sm_version, 50);
     char *all_flags =
         formatted("-std=c++17 --extended-lambda -w -Wno-deprecated-gpu-targets -cudart=shared %s "

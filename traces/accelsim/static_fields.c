@@ -13,7 +13,8 @@ typedef struct {
     size_t count;
 } Registers;
 
-static bool read_registers(const LineReader *lines, const char **cursor, bool results, Registers *list)
+static bool read_registers(const LineReader *lines, const char **cursor, uint32_t sm_version, bool results,
+                           Registers *list)
 {
     uint64_t count = 0;
     if (!read_count(cursor, results ? MAX_LISTED_RESULTS : MAX_LISTED_SOURCES, &count))
@@ -21,7 +22,7 @@ static bool read_registers(const LineReader *lines, const char **cursor, bool re
                          results ? "0 to 2" : "0 to 6");
     for (list->count = 0; list->count < count; list->count++) {
         list->names[list->count] = *cursor;
-        const char *end = sass_parse_register(*cursor, &list->regs[list->count]);
+        const char *end = sass_parse_traced_register(*cursor, sm_version, &list->regs[list->count]);
         if (!end || !finish_field(cursor, end))
             return bad_field(lines, *cursor, results ? "destination" : "source", "a register such as R4");
     }
@@ -84,7 +85,7 @@ static void add_listed_operands(SassInstr *instr, const Registers *results, cons
  * set. */
 static void add_hidden_operands(SassInstr *instr, const char *mnemonic, const Registers *results)
 {
-    uint16_t flags = instr->opcode->flags;
+    uint32_t flags = instr->opcode->flags;
     bool logic = instr->class == SASS_INT && flags & SASS_PREDICATE_FIRST;
     if (instr->class != SASS_UNIFORM && (flags & SASS_SETS_PREDICATE || (logic && results->count == 0)))
         sass_instr_add_result(instr, SASS_HIDDEN_PREDICATE);
@@ -187,8 +188,9 @@ bool accelsim_decode_static_fields(const LineReader *lines, const char *cursor, 
     Registers results;
     Registers sources;
     char mnemonic[MAX_MNEMONIC_LENGTH + 1];
-    if (!read_registers(lines, &cursor, true, &results) || !read_mnemonic(lines, &cursor, mnemonic) ||
-        !read_registers(lines, &cursor, false, &sources))
+    if (!read_registers(lines, &cursor, sm_version, true, &results) ||
+        !read_mnemonic(lines, &cursor, mnemonic) ||
+        !read_registers(lines, &cursor, sm_version, false, &sources))
         return false;
     /* A wgmma has no width, so a 1 in its place is the 2.0 tracer's flag for the end of a group. */
     uint64_t width = 0, closes_group = 0;

@@ -1,5 +1,6 @@
 #include "isa/exec/check/check.h"
 #include "isa/exec/deliveries.h"
+#include "isa/exec/launch_control.h"
 #include "isa/exec/mbarrier.h"
 #include "traces/live/dry_reader.h"
 #include "traces/live/live_step.h"
@@ -133,11 +134,20 @@ static void place_block(LiveReader *reader, LiveBlock *block)
         join_cluster(reader, block);
 }
 
+static void skip_cancelled_clusters(LiveReader *reader)
+{
+    uint32_t size = max_u32(kernel_cluster_blocks(reader->kernel), 1);
+    while (reader->launch && reader->launch->fates && reader->next_block % size == 0 &&
+           cluster_is_cancelled(reader->launch->fates, reader->next_block / size))
+        reader->next_block += size;
+}
+
 static bool next_block(KernelReader *base, TraceBlock **out)
 {
     static const BlockWatch watch = {set_spin_watch, judge_spin, describe_spin};
     LiveReader *reader = (LiveReader *)base;
     *out = NULL;
+    skip_cancelled_clusters(reader);
     if (reader->next_block == kernel_grid_blocks(reader->kernel) || reader->device->fault.status != SMSIM_OK)
         return true;
     uint32_t warps = kernel_block_warps(reader->kernel);
@@ -189,7 +199,7 @@ static void prepare_for_threads(LiveReader *reader)
     KernelReader *base = &reader->reader;
     bool buffers_writes = program->writes_can_wait && !reader->device->memory.alias_count;
     base->stream_scope = buffers_writes ? kernel_least_scope(reader->kernel) : SCOPE_GRID;
-    base->needs_one_thread = program->changes_device || reader->writer;
+    base->needs_one_thread = program->changes_device || program->cancels_clusters || reader->writer;
     base->commit = program->changes_device ? NULL : commit;
     base->resume = program->changes_device ? NULL : resume;
 }
@@ -207,8 +217,10 @@ static void close_reader(KernelReader *base)
     bool needs_program = reader->launch && reader->launch->runtime;
     if (reader->launch && reader->launch->checked)
         check_end_launch(reader->launch);
-    if (reader->launch)
+    if (reader->launch) {
+        cluster_fates_free(reader->launch->fates);
         exec_launch_free(reader->launch);
+    }
     if (reader->watched)
         recorder_end(reader->watched, needs_program);
     if (reader->source->closed)
@@ -245,6 +257,9 @@ KernelReader *live_open(const Kernel *kernel, const LiveLaunch *source)
     if (reader->launch) {
         reader->launch->is_timed = true;
         reader->launch->owner = source;
+        if (source->request.program->cancels_clusters)
+            reader->launch->fates =
+                cluster_fates_new(kernel_grid_blocks(kernel) / max_u32(kernel_cluster_blocks(kernel), 1));
         prepare_for_threads(reader);
         if (source->device->checker)
             check_begin_launch(reader->launch, source->request.number);

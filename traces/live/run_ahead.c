@@ -1,6 +1,7 @@
 #include "traces/live/run_ahead.h"
 
 #include "isa/exec/deliveries.h"
+#include "isa/exec/launch_control.h"
 #include "isa/exec/mbarrier.h"
 #include "isa/exec/pacing.h"
 #include "traces/live/live_step.h"
@@ -28,6 +29,13 @@ static __attribute__((noinline)) void start_block(LiveBlock *block, uint32_t sm)
     live_block_start(block, launch_seen_from(block, sm));
     block->streams_left = block->exec->warp_count;
     block->has_started = true;
+    const ExecLaunch *launch = block->reader->launch;
+    if (!launch->fates ||
+        cluster_try_start(launch->fates, block->watched.number / max_u32(launch->cluster_blocks, 1)))
+        return;
+    /* The model had read the block already, so it is there, but does nothing. */
+    for (uint32_t i = 0; i < block->exec->warp_count; i++)
+        block->exec->warps[i].alive = 0;
 }
 
 static inline bool may_run_ahead(const ExecWarp *exec, const InstrPace *paces, uint32_t timed_kinds)

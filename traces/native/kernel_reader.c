@@ -268,6 +268,11 @@ static bool read_contents(NativeReader *reader)
     reader->reader.scope =
         wait_sites_poll_global(&reader->sites) ? SCOPE_GRID : kernel_least_scope(reader->kernel);
     reader->reader.stream_scope = reader->reader.scope == SCOPE_GRID ? SCOPE_GRID : SCOPE_BLOCK;
+    /* The blocks that were cancelled are not in the file, so those that are cannot stand for the grid. */
+    for (uint32_t i = 0; i < reader->reader.program->count; i++) {
+        if (reader->reader.program->instrs[i]->async == ASYNC_CANCEL_CLUSTER)
+            reader->reader.scope = SCOPE_GRID;
+    }
     reader->reader.commit = reader->sites.count ? native_commit_progress : NULL;
     reader->reader.drop_waits = reader->sites.count ? drop_waits : NULL;
     take_count(&in);

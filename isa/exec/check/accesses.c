@@ -195,7 +195,7 @@ static void check_lane(Step *step, size_t lane, CheckedBlock *owner, Access acce
         check_note_written(step->launch->checker, memory, access.address, access.bytes);
     touch.bytes =
         (uint8_t)(low_bits(min_u32(access.bytes, WORD_BYTES)) << access.address % WORD_BYTES & WHOLE_WORD);
-    bool has_value = sass->class == SASS_STORE && !sass->memory.matrices;
+    bool has_value = sass->class == SASS_STORE && !sass->memory.matrices && access.bytes <= MOST_LANE_BYTES;
     for (uint32_t i = 0; i < divide_up(access.bytes, WORD_BYTES); i++) {
         uint64_t word = access.address / WORD_BYTES + i;
         uint32_t value =
@@ -304,6 +304,9 @@ void accesses_check(Step *step)
         Access access = access_resolved(given);
         ExecBlock *owner = access.space == SPACE_SHARED ? access_block(step->exec, access) : NULL;
         access.address &= owner ? SHARED_OFFSET_MASK : UINT64_MAX;
+        /* The driver sets up the allocator's state, and ptxas's code orders its use. */
+        if (owner && access.address < step->exec->launch->program->allocator_bytes)
+            continue;
         if (owner ? access.address < step->exec->launch->shared_end : access.space == SPACE_GLOBAL)
             check_lane(step, lane, owner ? checked_block(owner, step->exec->launch) : NULL, access, kind);
     }

@@ -187,6 +187,9 @@ void accesses_write_word(Step *step, CheckedBlock *owner, uint64_t word, Touch t
 /* copies.c */
 void copies_check_start(Step *step);
 void copies_check_bulk(Step *step);
+/* For a tcgen05.commit or a try_cancel, which tell the mbarriers that their steps name. */
+void copies_check_reply(Step *step);
+void copies_check_fill(Step *step);
 void copies_check_remote_store(Step *step);
 void copies_hand_to_mbarrier(Step *step);
 void copies_end_awaited(Step *step);

@@ -2,6 +2,7 @@
  */
 #include "isa/exec/bulk.h"
 #include "isa/exec/check/check_state.h"
+#include "isa/exec/launch_control.h"
 
 static void add(Destinations *list, Destination destination)
 {
@@ -131,9 +132,29 @@ void copies_check_bulk(Step *step)
         note_rows_written(step, &transfer);
         return;
     }
-    for (uint64_t ranks = transfer.ranks; ranks;)
-        start_in_block(step, lowest_bit(step->lanes), take_lowest_bit(&ranks),
-                       uniform_word(step->exec, step->in, 0, 0), transfer.shared_bytes, transfer.mbarrier);
+    EACH_OF (rank, transfer.ranks) {
+        /* Data for the other block of a pair is read by tcgen05 alone, whose reads are not followed. */
+        if (bulk_told_rank(&transfer, (uint32_t)rank) == rank)
+            start_in_block(step, lowest_bit(step->lanes), rank, uniform_word(step->exec, step->in, 0, 0),
+                           transfer.shared_bytes, transfer.mbarrier);
+    }
+}
+
+void copies_check_reply(Step *step)
+{
+    const ExecOutcome *outcome = &step->exec->outcome;
+    uint32_t bytes = step->sass->async == ASYNC_CANCEL_CLUSTER ? CANCEL_REPLY_BYTES : 0;
+    EACH_OF (rank, outcome->has_values && !step->exec->launch->device->fault.status ? outcome->values[1] : 0)
+        start_in_block(step, lowest_bit(step->lanes), rank, uniform_word(step->exec, step->in, 0, 0), bytes,
+                       outcome->values[0]);
+}
+
+void copies_check_fill(Step *step)
+{
+    const ExecOutcome *outcome = &step->exec->outcome;
+    for (uint64_t at = 0; outcome->has_values && at < outcome->values[0]; at += WORD_BYTES)
+        accesses_write_word(step, step->block, (outcome->values[1] + at) / WORD_BYTES,
+                            touch_of(step, lowest_bit(step->lanes), TOUCH_WRITE), &(uint32_t){0});
 }
 
 void copies_check_remote_store(Step *step)

@@ -78,6 +78,10 @@ static Hook hook_after(const ExecProgram *program, const ExecInstr *in, const Sa
 {
     if (sass_async_is_bulk(sass->async))
         return copies_check_bulk;
+    if (sass->async == ASYNC_QUEUED_COMMIT || sass->async == ASYNC_CANCEL_CLUSTER)
+        return copies_check_reply;
+    if (sass->async == ASYNC_FILL)
+        return copies_check_fill;
     if (may_call_driver(program, sass))
         return order_acquire_from_flags;
     return in->is_barrier || is_opcode(sass, "EXIT") ? sync_open_barriers : NULL;

@@ -153,6 +153,13 @@ static void run_atomic(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
         update_places(warp, in, &places, lanes, in->bytes);
 }
 
+/* Blackwell's ATOMS.CAST gives its verdict as the predicate, and has no other result. */
+static void run_swap_for_predicate(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    run_atomic(warp, in, lanes);
+    put_predicate(warp, in, 0, ~lanes_equal_to(slot_of(warp, in, RESULT_SLOT), 0), lanes);
+}
+
 static void take_type(Decoder *d)
 {
     static const struct {
@@ -186,7 +193,10 @@ static void decode_atomic(Decoder *d)
     skip_modifiers(d, "RN|SPIN");
     if (d->opcode[0] == 'A') {
         take_predicate_results(d, 1);
-        take_result(d, in->bytes / 4U);
+        if (in->kind == CAS_TEST && next_operand(d)[0] == '[')
+            in->run = run_swap_for_predicate;
+        else
+            take_result(d, in->bytes / 4U);
     }
     in->address = take_address(d, wide);
 

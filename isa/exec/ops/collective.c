@@ -1,5 +1,5 @@
 /* Operations across the lanes of a warp. */
-#include "isa/exec/lanes.h"
+#include "isa/exec/compare.h"
 
 enum { FROM_INDEX, FROM_BELOW, FROM_ABOVE, FROM_PARTNER };
 
@@ -109,13 +109,32 @@ static void run_redux(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put_same(warp, in, total, lanes);
 }
 
+/* in->value has the bits that count, and in->flags says whether a NaN wins. */
+static void run_float_redux(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    const Lanes *values = source(warp, in, 0);
+    float best = float_of_bits(values->u[lowest_bit(lanes)] & in->value);
+    EACH_OF (i, lanes)
+        best = pick_float(best, float_of_bits(values->u[i] & in->value), in->kind == MIN, in->flags);
+    put_same(warp, in, canonical_bits(best), lanes);
+}
+
 static void decode_redux(Decoder *d)
 {
-    d->in->kind = (uint32_t)take_choice(d, "AND|OR|XOR|SUM|MIN|MAX", AND);
-    d->in->value = take_modifier(d, "S32") ? 0x80000000 : 0;
+    ExecInstr *in = d->in;
+    if (take_modifier(d, "F32")) {
+        int operation = take_choice(d, "MIN|MAX|MINABS|MAXABS", -1);
+        in->kind = operation % 2 ? MAX : MIN;
+        in->value = operation / 2 ? INT32_MAX : UINT32_MAX;
+        in->flags = take_modifier(d, "NAN");
+        in->run = run_float_redux;
+    } else {
+        in->kind = (uint32_t)take_choice(d, "AND|OR|XOR|SUM|MIN|MAX", AND);
+        in->value = take_modifier(d, "S32") ? 0x80000000 : 0;
+        in->run = run_redux;
+    }
     take_result(d, 1);
     take_source(d, AS_BITS);
-    d->in->run = run_redux;
 }
 
 /* The predicate marks the lanes that have another value. */
@@ -164,16 +183,33 @@ static void run_movm(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, &result, lanes);
 }
 
+/* Turns a register of eight rows of 32 four-bit numbers into the two registers of bytes that IMMA takes. */
+static void run_widening_movm(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    const Lanes *matrix = source(warp, in, 0);
+    Lanes result[2] = {0};
+    for (size_t element = 0; element < 8; element++) {
+        EACH_LANE (i) {
+            size_t depth = element / 4 * 16 + i % 4 * 4 + element % 4;
+            result[element / 4].u[i] |= (matrix->u[i / 4 * 4 + depth / 8] >> depth % 8 * 4 & 15)
+                                        << element % 4 * 8;
+        }
+    }
+    put_wide(warp, in, result, 2, lanes);
+}
+
 static void decode_movm(Decoder *d)
 {
-    take_choice(d, "16", -1);
-    take_choice(d, "MT88", -1);
-    take_result(d, 1);
+    bool widens = take_choice(d, "16|U4TO8", -1);
+    take_choice(d, widens ? "M832" : "MT88", -1);
+    take_result(d, widens ? 2 : 1);
     take_source(d, AS_BITS);
-    d->in->run = run_movm;
+    d->in->run = widens ? run_widening_movm : run_movm;
 }
 
 OPCODE_TABLE(collective) = {
-    {"SHFL", decode_shfl}, {"VOTE|VOTEU", decode_vote}, {"MATCH", decode_match}, {"REDUX", decode_redux},
-    {"R2UR", decode_r2ur}, {"ELECT", decode_elect},     {"MOVM", decode_movm},   {0},
+    {"SHFL", decode_shfl},   {"VOTE|VOTEU", decode_vote},
+    {"MATCH", decode_match}, {"REDUX|CREDUX", decode_redux},
+    {"R2UR", decode_r2ur},   {"ELECT", decode_elect},
+    {"MOVM", decode_movm},   {0},
 };

@@ -1,5 +1,6 @@
 /* Conversions. in->kind is the result's type and in->value the source's. */
 #include "isa/exec/ops/rounding.h"
+#include "isa/exec/small_conversion.h"
 
 #define INTEGER_TYPES "U8|S8|U16|S16|U32|S32|U64|S64"
 #define FLOAT_TYPES "F16|BF16|F32|F64"
@@ -104,7 +105,7 @@ static void run_any(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0);
     Lanes result[2] = {0};
-    EACH_OF (i, lanes)
+    EACH_OF (i, lanes | all_if(in->result.file == FILE_UNIFORM))
         set_wide_lane(result, i, converted(in, read_lane(in, a, i)));
     put_wide(warp, in, result, is_wide(in->kind) ? 2 : 1, lanes);
 }
@@ -296,9 +297,9 @@ static void decode_conversion(Decoder *d)
         AS_SIGNED_PART, AS_SIGNED_PART, AS_SIGNED_PART, AS_SIGNED_PART, AS_SIGNED_PART, AS_SIGNED_PART,
         AS_SIGNED_64,   AS_SIGNED_64,   AS_FP16,        AS_BF16,        AS_FP32,        AS_FP64};
     ExecInstr *in = d->in;
-    bool rounds = strcmp(d->opcode, "FRND") == 0;
-    in->kind = take_type(d, (char)(rounds ? 'F' : d->opcode[2]));
-    in->value = rounds ? in->kind : take_type(d, d->opcode[0]);
+    bool rounds = strcmp(plain_opcode(d), "FRND") == 0;
+    in->kind = take_type(d, (char)(rounds ? 'F' : plain_opcode(d)[2]));
+    in->value = rounds ? in->kind : take_type(d, plain_opcode(d)[0]);
     in->flags = (take_modifier(d, "FTZ") ? FLUSHES : 0U) | (rounds || in->kind < F16 ? TO_WHOLE : 0U);
     /* Before Volta, F2F also rounds to a whole number. */
     if (in->kind == in->value && has_modifier(d, "ROUND|FLOOR|CEIL|TRUNC"))
@@ -410,6 +411,8 @@ static void decode_fp8_conversion(Decoder *d)
 
 static void decode_f2fp(Decoder *d)
 {
+    if (small_conversion_decode(d))
+        return;
     if (has_modifier(d, "E4M3|E5M2")) {
         decode_fp8_conversion(d);
         return;
@@ -448,7 +451,7 @@ static void run_pack_integers(ExecWarp *warp, const ExecInstr *in, uint32_t lane
 
 static void decode_pack_integers(Decoder *d)
 {
-    bool from_float = d->opcode[0] == 'F';
+    bool from_float = plain_opcode(d)[0] == 'F';
     uint32_t type = (uint32_t)take_choice(d, "U2|S2|U4|S4|U8|S8|U16|S16", -1);
     d->in->kind = type % 2;
     d->in->other_value = 2U << type / 2;
@@ -465,8 +468,8 @@ static void decode_pack_integers(Decoder *d)
 }
 
 OPCODE_TABLE(convert) = {
-    {"I2F|I2FP|F2I|F2F|I2I|FRND", decode_conversion},
+    {"I2F|I2FP|F2I|F2F|I2I|FRND|UI2F|UI2FP|UF2I|UF2F|UI2I|UFRND", decode_conversion},
     {"F2FP|UF2FP", decode_f2fp},
-    {"I2IP|F2IP", decode_pack_integers},
+    {"I2IP|F2IP|UI2IP|UF2IP", decode_pack_integers},
     {0},
 };

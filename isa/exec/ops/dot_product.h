@@ -9,8 +9,25 @@
 
 #include "isa/exec/lanes.h"
 
-typedef enum { FP16, BF16, TF32, FP64, U8, S8, U4, S4, BIT, FP32, INT32, E4M3, E5M2 } Element;
-static const uint8_t element_bits[] = {16, 16, 32, 64, 8, 8, 4, 4, 1, 32, 32, 8, 8};
+typedef enum {
+    FP16,
+    BF16,
+    TF32,
+    FP64,
+    U8,
+    S8,
+    U4,
+    S4,
+    BIT,
+    FP32,
+    INT32,
+    E4M3,
+    E5M2,
+    E2M3,
+    E3M2,
+    E2M1
+} Element;
+static const uint8_t element_bits[] = {16, 16, 32, 64, 8, 8, 4, 4, 1, 32, 32, 8, 8, 6, 6, 4};
 
 /* This many dot products are worked out side by side. Kept as a loop, they become one vector. */
 enum { COLUMNS = 8 };

@@ -87,7 +87,7 @@ static Operation quickest_for(const ExecInstr *in)
 
 static void decode_arithmetic(Decoder *d)
 {
-    int operation = position_among(d->opcode, "FADD|FMUL|FFMA");
+    int operation = position_among(plain_opcode(d), "FADD|FMUL|FFMA");
     int exponent = operation == MULTIPLY ? take_choice(d, "D8|D4|D2||M2|M4|M8", 3) - 3 : 0;
     d->in->value = bits_of_float(ldexpf(1, exponent));
     d->in->flags = (take_modifier(d, "FTZ") ? FLUSHES : 0U) | (take_modifier(d, "SAT") ? SATURATES : 0U) |
@@ -199,6 +199,10 @@ static void decode_fchk(Decoder *d)
 }
 
 OPCODE_TABLE(fp32) = {
-    {"FADD|FMUL|FFMA", decode_arithmetic}, {"RRO", decode_rro},   {"FMNMX", decode_fmnmx},
-    {"FSET|FSETP", decode_comparison},     {"FCHK", decode_fchk}, {0},
+    {"FADD|FMUL|FFMA|UFADD|UFMUL|UFFMA", decode_arithmetic},
+    {"RRO", decode_rro},
+    {"FMNMX|UFMNMX", decode_fmnmx},
+    {"FSET|FSETP|UFSET|UFSETP", decode_comparison},
+    {"FCHK", decode_fchk},
+    {0},
 };

@@ -228,6 +228,33 @@ static inline bool skips_products(const ExecWarp *warp, const ExecInstr *in)
             !(warp->launch->program->traits[in - warp->code] & TRAIT_STEERS));
 }
 
+/* Products are most of the cost of simulating a large GEMM, and their values change no timing.
+ * So --timing-only computes the first second's worth of them, and no more. */
+static inline bool computes_product(const ExecWarp *warp, const ExecInstr *in, uint64_t multiplies)
+{
+    enum { MOST_PRODUCTS_FOR_TIMING = 1 << 30 };
+    ExecDevice *device = warp->launch->device;
+    if (skips_products(warp, in))
+        return false;
+    if (!device->may_skip_products || device->has_skipped_products)
+        return !device->may_skip_products;
+    /* Which products come first depends on the order of the blocks. */
+    if (warp->block->log) {
+        warp->block->log->is_spoiled = true;
+        return false;
+    }
+    if (device->products_computed < MOST_PRODUCTS_FOR_TIMING) {
+        device->products_computed += multiplies;
+        return true;
+    }
+    if (device->warnings)
+        warnings_add(device->warnings, place_of("--timing-only"),
+                     "%s's products were left out, so the program's own results are wrong",
+                     in->class == SASS_MMA ? "wgmma" : "tcgen05");
+    device->has_skipped_products = true;
+    return false;
+}
+
 static inline size_t registers_in_depth(const ExecInstr *in)
 {
     return stored_depth(in) * element_bits[type_of(in, 0)] / 128U;

@@ -65,30 +65,53 @@ OPERATION(run_iadd3_with_carries_in, add, SIGNS | CARRIES_IN)
 OPERATION(run_iadd3_with_carries_out, add, CARRIES_OUT)
 OPERATION(run_iadd3, add, EVERYTHING)
 
-static void run_iadd3_wide(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+static void run_wide_iadd3(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
-    uint64_t sum = 0;
-    for (size_t position = 0; position < 3; position++) {
-        uint64_t term = wide_lane(source(warp, in, position), 0);
-        sum += (in->sources[position].flip ? ~term : term) + in->sources[position].plus_one;
+    Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
+    uint32_t first_in = predicate(warp, in, 0), second_in = predicate(warp, in, 1), once = 0, twice = 0;
+    Words sums[2][VECTORS];
+    EACH_VECTOR (v) {
+        Words carries =
+            a.plus + b.plus + c.plus + carry_of(first_in, v, CARRIES_IN) + carry_of(second_in, v, CARRIES_IN);
+        for (size_t word = 0, at = v; word < 2; word++, at += VECTORS) {
+            Words two = flipped_vector(a, at) + flipped_vector(b, at), three = two + flipped_vector(c, at);
+            sums[word][v] = three + carries;
+            carries = 0 - (Words)((two < flipped_vector(a, at)) + (three < two) + (sums[word][v] < three));
+        }
+        once |= lanes_of(carries > 0, v);
+        twice |= lanes_of(carries > 1, v);
     }
-    put_same_wide(warp, in, sum, lanes);
+    put_pair(warp, in, sums[0], sums[1], lanes);
+    put_predicate(warp, in, 0, once, lanes);
+    put_predicate(warp, in, 1, twice, lanes);
 }
 
+static void run_plain_wide_iadd(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1);
+    Words low[VECTORS], high[VECTORS];
+    EACH_VECTOR (v) {
+        low[v] = a[v] + b[v];
+        high[v] = a[VECTORS + v] + b[VECTORS + v] - (Words)(low[v] < a[v]);
+    }
+    put_pair(warp, in, low, high, lanes);
+}
+
+/* IADD is IADD3 without its third source and its second carry. */
 static void decode_iadd3(Decoder *d)
 {
     ExecInstr *in = d->in;
-    if (d->opcode[0] == 'U' && take_modifier(d, "64")) {
-        take_result(d, 2);
-        take_sources(d, AS_INTEGER_64, 3);
-        in->run = run_iadd3_wide;
+    bool is_wide = take_modifier(d, "64");
+    size_t carries = ends_with(d->opcode, "3") ? 2 : 1;
+    in->flags = take_flag(d, "X", EXTENDED);
+    take_result(d, is_wide ? 2 : 1);
+    take_predicate_results(d, carries);
+    take_sources(d, is_wide ? AS_INTEGER_64 : AS_INTEGER, carries + 1);
+    take_carries_in(d, carries);
+    if (is_wide) {
+        in->run = parts_of(in) || !is_zero(&in->sources[2]) ? run_wide_iadd3 : run_plain_wide_iadd;
         return;
     }
-    in->flags = take_flag(d, "X", EXTENDED);
-    take_result(d, 1);
-    take_predicate_results(d, 2);
-    take_sources(d, AS_INTEGER, 3);
-    take_carries_in(d, 2);
     static const Operation by_parts[] = {run_plain_iadd3, run_signed_iadd3, run_iadd3_with_carries_in,
                                          run_iadd3_with_carries_in, run_iadd3_with_carries_out};
     in->run = parts_of(in) < COUNT_OF(by_parts) ? by_parts[parts_of(in)] : run_iadd3;
@@ -296,17 +319,48 @@ static void run_isetp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put_both_predicates(warp, in, holds, ~holds, lanes);
 }
 
+static Relations wide_relations(const ExecWarp *warp, const ExecInstr *in)
+{
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1);
+    uint32_t bias = in->flags & IS_UNSIGNED ? 0 : 0x80000000;
+    Relations is = {0};
+    EACH_VECTOR (v) {
+        Words a_high = a[VECTORS + v] ^ bias, b_high = b[VECTORS + v] ^ bias;
+        is.less |= lanes_of((a_high < b_high) | ((a_high == b_high) & (a[v] < b[v])), v);
+        is.equal |= lanes_of((a_high == b_high) & (a[v] == b[v]), v);
+    }
+    is.greater = ~(is.less | is.equal);
+    return is;
+}
+
+static void run_wide_isetp(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Relations is = wide_relations(warp, in);
+    uint32_t holds = lanes_that_meet(in->kind, is);
+    if (in->flags & EXTENDED)
+        holds = (holds & ~is.equal) | (predicate(warp, in, 1) & is.equal);
+    put_both_predicates(warp, in, holds, ~holds, lanes);
+}
+
+/* Sets IS_UNSIGNED and WIDE. */
+static void take_compared_type(Decoder *d)
+{
+    int type = take_choice(d, "S32|U32|S64|U64", 0);
+    d->in->flags = (type % 2 ? IS_UNSIGNED : 0U) | (type / 2 ? WIDE : 0U);
+}
+
 static void decode_isetp(Decoder *d)
 {
     take_condition(d);
-    d->in->flags = take_flag(d, "U32", IS_UNSIGNED) | take_flag(d, "EX", EXTENDED);
+    take_compared_type(d);
+    d->in->flags |= take_flag(d, "EX", EXTENDED);
     take_predicate_results(d, 2);
-    take_sources(d, AS_BITS, 2);
+    take_sources(d, d->in->flags & WIDE ? AS_BITS_64 : AS_BITS, 2);
     take_predicate(d);
     if (d->in->flags & EXTENDED && next_is_predicate(d)) /* Volta's text leaves out a last PT */
         take_predicate(d);
-    d->in->run = run_isetp;
-    if (!(d->in->flags & EXTENDED) && d->in->kind && d->in->kind < (IF_LESS | IF_EQUAL | IF_GREATER))
+    d->in->run = d->in->flags & WIDE ? run_wide_isetp : run_isetp;
+    if (!(d->in->flags & (EXTENDED | WIDE)) && d->in->kind && d->in->kind < (IF_LESS | IF_EQUAL | IF_GREATER))
         reduce_to_one_test(d->in);
 }
 
@@ -321,21 +375,38 @@ static void run_imnmx(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, &result, lanes);
 }
 
+static void run_wide_imnmx(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1);
+    uint32_t takes_a = ~(wide_relations(warp, in).less ^ predicate(warp, in, 0));
+    Words low[VECTORS], high[VECTORS];
+    EACH_VECTOR (v) {
+        low[v] = blend(mask_of(takes_a, v), a[v], b[v]);
+        high[v] = blend(mask_of(takes_a, v), a[VECTORS + v], b[VECTORS + v]);
+    }
+    put_pair(warp, in, low, high, lanes);
+}
+
+/* sm_120 has two more results and one more source, all predicates, which ptxas leaves constant. */
 static void decode_imnmx(Decoder *d)
 {
-    d->in->flags = take_flag(d, "U32", IS_UNSIGNED);
-    take_result(d, 1);
-    take_sources(d, AS_BITS, 2);
+    take_compared_type(d);
+    bool is_wide = d->in->flags & WIDE, is_uniform = d->opcode[0] == 'U';
+    while (take_operand_named(d, is_uniform ? "UPT" : "PT"))
+        continue;
+    take_result(d, is_wide ? 2 : 1);
+    take_sources(d, is_wide ? AS_BITS_64 : AS_BITS, 2);
     take_predicate(d);
-    d->in->run = run_imnmx;
+    take_operand_named(d, is_uniform ? "!UPT" : "!PT");
+    d->in->run = is_wide ? run_wide_imnmx : run_imnmx;
 }
 
 OPCODE_TABLE(integer) = {
-    {"IADD3|UIADD3", decode_iadd3},
+    {"IADD3|UIADD3|IADD", decode_iadd3},
     {"IMAD|UIMAD", decode_imad},
     {"LEA|ULEA", decode_lea},
-    {"IABS", decode_iabs},
+    {"IABS|UIABS", decode_iabs},
     {"ISETP|UISETP", decode_isetp},
-    {"IMNMX", decode_imnmx},
+    {"IMNMX|UIMNMX", decode_imnmx},
     {0},
 };

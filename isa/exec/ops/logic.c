@@ -8,12 +8,25 @@ static void run_mov(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, source(warp, in, 0), lanes);
 }
 
+static void run_wide_sel(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    const Words *a = source_words(warp, in, 0), *b = source_words(warp, in, 1);
+    Words low[VECTORS], high[VECTORS];
+    EACH_VECTOR (v) {
+        Ints takes_a = mask_of(predicate(warp, in, 0), v);
+        low[v] = blend(takes_a, a[v], b[v]);
+        high[v] = blend(takes_a, a[VECTORS + v], b[VECTORS + v]);
+    }
+    put_pair(warp, in, low, high, lanes);
+}
+
 static void decode_mov(Decoder *d)
 {
-    take_result(d, 1);
-    take_source(d, AS_BITS);
+    bool is_wide = take_modifier(d, "64");
+    take_result(d, is_wide ? 2 : 1);
+    take_source(d, is_wide ? AS_BITS_64 : AS_BITS);
     take_operand_named(d, "0xf"); /* all lanes of each quad */
-    d->in->run = run_mov;
+    d->in->run = is_wide ? run_wide_sel : run_mov;
 }
 
 /* ptxas borrows the return address's two words as scratch. Here they are registers beyond the last. */
@@ -54,11 +67,12 @@ OPERATION(run_sel, select_sources, false)
 
 static void decode_sel(Decoder *d)
 {
-    d->in->flags = d->opcode[0] == 'F' && take_modifier(d, "FTZ");
-    take_result(d, 1);
-    take_sources(d, d->opcode[0] == 'F' ? AS_FP32 : AS_BITS, 2);
+    bool is_float = plain_opcode(d)[0] == 'F', is_wide = !is_float && take_modifier(d, "64");
+    d->in->flags = is_float && take_modifier(d, "FTZ");
+    take_result(d, is_wide ? 2 : 1);
+    take_sources(d, is_float ? AS_FP32 : is_wide ? AS_BITS_64 : AS_BITS, 2);
     take_predicate(d);
-    d->in->run = d->in->flags || has_signs(d->in) ? run_sel : run_plain_sel;
+    d->in->run = is_wide ? run_wide_sel : d->in->flags || has_signs(d->in) ? run_sel : run_plain_sel;
 }
 
 ALWAYS_INLINE uint32_t mix(uint32_t selector, uint32_t ones, uint32_t zeros)
@@ -340,7 +354,7 @@ static void run_bit_scan(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 
 static void decode_bit_scan(Decoder *d)
 {
-    d->in->kind = (uint32_t)position_among(d->opcode + (d->opcode[0] == 'U'), "POPC|BREV|FLO");
+    d->in->kind = (uint32_t)position_among(plain_opcode(d), "POPC|BREV|FLO");
     take_result(d, 1);
     if (d->in->kind == FIND_LEADING_ONE) {
         d->in->flags =
@@ -465,7 +479,7 @@ static void decode_predicate_move(Decoder *d)
 OPCODE_TABLE(logic) = {
     {"MOV|UMOV", decode_mov},
     {"RPCMOV", decode_rpcmov},
-    {"SEL|USEL|FSEL", decode_sel},
+    {"SEL|USEL|FSEL|UFSEL", decode_sel},
     {"LOP3|ULOP3", decode_lop3},
     {"LOP", decode_lop},
     {"PLOP3|UPLOP3", decode_plop3},

@@ -1,6 +1,7 @@
 /* One warp's matrix multiply-add. in->value is the number of rows. */
 #include "isa/exec/ops/fragments.h"
 #include "isa/exec/ops/layouts.h"
+#include "isa/exec/ops/narrow_matrix.h"
 #include "isa/exec/ops/rounding.h"
 
 static void run_mma(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
@@ -226,6 +227,10 @@ static void decode_volta_step(Decoder *d, Element sum)
 
 static void decode_mma(Decoder *d)
 {
+    if (d->opcode[0] == 'Q' && is_blackwell_or_later(d)) {
+        FOR_HOST(narrow_matrix_decode)(d);
+        return;
+    }
     static const uint16_t shapes[][2] = {{8, 4},    {8, 16},  {8, 32},  {8, 128}, {16, 4},
                                          {16, 8},   {16, 16}, {16, 32}, {16, 64}, {16, 128},
                                          {16, 256}, {8, 4},   {16, 4},  {16, 8},  {16, 16}};

@@ -137,12 +137,14 @@ static void run_compare_words(ExecWarp *warp, const ExecInstr *in, uint32_t lane
 static void decode_add_and_compare(Decoder *d)
 {
     ExecInstr *in = d->in;
-    in->kind = (uint32_t)position_among(d->opcode, "VIADD|VIMNMX|VIADDMNMX|VIMNMX3");
-    int type = take_choice(d, "S32|U32|S16x2|U16x2|16x2", 0);
-    in->value = type < 2 ? 32 : 16;
+    in->kind = (uint32_t)position_among(plain_opcode(d), "VIADD|VIMNMX|VIADDMNMX|VIMNMX3");
+    int type = take_choice(d, "S32|U32|S16x2|U16x2|16x2||S8x4|U8x4", 0);
+    in->value = type < 2 ? 32 : type < 6 ? 16 : 8;
     in->flags = (type % 2 ? 0U : A_IS_SIGNED) | (take_modifier(d, "RELU") ? RECTIFIES : 0U);
     take_result(d, 1);
-    take_predicate_results(d, in->kind == EXTREME_OF_TWO ? 32 / in->value : 0);
+    take_predicate_results(d, in->kind == EXTREME_OF_TWO && in->value > 8 ? 32 / in->value : 0);
+    if (in->kind == EXTREME_OF_TWO && in->value == 32 && is_blackwell_or_later(d))
+        take_operand_named(d, "PT"); /* sm_100 always prints two */
     take_sources(d, AS_INTEGER, in->kind >= ADD_THEN_EXTREME ? 3 : 2);
     if (in->kind != ADD)
         take_predicate(d);
@@ -154,6 +156,6 @@ static void decode_add_and_compare(Decoder *d)
 OPCODE_TABLE(packed) = {
     {"IDP", decode_idp},
     {"VABSDIFF|VABSDIFF4|ISAD", decode_vabsdiff},
-    {"VIADD|VIMNMX|VIADDMNMX|VIMNMX3", decode_add_and_compare},
+    {"VIADD|VIMNMX|VIADDMNMX|VIMNMX3|UVIADD|UVIMNMX", decode_add_and_compare},
     {0},
 };

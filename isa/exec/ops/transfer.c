@@ -1,6 +1,8 @@
 /* Loads and stores. */
+#include "isa/exec/byte_matrices.h"
 #include "isa/exec/ops/layouts.h"
 #include "isa/exec/ops/places.h"
+#include "isa/exec/wide_transfer.h"
 #include "isa/exec/write_buffer.h"
 
 enum { IS_SIGNED = 1, TRANSPOSES = 2 };
@@ -269,6 +271,8 @@ static void choose_transfer(ExecInstr *in, const Transfer *any, const Transfer *
 
 static void decode_load(Decoder *d)
 {
+    if (wide_transfer_decode_load(d))
+        return;
     bool wide = take_space(d);
     take_result(d, take_size(d));
     d->in->address = take_address(d, wide);
@@ -278,6 +282,8 @@ static void decode_load(Decoder *d)
 
 static void decode_store(Decoder *d)
 {
+    if (wide_transfer_decode_store(d))
+        return;
     d->in->address = take_address(d, take_space(d));
     take_wide_source(d, take_size(d));
     skip_space_hint(d);
@@ -443,9 +449,12 @@ static void run_matrix_store(ExecWarp *warp, const ExecInstr *in, uint32_t lanes
 static void decode_matrix_transfer(Decoder *d)
 {
     ExecInstr *in = d->in;
+    if (!take_modifier(d, "16")) {
+        byte_matrices_decode(d);
+        return;
+    }
     in->space = SPACE_SHARED;
     in->kind = d->opcode[0] == 'S';
-    take_choice(d, "16", -1);
     in->flags = take_choice(d, "M88|MT88", -1) ? TRANSPOSES : 0;
     in->value = 1U << take_choice(d, "1|2|4", 0);
     if (!in->kind)
@@ -507,7 +516,7 @@ static void decode_qspc(Decoder *d)
 OPCODE_TABLE(transfer) = {
     {"LD|LDG|LDS|LDL", decode_load},
     {"ST|STG|STS|STL", decode_store},
-    {"LDC|ULDC", decode_constant_load},
+    {"LDC|ULDC|LDCU", decode_constant_load},
     {"LDSM|STSM", decode_matrix_transfer},
     {"CCTL|CCTLL", decode_cache_control},
     {"QSPC", decode_qspc},

@@ -12,7 +12,6 @@ enum {
     CLOSES_GROUP = 4 * TRANSPOSES
 };
 enum { CORE_BYTES = 16, CORE_ROWS = 8, GROUP_WARPS = 4, MOST_COLUMNS = 256 };
-enum { MOST_PRODUCTS_FOR_TIMING = 1 << 30 };
 
 /* A matrix descriptor of the PTX manual. A row runs along the depth, or across it if transposed. */
 typedef struct {
@@ -169,37 +168,13 @@ static void read_a(ExecWarp *warp, const ExecInstr *in, Lanes registers[QUAD])
         negate(registers, QUAD, type_of(in, 0));
 }
 
-/* Products are most of the cost of simulating a large GEMM, and their values change no timing.
- * So --timing-only computes the first second's worth of them, and no more. */
-static bool computes_product(const ExecWarp *warp, const ExecInstr *in)
-{
-    ExecDevice *device = warp->launch->device;
-    if (skips_products(warp, in))
-        return false;
-    if (!device->may_skip_products || device->has_skipped_products)
-        return !device->may_skip_products;
-    /* Which products come first depends on the order of the blocks. */
-    if (warp->block->log) {
-        warp->block->log->is_spoiled = true;
-        return false;
-    }
-    if (device->products_computed < MOST_PRODUCTS_FOR_TIMING) {
-        device->products_computed += (uint64_t)MOST_ROWS * in->value * in->other_value;
-        return true;
-    }
-    if (device->warnings)
-        warnings_add(device->warnings, place_of("--timing-only"),
-                     "wgmma's products were left out, so the program's own results are wrong");
-    device->has_skipped_products = true;
-    return false;
-}
-
 /* One into RZ only closes its group: that is how ptxas commits where no product is at hand. */
 static void run_warpgroup_mma(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     (void)lanes;
     PendingProducts *pending = pending_products(warp);
-    if (in->result.file == FILE_REGISTERS && computes_product(warp, in)) {
+    if (in->result.file == FILE_REGISTERS &&
+        computes_product(warp, in, (uint64_t)MOST_ROWS * in->value * in->other_value)) {
         Lanes registers[QUAD];
         LeftFactor a;
         read_a(warp, in, registers);

@@ -83,6 +83,13 @@ static void send_block(Gpu *gpu, KernelRun *run, uint32_t sm, Cycle now)
     inbox_add_block(&gpu->inboxes[sm], block);
 }
 
+/* The two blocks of a .cta_group::2 product share a TPC, where the GPU is made of whole ones. */
+static bool runs_on_pairs(const GpuConfig *config, const Launch *launch)
+{
+    return launch->program.runs_on_pairs && launch->cluster_blocks && launch->cluster_blocks % 2 == 0 &&
+           config->gpu_sms_per_tpc == 2 && config->gpu_sms % 2 == 0;
+}
+
 /* Returns when to go on with blocks that are left: NEVER if that takes room on an SM. */
 static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
 {
@@ -103,6 +110,7 @@ static Cycle place_blocks(Gpu *gpu, KernelRun *run, Cycle now)
             end_if_last_block(gpu, run, now);
             break;
         }
+        front->scheduler.places_pairs = runs_on_pairs(gpu->config, &run->launch);
         uint32_t sm = block_policy_is_set(gpu->config)
                           ? block_policy_place(gpu, run, now)
                           : block_scheduler_place(&front->scheduler, &run->result.occupancy, starts_cluster);

@@ -134,12 +134,24 @@ static uint32_t roomiest_sm(const BlockScheduler *scheduler, const uint8_t *room
     return most ? scheduler->sm_by_rank[(const uint8_t *)memchr(rooms, most, sms) - rooms] : NO_SM;
 }
 
+/* For pairs, a TPC's first SM has the room of both. */
+static uint32_t cluster_room(const BlockScheduler *scheduler, const uint8_t *room_by_rank, uint32_t rank)
+{
+    uint32_t sm = scheduler->sm_by_rank[rank];
+    if (!scheduler->places_pairs)
+        return room_by_rank[rank];
+    if (sm % 2 || sm + 1 == scheduler->config->gpu_sms)
+        return 0;
+    return 2 * min_u32(room_by_rank[rank], room_by_rank[scheduler->accounts[sm + 1].rank]);
+}
+
 static bool choose_gpc(BlockScheduler *scheduler, const uint8_t *room_by_rank)
 {
     const GpuConfig *config = scheduler->config;
     uint32_t rooms[MAX_GPCS] = {0};
     for (uint32_t rank = 0; rank < config->gpu_sms; rank++)
-        rooms[config_gpc_of_sm(config, scheduler->sm_by_rank[rank])] += room_by_rank[rank];
+        rooms[config_gpc_of_sm(config, scheduler->sm_by_rank[rank])] +=
+            cluster_room(scheduler, room_by_rank, rank);
     scheduler->gpc = 0;
     for (uint32_t gpc = 1; gpc < config_gpcs(config); gpc++)
         scheduler->gpc = rooms[gpc] > rooms[scheduler->gpc] ? gpc : scheduler->gpc;
@@ -151,8 +163,9 @@ static uint32_t roomiest_sm_of_gpc(const BlockScheduler *scheduler, const uint8_
     uint32_t best = NO_SM, most = 0;
     for (uint32_t rank = 0; rank < scheduler->config->gpu_sms; rank++) {
         uint32_t sm = scheduler->sm_by_rank[rank];
-        if (room_by_rank[rank] > most && config_gpc_of_sm(scheduler->config, sm) == scheduler->gpc) {
-            most = room_by_rank[rank];
+        uint32_t room = cluster_room(scheduler, room_by_rank, rank);
+        if (room > most && config_gpc_of_sm(scheduler->config, sm) == scheduler->gpc) {
+            most = room;
             best = sm;
         }
     }
@@ -184,6 +197,8 @@ uint32_t block_scheduler_choose(BlockScheduler *scheduler, const uint8_t *room_b
 {
     if (!scheduler->current->cluster_blocks)
         return roomiest_sm(scheduler, room_by_rank);
+    if (scheduler->partner && room_by_rank[scheduler->accounts[scheduler->partner].rank])
+        return scheduler->partner;
     return !starts_cluster || choose_gpc(scheduler, room_by_rank)
                ? roomiest_sm_of_gpc(scheduler, room_by_rank)
                : NO_SM;
@@ -198,6 +213,8 @@ void block_scheduler_take(BlockScheduler *scheduler, uint32_t sm)
     for (int limit = 0; limit < LIMIT_COUNT; limit++)
         account->used[limit] += occupancy->block_needs[limit];
     scheduler->resident_blocks++;
+    scheduler->partner =
+        scheduler->places_pairs && !scheduler->partner && sm + 1 < scheduler->config->gpu_sms ? sm + 1 : 0;
     scheduler->policy.refused = NULL;
     account->current_blocks++;
     add_block(account, occupancy);

@@ -39,6 +39,8 @@ typedef struct {
     uint8_t *room_by_rank; /* for blocks of the current kernel */
     bool is_stale;         /* that room was worked out under another confinement */
     uint32_t gpc;          /* of the cluster being placed */
+    bool places_pairs;     /* its blocks go two by two to the SMs of one TPC; the caller sets this */
+    uint32_t partner;      /* the SM for the second of those two; 0 between pairs */
     uint64_t resident_blocks;
     BlockPolicy policy;
 } BlockScheduler;

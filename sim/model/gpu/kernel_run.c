@@ -82,6 +82,7 @@ bool kernel_run_read_block(KernelRun *run, const GpuConfig *config, SmsimError *
             trace->warps[warp]->global_base += run->launch.address_base;
         timed_program_update(&run->launch.program);
         run->next_block = block_new(&run->launch, trace);
+        run->next_block->may_claim_columns = run->launch.program.claims_columns;
         run->next_block->number = run->blocks_read++;
         if (run->launch.cluster_blocks)
             block_join_cluster(run->next_block, run->latest_cluster);
@@ -107,6 +108,10 @@ static void warn_of_approximations(const KernelRun *run, Warnings *warnings)
         warnings_add(
             warnings, place,
             "the input does not say which named barrier each warp uses, so some were released by guess");
+    if (run->launch.hid_products)
+        warnings_add(warnings, place,
+                     "the input does not give the shapes of its tcgen05 products, so each is timed as the "
+                     "largest, and waits for them are not timed");
     if (run->launch.hid_transfers)
         warnings_add(warnings, place,
                      "the input does not say what its bulk copies move, so their transfers and the waits for "

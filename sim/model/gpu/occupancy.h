@@ -27,7 +27,9 @@ static inline double occupancy_percent(const Occupancy *occupancy, const GpuConf
 /* From Hopper on, an SM's blocks share this many named barriers, as cuda_occupancy.h has it. */
 static inline uint32_t occupancy_barriers(const GpuConfig *config)
 {
-    return max_u32(2 * config->sm_max_blocks, SASS_BARRIERS);
+    enum { FIRST_WITH_ONE_A_BLOCK = 120 };
+    return max_u32((config_sm_version(config) < FIRST_WITH_ONE_A_BLOCK ? 2 : 1) * config->sm_max_blocks,
+                   SASS_BARRIERS);
 }
 
 #endif

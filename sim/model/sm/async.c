@@ -4,7 +4,17 @@
 #include "sim/model/sm/cluster.h"
 #include "sim/model/sm/grid_signals.h"
 #include "sim/model/sm/mbarrier.h"
+#include "sim/model/sm/tensor_memory.h"
+#include "sim/model/sm/tensor_queue.h"
 #include "sim/model/sm/warpgroup.h"
+
+static void fill_shared(Sm *sm, const Warp *warp, const WarpStep *step, Cycle now)
+{
+    uint32_t bytes = step->form == ADDRESSES_STRIDED ? step->addresses[0] & SHARED_OFFSET_MASK : 0;
+    uint32_t passes = divide_up(bytes, sm->config->shared_banks * sm->config->shared_bank_bytes);
+    port_reserve(sm_shared_stage(sm), now, passes * sm->shared_pass_time);
+    sm_counters(sm, warp->block)->async_passes += passes;
+}
 
 void async_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
@@ -18,8 +28,16 @@ void async_issue(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
     case ASYNC_CLUSTER_WAIT: cluster_wait(warp); break;
     case ASYNC_FREE_REGISTERS:
     case ASYNC_CLAIM_REGISTERS: warpgroup_set_registers(sm, warp, warp->instr->sass->immediate, now); break;
+    case ASYNC_FILL: fill_shared(sm, warp, step, now); break;
+    case ASYNC_CANCEL_CLUSTER:
+        mbarrier_tell_ranks(sm, warp->block, step, now + sm->config->cluster_cancel_cycles, now);
+        break;
     default:
-        if (sass_async_is_bulk(kind) && step->form == ADDRESSES_TRANSFER)
+        if (sass_async_is_queued(kind))
+            tensor_queue_issue(sm, warp, step, now);
+        else if (sass_async_is_tcgen05(kind))
+            tensor_memory_issue(sm, warp, step, now);
+        else if (sass_async_is_bulk(kind) && step->form == ADDRESSES_TRANSFER)
             tma_issue(sm, warp, step, now);
         else if (sass_async_is_bulk(kind))
             warp->block->launch->hid_transfers = true;

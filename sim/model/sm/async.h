@@ -1,4 +1,5 @@
-/* Hands Hopper's asynchronous instructions to their units, and runs those units between issues. */
+/* Hands Hopper's and Blackwell's asynchronous instructions to their units, and runs those units between
+ * issues. */
 #ifndef SMSIM_SM_ASYNC_H
 #define SMSIM_SM_ASYNC_H
 

@@ -31,6 +31,7 @@ typedef struct {
     bool code_in_l2;
     atomic_bool guessed_barrier;
     atomic_bool hid_transfers; /* the source did not say what a bulk copy moves */
+    atomic_bool hid_products;  /* nor a tcgen05.mma's shape */
 } Launch;
 
 typedef struct Block Block;
@@ -165,7 +166,13 @@ struct Block {
     uint64_t waiting_for_registers;
     uint64_t waiting_for_warpgroup;
     uint64_t waiting_for_grids;
+    uint64_t waiting_for_columns;
     uint64_t polling;
+    uint32_t columns; /* of tensor memory, that it holds */
+    uint32_t wanted_columns;
+    Cycle columns_since;
+    bool may_claim_columns;
+    bool claims_for_pair;
     bool is_early; /* griddepcontrol.wait holds its warps */
     bool has_triggered;
     Warp *warps[MAX_BLOCK_WARPS];

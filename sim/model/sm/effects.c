@@ -4,6 +4,7 @@
 #include "sim/model/sm/barrier.h"
 #include "sim/model/sm/dependences.h"
 #include "sim/model/sm/grid_signals.h"
+#include "sim/model/sm/pipes.h"
 #include "sim/model/sm/warp.h"
 
 enum {
@@ -16,10 +17,11 @@ enum {
     FENCES = 1 << 5,
     INVALIDATES_L1 = 1 << 6,
     COMMITS_GROUP = 1 << 7,
-    SIGNALS_GRID = 1 << 8
+    SIGNALS_GRID = 1 << 8,
+    HOLDS_LIGHT_HALF = 1 << 9
 };
 
-EffectSet effects_of(const TimedInstr *instr)
+EffectSet effects_of(const TimedInstr *instr, const GpuConfig *config)
 {
     static const EffectSet of_class[SASS_CLASS_COUNT] = {[SASS_BARRIER] = ARRIVES_AT_BARRIER,
                                                          [SASS_HOPPER_ASYNC] = IS_ASYNC,
@@ -31,7 +33,8 @@ EffectSet effects_of(const TimedInstr *instr)
     return (EffectSet)(of_class[instr->class] | (holds_result ? HOLDS_RESULT : 0) |
                        (instr->releases.count ? HOLDS_SOURCES : 0) |
                        (instr->gate == GATE_ADU && instr->sass->memory.invalidates_l1 ? INVALIDATES_L1 : 0) |
-                       (instr->signal ? SIGNALS_GRID : 0));
+                       (instr->signal ? SIGNALS_GRID : 0) |
+                       (units_takes_both_halves(instr->sass, config) ? HOLDS_LIGHT_HALF : 0));
 }
 
 bool effects_can_hold_warp(const TimedInstr *instr)
@@ -65,6 +68,8 @@ OUT_OF_LINE static void apply_to_other_units(Sm *sm, Warp *warp, const uint64_t 
         l1_invalidate(&sm->l1);
     if (effects & COMMITS_GROUP)
         warp->open_groups[COPY_RING + instr->sass->group]++;
+    if (effects & HOLDS_LIGHT_HALF)
+        pipes_hold_light_half(warp->subcore, instr, now);
     if (effects & SIGNALS_GRID)
         grid_signal_issue(sm, warp, words, now);
 }

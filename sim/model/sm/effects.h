@@ -4,7 +4,7 @@
 
 #include "sim/model/sm/sm.h"
 
-EffectSet effects_of(const TimedInstr *instr);
+EffectSet effects_of(const TimedInstr *instr, const GpuConfig *config);
 /* Whether they can make the warp wait, through warp_hold or warp_block. */
 bool effects_can_hold_warp(const TimedInstr *instr);
 /* For warp->instr, which issues now with these words of its stream, and starts to execute at `start`. */

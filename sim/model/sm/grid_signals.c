@@ -45,6 +45,9 @@ OUT_OF_LINE void grid_signal_issue(Sm *sm, Warp *warp, const uint64_t *words, Cy
 
 void grid_signal_release(Sm *sm, uint32_t launch, Cycle now)
 {
+    /* Tensor memory may have kept these from starting. */
+    for (Block *block = sm->arriving; block && block->start <= now; block = block->next)
+        block->is_early &= block->launch->number != launch;
     for (Block *block = sm->resident; block; block = block->next) {
         if (block->launch->number != launch)
             continue;

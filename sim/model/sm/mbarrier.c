@@ -64,6 +64,13 @@ void mbarrier_tell(Sm *sm, Block *from, uint32_t rank, uint32_t offset, Cycle ar
             now);
 }
 
+void mbarrier_tell_ranks(Sm *sm, Block *from, const WarpStep *step, Cycle arrival, Cycle now)
+{
+    for (uint64_t ranks = step->form == ADDRESSES_STRIDED ? step->addresses[1] : 0; ranks;)
+        mbarrier_tell(sm, from, take_lowest_bit(&ranks), step->addresses[0] & SHARED_OFFSET_MASK, arrival,
+                      now);
+}
+
 void mbarrier_update(Sm *sm, Warp *warp, const WarpStep *step, Cycle now)
 {
     uint32_t lanes =

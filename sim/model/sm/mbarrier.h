@@ -13,6 +13,8 @@ void mbarrier_end_long_waits(Sm *sm, Cycle now);
 void mbarrier_update(Sm *sm, Warp *warp, const WarpStep *step, Cycle now);
 /* One update, which gets to the block of that rank at `arrival`, or as soon as it can. */
 void mbarrier_tell(Sm *sm, Block *from, uint32_t rank, uint32_t offset, Cycle arrival, Cycle now);
+/* One for each block of a step that has an mbarrier's offset and a mask of ranks. */
+void mbarrier_tell_ranks(Sm *sm, Block *from, const WarpStep *step, Cycle arrival, Cycle now);
 void mbarrier_receive(Sm *sm, Block *block, uint32_t offset, Cycle now);
 
 /* ARRIVES acts when as many of the warp's copies have landed as were in flight before it. */

@@ -28,6 +28,15 @@ static IN_LINE void pipes_enter_own(Subcore *subcore, const SmShape *shape, cons
         subcore_close_gate(subcore, GATE_FMA, now, either_free);
 }
 
+/* For an instruction that has entered the heavy half, and needs the light one too. */
+static inline void pipes_hold_light_half(Subcore *subcore, const TimedInstr *instr, Cycle now)
+{
+    port_reserve(&subcore->light_half, now, instr->interval);
+    subcore_close_gate(
+        subcore, GATE_FMA, now,
+        min_u64(port_free_cycle(&subcore->light_half), port_free_cycle(&subcore->pipes[GATE_FMA_HEAVY])));
+}
+
 /* Each sub-core can have one instruction waiting for a unit that they share. Returns when it starts there. */
 static inline Cycle pipes_enter_shared(Sm *sm, Subcore *subcore, const TimedInstr *instr, Cycle now)
 {

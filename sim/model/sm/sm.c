@@ -6,6 +6,7 @@
 #include "sim/model/sm/lsu.h"
 #include "sim/model/sm/saturation.h"
 #include "sim/model/sm/scheduler.h"
+#include "sim/model/sm/tensor_memory.h"
 #include "sim/model/sm/warp.h"
 
 static uint32_t subcore_warps(const GpuConfig *config)
@@ -154,6 +155,8 @@ static void finish_block(Sm *sm, Block *block, Cycle now)
     if (!resident_block_of(sm, block->launch))
         sm_counters(sm, block)->sm_active_cycles += now - block->busy_since;
     agenda_forget_block(&sm->agenda, block);
+    if (RARELY(block->may_claim_columns || block->columns))
+        tensor_memory_leave(sm, block, now);
     block->end = now;
     if (policy_is_set(sm->config, HOOK_BLOCK_END)) {
         SmsimFinishedBlock finished = {block->start, now, block->number, block->launch->number, sm->index, 0};
@@ -177,19 +180,28 @@ void sm_retire_warp(Sm *sm, Warp *warp, Cycle now)
         finish_block(sm, block, now);
 }
 
+/* NEVER while tensor memory holds it back. */
+static Cycle next_block_start(const Sm *sm, Cycle now)
+{
+    const Block *block = sm->arriving;
+    if (!block ||
+        (RARELY(block->may_claim_columns) && block->start <= now && !tensor_memory_lets_start(sm, block)))
+        return NEVER;
+    return block->start;
+}
+
 VECTORISED static void take_arrivals(Sm *sm, Cycle now)
 {
     l1_receive(sm, now);
     saturation_update_gates(sm, now);
-    while (sm->arriving && sm->arriving->start <= now) {
+    while (next_block_start(sm, now) <= now) {
         Block *block = sm->arriving;
         sm->arriving = block->next;
         start_block(sm, block, now);
     }
     if (RARELY(async_next(sm) <= now))
         async_advance(sm, now);
-    sm->next_arrival =
-        min_u64(async_next(sm), min_u64(l1_next_reply(&sm->l1), sm->arriving ? sm->arriving->start : NEVER));
+    sm->next_arrival = min_u64(async_next(sm), min_u64(l1_next_reply(&sm->l1), next_block_start(sm, now)));
 }
 
 OUT_OF_LINE void sm_take_arrivals(Sm *sm, Cycle now)

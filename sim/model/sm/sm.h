@@ -11,7 +11,8 @@
  *                             ├─► texture ──────────────────────────────────────► l1
  *                             ├─► warpgroup
  *                             └─► effects ─┬─► barrier, grid_signals
- *                                          └─► async ─► mbarrier, cluster, tma ─► l1
+ *                                          └─► async ─┬─► mbarrier, cluster, tma ─► l1
+ *                                                     └─► tensor_queue, tensor_memory
  *
  * units.def lists the execution units, and timed_program binds each instruction to one.
  * An SM touches only its own state. It talks to the GPU through its outboxes, its replies, its agenda and its
@@ -50,6 +51,13 @@ static inline Cycle queue_newest(const Queue *queue, uint32_t entries)
 {
     return queue->leaves[(queue->oldest + entries - 1) % entries];
 }
+
+/* See tensor_queue.h. */
+typedef struct {
+    Queue waiting;
+    Port operand_reads;
+    Port cores;
+} TensorQueue;
 
 typedef struct {
     Warp *warp;
@@ -166,6 +174,8 @@ struct Sm {
 
     Agenda agenda;
     Tma tma;
+    TensorQueue tensor_queue;
+    uint32_t claimed_columns; /* of tensor memory */
     Cycle first_poll_deadline;
     CopyWatch *watches;
     size_t watch_count;

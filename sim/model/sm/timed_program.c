@@ -282,7 +282,9 @@ static TimedInstr *bind(TimedProgram *timed, uint32_t index)
         number_slots(timed, &timed->ring_slots[instr.waited_ring], RING_SLOTS);
 
     TimedInstr *bound = keep(timed, &instr, reads, &draft);
-    bound->effects = effects_of(bound);
+    bound->effects = effects_of(bound, timed->config);
+    timed->claims_columns |= sass->async == ASYNC_CLAIM_COLUMNS;
+    timed->runs_on_pairs |= sass->on_pair;
     return bound;
 }
 
@@ -381,6 +383,8 @@ static void add_work(const TimedProgram *timed, const TimedInstr *instr, Counter
     const InstrCounts *counts = instr->counts[0];
     const SassMma *mma = &instr->sass->mma;
     counters->register_accesses += counts->thread_executed * register_accesses(timed, instr->sass);
+    if (instr->class == SASS_TENSOR_MEMORY)
+        counters->tensor_memory_accesses += counts->thread_executed * instr->sass->immediate;
     if (instr->pipe == PIPE_NONE)
         return;
     counters->pipe_instructions[instr->pipe] += counts->executed;

@@ -149,6 +149,8 @@ typedef struct {
     uint8_t copy_counters;    /* those that LDGDEPBAR holds */
     uint8_t bulk_counters;    /* and UTMACMDFLUSH */
     uint8_t counted_counters; /* those that a DEPBAR lets stay above zero */
+    bool claims_columns;      /* of tensor memory */
+    bool runs_on_pairs;
 } TimedProgram;
 
 /* `compiled_for` is the GPU that the program's stall counts assume. */

@@ -76,7 +76,8 @@ static void finish_part(Sm *sm, uint32_t index, Cycle done, Cycle now)
     bool came_from_l2 = transfer->instr->sass->async == ASYNC_BULK_LOAD;
     for (uint64_t ranks = transfer->what.ranks; ranks;) {
         uint32_t rank = take_lowest_bit(&ranks);
-        mbarrier_tell(sm, block, rank, (uint32_t)transfer->what.mbarrier,
+        mbarrier_tell(sm, block, bulk_told_rank(&transfer->what, rank),
+                      transfer->what.mbarrier & SHARED_OFFSET_MASK,
                       transfer->landed +
                           (came_from_l2 && rank != block->rank ? sm->config->cluster_multicast_cycles : 0),
                       now);

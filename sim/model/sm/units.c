@@ -1,6 +1,7 @@
 #include "sim/model/sm/units.h"
 
 #include "isa/sass/generations.h"
+#include "isa/sass/tcgen05.h"
 
 #include <math.h>
 #include <string.h>
@@ -31,6 +32,34 @@ static double fma_half_lanes(const GpuConfig *config)
     return config->sm_fp32_lanes / (config->sm_fp32_split ? 2.0 : 1.0);
 }
 
+static double fp32_lanes(const GpuConfig *config, const SassInstr *sass)
+{
+    return fma_half_lanes(config) / (sass->opcode->flags & SASS_TWO_FLOATS ? 2 : 1);
+}
+
+/* A 64-bit form takes two turns. */
+static double light_alu_lanes(const GpuConfig *config, const SassInstr *sass)
+{
+    bool is_wide = (sass->result_count && sass->results[0].count > 1) ||
+                   (sass->source_count && sass->sources[0].count > 1);
+    return config->sm_light_alu_lanes / (is_wide ? 2.0 : 1.0);
+}
+
+static double tensor_memory_cycles(const GpuConfig *config, const SassInstr *sass)
+{
+    return (double)sass->immediate * WARP_LANES * TENSOR_CELL_BYTES / config->tcgen05_load_bytes_per_cycle;
+}
+
+static double tensor_memory_lanes(const GpuConfig *config, const SassInstr *sass)
+{
+    return WARP_LANES * config->sm_schedulers / tensor_memory_cycles(config, sass);
+}
+
+static uint32_t tensor_memory_latency(const GpuConfig *config, const SassInstr *sass)
+{
+    return config->tcgen05_load_latency_cycles + (uint32_t)ceil(tensor_memory_cycles(config, sass));
+}
+
 static double imad_lanes(const GpuConfig *config, const SassInstr *sass)
 {
     return fma_half_lanes(config) * config->sm_imad_rate *
@@ -54,7 +83,7 @@ static double tensor_rate(const GpuConfig *config, const SassMma *mma)
     if (mma->type == MMA_FP64)
         return config->tensor_cores * config->tensor_fp64_fma_per_core;
     return (double)config->tensor_cores * config->tensor_fp16_fma_per_core * FP16_BITS / mma->input_bits *
-           (mma->fp32_accumulator ? config->tensor_fp32_accumulate_rate : 1) *
+           (mma->fp32_accumulator && !mma->is_scaled ? config->tensor_fp32_accumulate_rate : 1) *
            (mma->warpgroup ? 1 : config->tensor_mma_sync_rate);
 }
 
@@ -112,6 +141,11 @@ static Work work_of(const SassInstr *sass, const GpuConfig *config)
     return (Work){GATE_NONE, INFINITY, 1, FIXED};
 }
 
+bool units_takes_both_halves(const SassInstr *sass, const GpuConfig *config)
+{
+    return IS(FP16) && config->sm_fp32_split && config->sm_fp16_pipe == FP16_ON_BOTH_HALVES;
+}
+
 UnitUse units_use_of(const SassInstr *sass, const GpuConfig *config)
 {
     Work work = work_of(sass, config);
@@ -121,7 +155,9 @@ UnitUse units_use_of(const SassInstr *sass, const GpuConfig *config)
                    .result_stall = work.result_stall};
     IssueRoute route = use.unit.route;
     bool is_shared = route == ROUTE_SHARED_PIPE || route == ROUTE_LSU || route == ROUTE_TEXTURE;
-    bool is_half = config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY);
+    bool is_half = (config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY) &&
+                    !units_takes_both_halves(sass, config)) ||
+                   (config->sm_light_alu_lanes && use.gate == GATE_ALU);
     use.interval = ticks_of(WARP_LANES * (is_shared ? 1 : config->sm_schedulers) / work.lanes);
     use.busy_time = is_shared ? use.interval * config->sm_schedulers : use.interval / (is_half ? 2 : 1);
     if (sass->mma.warpgroup)
@@ -137,6 +173,12 @@ const char *units_missing(const SassInstr *sass, const GpuConfig *config)
         return "tensor cores that a warpgroup shares";
     if (IS(MMA) && sass->mma.type == MMA_FP8 && !sass_generation(config_sm_version(config))->has_fp8)
         return "FP8 tensor cores";
+    if (IS(MMA) && (sass->mma.type == MMA_FP4 || sass->mma.is_scaled) &&
+        config_sm_version(config) < SASS_BLACKWELL)
+        return "tensor cores with block scaling";
+    if ((IS(TENSOR_MEMORY) || sass_async_is_tcgen05(sass->async)) &&
+        (!config->tcgen05_memory_columns || !config->tensor_cores))
+        return "tensor cores with tensor memory";
     if (sass_async_is_bulk(sass->async) && config->tma_queue_entries == 0)
         return "tensor memory accelerator";
     return NULL;

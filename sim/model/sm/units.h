@@ -58,6 +58,8 @@ static inline Unit unit_behind(GateId gate, const GpuConfig *config)
 
 const char *gate_name(GateId gate);
 UnitUse units_use_of(const SassInstr *sass, const GpuConfig *config);
+/* Of a split FP32 pipe; its gate is then that of the heavy half. */
+bool units_takes_both_halves(const SassInstr *sass, const GpuConfig *config);
 /* What the GPU would need to run the instruction at all, or NULL. */
 const char *units_missing(const SassInstr *sass, const GpuConfig *config);
 uint32_t units_sleep_cycles(const GpuConfig *config, uint64_t ns);

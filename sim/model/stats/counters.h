@@ -57,11 +57,14 @@ typedef struct {
     uint64_t register_accesses; /* of one lane to one register */
     uint64_t tensor_work;       /* in FP16 multiply-adds */
 
+    uint64_t tensor_memory_accesses;      /* of one 32-bit cell */
+    uint64_t tensor_memory_column_cycles; /* for which columns were allocated */
+
     uint64_t shared_passes[ACCESS_KINDS];
     uint64_t shared_conflicts[ACCESS_KINDS];
     uint64_t async_passes; /* of shared memory, for cp.async and st.async */
     uint64_t async_conflicts;
-    uint64_t warpgroup_passes; /* of shared memory, for the operands of wgmma */
+    uint64_t warpgroup_passes; /* of shared memory, for the operands of wgmma and tcgen05 */
     L1Counters global[ACCESS_KINDS];
     L1Counters local[ACCESS_KINDS];
     L1Counters texture;

@@ -62,7 +62,8 @@ Energy energy_of(const GpuConfig *config, const Counters *counters, PaidTime tim
         of_all_kinds(counters->shared_passes) + (double)(counters->async_passes + counters->warpgroup_passes);
     double pj[ENERGY_DRAM] = {
         [ENERGY_ISSUE] = (double)counters->warp_instructions * config->energy_issue_pj,
-        [ENERGY_REGISTERS] = (double)counters->register_accesses * config->energy_register_pj,
+        [ENERGY_REGISTERS] = (double)(counters->register_accesses + counters->tensor_memory_accesses) *
+                             config->energy_register_pj,
         [ENERGY_SHARED] = shared_passes * config->energy_shared_pass_pj,
         [ENERGY_L1] = l1_sectors(counters) * config->energy_l1_sector_pj,
         [ENERGY_INTERCONNECT] = l2_sectors * config->energy_interconnect_sector_pj +
