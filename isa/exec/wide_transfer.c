@@ -11,7 +11,7 @@ static size_t register_in_half(const ExecInstr *in, size_t word)
 {
     return in->value == ALL_WORDS
                ? word % HALF_WORDS
-               : bit_count(((uint32_t)in->value & low_bits((uint32_t)word)) >> (word - word % HALF_WORDS));
+               : bit_count((uint32_t)(in->value & low_bits((uint32_t)word)) >> (word - word % HALF_WORDS));
 }
 
 void wide_transfer_put(ExecWarp *warp, const ExecInstr *in, size_t lane,

@@ -37,7 +37,7 @@ def test_random_options_give_the_commands_result(transpose, command_json):
 
 
 def test_the_structures_are_laid_out_as_in_the_header(data, tmp_path):
-    names = {"Failure": "Error"} | {name: name for name in ("Progress", "Options", "Report", "Sweep", "BlockNeeds")}
+    names = {"Failure": "Error"} | {name: name for name in ("Progress", "Options", "Report", "Sweep", "Share", "BlockNeeds")}
     checks = ["#include <smsim.h>"]
     for ours, theirs in names.items():
         structure = getattr(_library, ours)
@@ -77,6 +77,31 @@ def test_a_sweep_has_the_cycles_of_single_runs_and_leaves_no_files(transpose, da
     assert len(sweep.to_frame()) == 4 and not list(tmp_path.iterdir())
     smsim.sweep(transpose, {"gpu": ["t4", "a10"]}, results="kept")
     assert list((tmp_path / "kept").iterdir())
+
+
+def test_a_suite_has_the_geometric_mean_of_single_runs(transpose, data):
+    inputs = [transpose, data / "traces/samples/sgemm.smt"]
+    suite = smsim.sweep(inputs[0], {"gpu.sms": [8, 16]}, more_inputs=inputs[1:], baseline={"gpu.sms": 16}, gpu="a10")
+    first, second = (
+        smsim.run(path, gpu="a10", set={"gpu.sms": 16}).cycles / smsim.run(path, gpu="a10", set={"gpu.sms": 8}).cycles
+        for path in inputs
+    )
+    assert suite.means()["relative.speedup.value"].tolist() == pytest.approx([(first * second) ** 0.5, 1])
+
+
+def test_a_result_has_energy_and_with_seeds_a_spread(transpose):
+    result = smsim.run(transpose, seeds=2)
+    assert result.energy_j == pytest.approx(result.power_w * result.time_us / 1e6)
+    spread = result.data["total"]["spread"]
+    assert spread["runs"] == 3 and spread["least_cycles"] <= result.cycles <= spread["most_cycles"]
+
+
+def test_sharing_gives_the_commands_result(transpose, command_json):
+    sharing = smsim.share([transpose, transpose], sms=[range(4), range(4, 12)], gpu="a10")
+    expected = command_json("share", "--json=-", "--gpu=a10", "--sms=0..3", "--sms=4..11", transpose, transpose)
+    assert sharing.data == expected
+    few, many = sharing.to_frame()["slowdown"]
+    assert few > many > 1
 
 
 def test_explain_finds_the_bank_conflicts(transpose, command_json):

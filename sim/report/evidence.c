@@ -16,7 +16,7 @@ const Evidence evidence[] = {
     {"rtx4060", 89, 89, 6.0, 3, "GEMM and attention", false},
     {"t4", 75, 75, 11.4, 2, "PyTorch", false},
     {"orin-nano-super", 87, 87, 4.6, 9, SMALL},
-    {"v100-pcie", 70, 72, 9.4, 6, SMALL},
+    {"v100-pcie", 70, 72, 8.3, 5, SMALL},
     {"p100-pcie", 60, 62, 14.7, 2, "PyTorch", false},
     {"gtx980", 50, 53, 16.0, 4, SMALL},
     {"k40", 30, 37, 18.9, 4, SMALL},

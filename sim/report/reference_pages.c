@@ -48,6 +48,7 @@ static const char *class_description(SassClass class)
     case SASS_FENCE: return "memory fence";
     case SASS_CACHE_CONTROL: return "cache control";
     case SASS_SLEEP: return "sleep";
+    case SASS_TENSOR_MEMORY: return "load or store of tensor memory";
     case SASS_NOP: return "no operation";
     case SASS_HOPPER_ASYNC: return "mbarrier, bulk copy or cluster operation";
     case SASS_CLASS_COUNT: break;

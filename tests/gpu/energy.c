@@ -169,7 +169,7 @@ Test(power_limit, a_run_over_the_boards_rating_says_so)
     cr_assert_null(strstr(SMSIM("run", "--set=power.board_w=5000", input).out, "power_limit_w"));
 }
 
-/* Three times the energies take most GPUs far past their ratings. */
+/* Eight times the energies take most GPUs far past their ratings. */
 Test(power_limit, keeps_every_built_in_gpu_within_its_boards_rating)
 {
     skip_if_sanitized();
@@ -182,7 +182,7 @@ Test(power_limit, keeps_every_built_in_gpu_within_its_boards_rating)
         cr_assert_gt(gpu->power_board_w, 0, "%s", name);
         const SmsimResult *result =
             run_hot(name, formatted("energy.process_factor=%g gpu.power_limit_w=%g",
-                                    3 * gpu->energy_process_factor, gpu->power_board_w));
+                                    8 * gpu->energy_process_factor, gpu->power_board_w));
         cr_expect_leq(result_watts(result, NULL), gpu->power_board_w, "%s", name);
         lowered += result->unlimited_clock_mhz > 0;
     }

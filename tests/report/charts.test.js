@@ -164,3 +164,18 @@ test("a plug-in's parameter is an axis, and its counters are in the plots and in
     assert.equal(await card.locator('[data-key="throttle.blocks_done"] td').last().innerText(), '7');
   });
 });
+
+test('a suite has a bar for each input and the mean, as high as its figure, with error bars where seeds differ', async () => {
+  const sgemm = join(import.meta.dirname, '../../traces/samples/sgemm.smt');
+  const { path, outcome } = sweep('--gpu=orin-nano-4gb', '--vary=gpu.sms=2,4', '--seeds=2', sgemm, chain);
+  await withPage(path, async (page) => {
+    for (const [measure, name] of [['speedup', 'Speed-up over the suite'], ['energy', 'Relative energy over the suite']]) {
+      const figures = [outcome.points[1], outcome.points[3], outcome.designs[1]].map(({ relative }) => relative[measure]);
+      const heights = await attributes(chart(page, name).locator('.bar'), 'height');
+      assert.equal(heights.length, 3);
+      heights.forEach((height, i) => assertNear(height, heights[0] * figures[i].value / figures[0].value));
+      assert.equal(await chart(page, name).locator('.interval').count(), figures.filter(({ least, most }) => least < most).length);
+      assert.match((await tooltips(chart(page, name).locator('.bar')))[2], /^geometric mean, gpu.sms=4: /);
+    }
+  });
+});

@@ -42,7 +42,7 @@ Test(seeds, diff_makes_no_finding_of_a_difference_inside_the_spread)
     assert_contains(chance, "inside the spread");
     cr_assert(!strstr(chance, "times as") && !strstr(chance, "by line"), "%s", chance);
     const char *real = SMSIM("diff", before, saved("real.json", "gpu.sms=8", "--seeds=4")).out;
-    assert_contains(real, "times as fast");
+    assert_contains(real, "times as slow");
     assert_contains(real, "energy_j");
     cr_assert_null(strstr(real, "spread"), "%s", real);
     assert_contains(
@@ -53,8 +53,8 @@ Test(seeds, diff_makes_no_finding_of_a_difference_inside_the_spread)
 Test(seeds, explain_ranks_nothing_that_chance_could_save)
 {
     skip_if_sanitized();
-    const json_t *kernel = item_at(JSON_OF("explain", SGEMM), "kernels", 0);
-    const char *text = SMSIM("explain", SGEMM).out;
+    const json_t *kernel = item_at(JSON_OF("explain", "--set=gpu.sms=4", SGEMM), "kernels", 0);
+    const char *text = SMSIM("explain", "--set=gpu.sms=4", SGEMM).out;
     double spread = number_at(kernel, "spread_cycles");
     size_t hidden = 0;
     for (size_t i = 0; i < length_at(kernel, "ranking"); i++) {

@@ -75,7 +75,7 @@ Test(sweep_suite, its_tables_name_each_input_as_text)
     assert_contains(read_file(rows, NULL), "point,gpu,input,gpu.sms,");
     assert_contains(read_file(rows, NULL), ",energy_j,power_w");
     assert_contains(read_file(table, NULL), "\n4,'=loads.sass,2,");
-    assert_contains(read_file(table, NULL), "\n,geometric mean,1,,,1,1,1,1,1,1,2\n");
+    assert_contains(read_file(table, NULL), "\ngeomean,,1,,,1,1,1,1,1,1,2\n");
 }
 
 Test(sweep_suite, a_file_and_its_shards_give_what_the_command_line_does)
