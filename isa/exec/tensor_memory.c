@@ -10,16 +10,21 @@ enum { GRANULES = TENSOR_COLUMNS / COLUMNS_IN_A_GRANULE };
 void tensor_memory_prepare_allocator(const ExecLaunch *launch, ExecBlock *block)
 {
     const Cubin *cubin = &launch->program->module->cubin;
-    const CubinSymbol *mbarrier =
-        cubin_find_symbol(cubin, "__nv_reservedSMEM_tmem_allocation_pipeline_mbarrier");
-    const CubinSymbol *parity =
-        cubin_find_symbol(cubin, "__nv_reservedSMEM_tmem_allocation_pipeline_mbarrier_parity");
+    /* CUDA 12 names each of the allocator's variables, and CUDA 13 only their structure. */
+    static const struct {
+        const char *symbol;
+        uint32_t mbarrier, parity;
+    } layouts[] = {{"__nv_reservedSMEM_tmem_allocation_pipeline_mbarrier", 0, 8},
+                   {"__nv_reservedSMEM_tcgen05_partition", 8, 16}};
     uint64_t word = mbarrier_initial_word(1);
-    if (!mbarrier || !parity ||
-        max_u64(mbarrier->offset, parity->offset) >= launch->shared_total - sizeof word)
-        return;
-    memcpy(block->shared + mbarrier->offset, &word, sizeof word);
-    block->shared[parity->offset] = block->rank % 2 == 0;
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        const CubinSymbol *start = cubin_find_symbol(cubin, layouts[i].symbol);
+        if (!start || start->offset >= launch->shared_total ||
+            launch->shared_total - start->offset <= layouts[i].parity)
+            continue;
+        memcpy(block->shared + start->offset + layouts[i].mbarrier, &word, sizeof word);
+        block->shared[start->offset + layouts[i].parity] = block->rank % 2 == 0;
+    }
 }
 
 bool tensor_memory_has(ExecWarp *warp, const ExecInstr *in, const ExecBlock *block, uint32_t address,

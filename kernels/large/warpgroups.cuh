@@ -4,6 +4,7 @@
 
 #include "../common/array.cuh"
 #include "../common/hopper.cuh"
+#include "../common/tensor_maps.cuh"
 
 #include <cuda_fp16.h>
 

@@ -1,6 +1,7 @@
 // Bulk and tensor copies from L2 to shared memory, against their bytes, and the mbarrier that ends them.
 #include "../common/hopper.cuh"
 #include "../common/repeat.cuh"
+#include "../common/tensor_maps.cuh"
 
 constexpr int most_bytes = 2048, box_words = 32, row_words = 1024;
 __constant__ CUtensorMap tensor_map;

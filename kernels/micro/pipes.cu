@@ -119,6 +119,9 @@ static void body()
     pair<Ffma, Dfma>("ffma_with_dfma");
     pair<Ffma, Rsqrt>("ffma_with_rsqrt");
     pair<Rsqrt, Shuffle>("rsqrt_with_shuffle");
+    // From sm_120 on, an add of two operands has a pipe of its own.
+    if (device_version() >= 120)
+        rate<Several<Iadd2, 4>>("light_add_rate", 0, "lanes/cycle", 32);
     if (device_version() >= 53) {
         pipe<Hfma2>("hfma2", [](unsigned) { return 0x3c003c00; });
         pair<Ffma, Hfma2>("ffma_with_hfma2");

@@ -2,10 +2,11 @@
 // tiles coming through TMA, and each warpgroup multiplies 64 of their rows with wgmma. The blocks of a
 // cluster lie one below the other, so each fetches a part of B's tile for all of them. Macros: one of
 // MATH_FP16, MATH_TF32, MATH_INT8 and MATH_FP8; OUT, TILE_M, TILE_N, STAGES, CLUSTER, BLOCKS.
+#define STAGE_ROWS (TILE_M + TILE_N)
+#include "stages.cuh"
 #include "tiles.cuh"
 
-constexpr int row_bytes = 128, slice_bytes = 32, group_rows = 64, groups = TILE_M / group_rows;
-constexpr int stage_bytes = (TILE_M + TILE_N) * row_bytes, swizzle_period = 8 * row_bytes, map_bytes = 128;
+constexpr int group_rows = 64, groups = TILE_M / group_rows;
 
 // The sums are PTX registers named s0 and up, as an asm statement cannot take a list of any length.
 #define DECADE(t)                                                                                            \
@@ -41,38 +42,6 @@ __device__ inline uint64_t descriptor_of(unsigned address)
 {
     return (address & 0x3ffff) >> 4 | 1 << 16 | (uint64_t)(swizzle_period >> 4) << 32 | 1ULL << 62;
 }
-
-__device__ inline void await(unsigned barrier, unsigned parity)
-{
-    asm volatile(
-        "{.reg .pred p; again: mbarrier.try_wait.parity.shared.b64 p, [%0], %1; @!p bra again;}" ::"r"(
-            barrier),
-        "r"(parity)
-        : "memory");
-}
-
-struct Stages {
-    unsigned start;
-
-    __device__ unsigned a(unsigned stage) const
-    {
-        return start + stage * stage_bytes;
-    }
-    __device__ unsigned b(unsigned stage) const
-    {
-        return a(stage) + TILE_M * row_bytes;
-    }
-    __device__ unsigned full(unsigned stage) const
-    {
-        return a(STAGES) + stage * 8;
-    }
-    __device__ unsigned empty(unsigned stage) const
-    {
-        return full(STAGES + stage);
-    }
-};
-
-#define TENSOR_COPY "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes"
 
 __device__ inline void fetch(const KernelArguments &in, Stages stages, unsigned a_top, unsigned b_top)
 {

@@ -3,6 +3,7 @@
 // fetches half of them for both.
 #include "../common/hopper.cuh"
 #include "../common/matrices.cuh"
+#include "../common/tensor_maps.cuh"
 
 #include <cuda_fp16.h>
 

@@ -37,7 +37,9 @@ def test_random_options_give_the_commands_result(transpose, command_json):
 
 
 def test_the_structures_are_laid_out_as_in_the_header(data, tmp_path):
-    names = {"Failure": "Error"} | {name: name for name in ("Progress", "Options", "Report", "Sweep", "Share", "BlockNeeds")}
+    names = {"Failure": "Error"} | {
+        name: name for name in ("Progress", "Options", "Report", "Sweep", "Share", "BlockNeeds")
+    }
     checks = ["#include <smsim.h>"]
     for ours, theirs in names.items():
         structure = getattr(_library, ours)

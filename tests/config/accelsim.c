@@ -129,7 +129,7 @@ Test(accelsim_config, an_unknown_generation_needs_a_gpu_to_stand_in)
         {"-gpgpu_compute_capability_major 12\n-gpgpu_compute_capability_minor 0", "12.0"},
         {"-gpgpu_compute_capability_major 4", "4.0"},
         {"-gpgpu_compute_capability_major 7\n-gpgpu_compute_capability_minor 10", "7.10"},
-        {"-gpgpu_ptx_force_max_capability 100", "10.0"},
+        {"-gpgpu_ptx_force_max_capability 130", "13.0"},
         {"-gpgpu_ptx_force_max_capability 13", "1.3"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *path = write_file("new.config", formatted("%s\n-gpgpu_shader_cta 7\n", cases[i][0]));

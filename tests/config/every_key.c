@@ -210,6 +210,7 @@ static const KeyCase sm_cases[] = {
     {"sm.fp32_lanes", "64", "128", FFMAS},
     {"sm.fp32_split", "true", "false", IMADS},
     {"sm.int32_lanes", "32", "64", IADDS},
+    {"sm.light_alu_lanes", "0", "128", RATE("MOV", "R0")},
     {"sm.int32_pipe", "fma", "alu", MANY(FOUR("IADD3", "R0, R1, RZ") FOUR("IMAD", "R0, R1, RZ"))},
     {"sm.compare_rate", "0.5", "1", RATE("SEL", "R0, R1, P0")},
     {"sm.shift_rate", "0.5", "1", RATE("SHF.L.U32", "R0, R1, RZ")},
@@ -425,13 +426,15 @@ static const KeyCase memory_cases[] = {
     {"ideal.coalescing", "false", "true", HITS(128)},
 };
 
-/* Their kernels are in probes.cu. */
-static const struct {
+typedef struct {
     const char *key;
     const char *slow;
     const char *fast;
     const char *kernel;
-} hopper_cases[] = {
+} ProgramCase;
+
+/* Their kernels are in probes.cu. */
+static const ProgramCase hopper_cases[] = {
     {"mbarrier.latency_cycles", "300", "30", "copy"},
     {"mbarrier.patience_cycles", "2000", "1000", "wait_in_vain"},
     {"tma.queue_entries", "1", "32", "copy_and_work"},
@@ -443,6 +446,20 @@ static const struct {
     {"cluster.bytes_per_cycle", "0.2", "20", "read_neighbour"},
     {"cluster.barrier_cycles", "800", "200", "read_neighbour"},
     {"cluster.multicast_cycles", "800", "200", "multicast"},
+};
+
+/* Their kernels are in blackwell_probes.cu. */
+static const ProgramCase blackwell_cases[] = {
+    {"tcgen05.memory_columns", "512", "1024", "hold_columns"},
+    {"tcgen05.load_latency_cycles", "80", "40", "load"},
+    {"tcgen05.load_bytes_per_cycle", "32", "256", "load"},
+    {"tcgen05.queue_entries", "1", "32", "multiply_and_work"},
+    {"tcgen05.operand_bytes_per_cycle", "32", "128", "multiply"},
+    {"tcgen05.pair_operand_rate", "0.25", "1", "multiply_on_pair"},
+    {"tcgen05.least_cycles", "100", "18", "multiply"},
+    {"tcgen05.commit_cycles", "600", "60", "multiply"},
+    {"tcgen05.pair_commit_cycles", "600", "0", "multiply_on_pair"},
+    {"cluster.cancel_cycles", "800", "200", "cancel"},
 };
 
 /* Their cases and steps are in tests/programs/transfers.cu. */
@@ -506,6 +523,8 @@ Test(every_key, has_a_case_here)
         text_append(&names, "<%s>", memory_cases[i].key);
     for (size_t i = 0; i < COUNT_OF(hopper_cases); i++)
         text_append(&names, "<%s>", hopper_cases[i].key);
+    for (size_t i = 0; i < COUNT_OF(blackwell_cases); i++)
+        text_append(&names, "<%s>", blackwell_cases[i].key);
     for (size_t i = 0; i < COUNT_OF(told_cases); i++)
         text_append(&names, "<%s>", told_cases[i].key);
     for (size_t i = 0; i < COUNT_OF(transfer_cases); i++)
@@ -556,20 +575,32 @@ Test(every_key, of_memory_moves_its_kernel)
     try_cases(memory_cases, COUNT_OF(memory_cases));
 }
 
-static double hopper_cycles(const char *program, size_t index, const char *value)
+static double program_cycles(const char *gpu, const char *program, const ProgramCase *probe,
+                             const char *value)
 {
-    const char *setting = formatted("%s=%s", hopper_cases[index].key, value);
-    return (double)total_of(RESULT_OF("--gpu", "h100", "--set", "gpu.launch_cycles=0", "--set", setting, "--",
-                                      program, hopper_cases[index].kernel),
+    const char *setting = formatted("%s=%s", probe->key, value);
+    return (double)total_of(RESULT_OF("--gpu", gpu, "--set=gpu.launch_cycles=0", "--set=gpu.sms=2", "--set",
+                                      setting, "--", program, probe->kernel),
                             "cycles");
+}
+
+static void try_program(const char *gpu, const char *program, const ProgramCase *cases, size_t count)
+{
+    for (const ProgramCase *probe = cases; probe < cases + count; probe++)
+        expect_slower(probe->key, program_cycles(gpu, program, probe, probe->slow),
+                      program_cycles(gpu, program, probe, probe->fast));
+}
+
+Test(every_key, of_tensor_memory_moves_its_program)
+{
+    try_program("b200", build_for(SOURCE_DIR "/tests/config/blackwell_probes.cu", "b200"), blackwell_cases,
+                COUNT_OF(blackwell_cases));
 }
 
 Test(every_key, that_needs_a_program_moves_it_or_is_told_to_it)
 {
     const char *program = build_for(SOURCE_DIR "/tests/config/probes.cu", "h100");
-    for (size_t i = 0; i < COUNT_OF(hopper_cases); i++)
-        expect_slower(hopper_cases[i].key, hopper_cycles(program, i, hopper_cases[i].slow),
-                      hopper_cycles(program, i, hopper_cases[i].fast));
+    try_program("h100", program, hopper_cases, COUNT_OF(hopper_cases));
     const char *unchanged = exits_with(0, SMSIM("run", "--gpu", "h100", "--", program, "describe")).out;
     for (size_t i = 0; i < COUNT_OF(told_cases); i++) {
         const char *setting = formatted("%s=%s", told_cases[i].key, told_cases[i].value);

@@ -121,6 +121,11 @@ Test(open_kernels, multiply_with_wgmma_in_clusters)
     check_kernel("h100", MATH_FP16, R_16F, R_32F, 4096, 4096);
 }
 
+Test(open_kernels, multiply_with_tcgen05_on_pairs)
+{
+    check_kernel("b200", MATH_FP16, R_16F, R_32F, 4096, 4096);
+}
+
 static void check_sizes(const char *gpu, Math math, DataType operands, DataType result)
 {
     static const uint64_t sizes[][2] = {{8192, 8192}, {1280, 1280}, {768, 768}, {256, 256}, {512, 16}};
@@ -155,3 +160,9 @@ Test(all_open_kernels, gemv)
     skip_unless_slow_tests_are_wanted();
     check_kernel("k40", MATH_FP32, R_32F, R_32F, 512, 1);
 }
+ALL_SIZES(b200_fp16, "b200", MATH_FP16, R_16F, R_16F)
+ALL_SIZES(b200_tf32, "b200", MATH_TF32, R_32F, R_32F)
+ALL_SIZES(b200_int8, "b200", MATH_INT8, R_8I, R_32F)
+ALL_SIZES(b200_fp8, "b200", MATH_FP8, R_E4M3, R_16F)
+ALL_SIZES(rtx5090_fp16_sums, "rtx5090", MATH_FP16_SUMS, R_16F, R_16F)
+ALL_SIZES(rtx5090_fp8, "rtx5090", MATH_FP8, R_E4M3, R_16F)

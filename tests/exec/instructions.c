@@ -38,6 +38,8 @@ SLOWLY_ON_GPU(sm_80, "a100", check_generation)
 SLOWLY_ON_GPU(sm_87, "orin-nano-4gb", check_generation)
 SLOWLY_ON_GPU(sm_89, "rtx4090", check_generation)
 ON_GPU(instructions, sm_90, "h100", check_generation)
+SLOWLY_ON_GPU(sm_100, "b200", check_generation)
+ON_GPU(instructions, sm_120, "rtx5090", check_generation)
 
 /* The other tests use the widest vectors that the host has. These hold the narrower builds to the same bits.
  */
@@ -73,6 +75,8 @@ SLOWLY_ON_GPU(cub_and_thrust_k40, "k40", check_libraries)
 SLOWLY_ON_GPU(cub_and_thrust_v100, "v100", check_libraries)
 SLOWLY_ON_GPU(cub_and_thrust_orin, "orin-nano-4gb", check_libraries)
 SLOWLY_ON_GPU(cub_and_thrust_h100, "h100", check_libraries)
+SLOWLY_ON_GPU(cub_and_thrust_b200, "b200", check_libraries)
+SLOWLY_ON_GPU(cub_and_thrust_rtx5090, "rtx5090", check_libraries)
 
 Test(instructions, in_debug_and_separately_compiled_code)
 {

@@ -144,6 +144,7 @@ static void sweep(const char *gpu, uint32_t share)
 SOME_FORMS(sm_60, "p100")
 SOME_FORMS(sm_75, "t4")
 SOME_FORMS(sm_90, "h100")
+SOME_FORMS(sm_120, "rtx5090")
 
 #define ALL_FORMS(name, gpu)                                                                                 \
     Test(all_forms, name)                                                                                    \
@@ -161,3 +162,5 @@ ALL_FORMS(sm_80, "a100")
 ALL_FORMS(sm_86, "rtx3070")
 ALL_FORMS(sm_89, "rtx4090")
 ALL_FORMS(sm_90, "h100")
+ALL_FORMS(sm_100, "b200")
+ALL_FORMS(sm_120, "rtx5090")

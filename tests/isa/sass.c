@@ -82,12 +82,14 @@ Test(sass, every_row_of_the_table_can_be_found_and_timed)
         text_append(&listing, "%s\n", row->name);
     }
     keep(listing.data);
-    assert_equal(
-        smsim_result_warp_instructions(simulate_text(
-            listing.data, (Run){"gtx1080ti", "gpu.compute_capability=9 tensor.cores=4 "
-                                             "tensor.warpgroup_queue_entries=4 tma.queue_entries=4"})),
-        count);
-    assert_equal(smsim_result_warp_instructions(simulate_text(listing.data, (Run){.gpu = "h100"})), count);
+    assert_equal(smsim_result_warp_instructions(simulate_text(
+                     listing.data,
+                     (Run){"gtx1080ti", "gpu.compute_capability=10 tensor.cores=4 tcgen05.memory_columns=512 "
+                                        "tensor.warpgroup_queue_entries=4 tma.queue_entries=4"})),
+                 count);
+    assert_equal(smsim_result_warp_instructions(
+                     simulate_text(listing.data, (Run){"b200", "tensor.warpgroup_queue_entries=4"})),
+                 count);
 }
 
 Test(sass, nvdisasm_output_brings_its_target_registers_and_control_bits)

@@ -87,7 +87,7 @@ Test(config_from, bad_input_is_refused_with_its_place)
                     "micro.csv:12: device.sms is already given");
     assert_contains(derive(2, formatted("%shardware,dev", figures), "").err,
                     "micro.csv:12: the row has only 2");
-    assert_contains(derive(2, replaced(figures, "8.6", "12"), "").err, "sm_120");
+    assert_contains(derive(2, replaced(figures, "8.6", "13"), "").err, "sm_130");
     assert_contains(derive(2, "a,b\n", "").err, "no line names the columns");
     assert_contains(exits_with(2, SMSIM("config", "--from", write_file("cut.tar.gz", "\x1f\x8b"))).err,
                     "cannot unpack");

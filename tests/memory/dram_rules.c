@@ -163,8 +163,9 @@ static void check_all_are_served(const GpuConfig *gpu, const BenchRequest *reque
 static char *random_settings(Random *random)
 {
     static const char *const choices[][9] = {
-        {"dram.standard=gddr5", "dram.standard=gddr5x", "dram.standard=gddr6", "dram.standard=gddr6x", "dram.standard=gddr7",
-         "dram.standard=hbm2", "dram.standard=hbm3", "dram.standard=lpddr4", "dram.standard=lpddr5"},
+        {"dram.standard=gddr5", "dram.standard=gddr5x", "dram.standard=gddr6", "dram.standard=gddr6x",
+         "dram.standard=gddr7", "dram.standard=hbm2", "dram.standard=hbm3", "dram.standard=lpddr4",
+         "dram.standard=lpddr5"},
         {"dram.bandwidth_gbs=7", "dram.bandwidth_gbs=16", "dram.bandwidth_gbs=41.3"},
         {"gpu.clock_mhz=306", "gpu.clock_mhz=1410", "gpu.clock_mhz=2520"},
         {"dram.scheduler=frfcfs", "dram.scheduler=frfcfs", "dram.scheduler=fcfs"},

@@ -42,7 +42,7 @@ char *build_with(const char *source, const char *gpu, const char *flags)
                           read_file(source, NULL), read_file(TEST_PROGRAM("check.cuh"), NULL),
                           read_file(TEST_PROGRAM("compare.cuh"), NULL),
                           read_file(TEST_PROGRAM("differential.cuh"), NULL));
-    if (strstr(source, "/kernels/workloads/"))
+    if (strstr(read_file(source, NULL), "/common/"))
         key = formatted("%s%s", key, COMMAND("sh", "-c", "cat \"$0\"/*", KERNEL_HEADERS).out);
     char *program = keep(cache_path(&(Bytes){(uint8_t *)key, strlen(key)}, "program"));
     /* Tests of one suite start together and need the same program, so only one of them builds it. */

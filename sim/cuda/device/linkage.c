@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include "base/numeric.h"
 #include "base/text.h"
+#include "isa/sass/generations.h"
 #include "sim/cuda/loader/loader.h"
 
 #include <fcntl.h>
@@ -52,8 +53,8 @@ static bool has_real_runtime(const Findings *findings)
            memmem(data->d_buf, data->d_size, REAL_RUNTIME_MARK, strlen(REAL_RUNTIME_MARK));
 }
 
-/* The newest sm_version in the program's fat binaries. It only picks the default GPU, so an unexpected header
- * just ends the search. */
+/* The newest sm_version in the program's fat binaries; Blackwell's, whose timing is less sure, only if there
+ * is no other. It only picks the default GPU, so an unexpected header just ends the search. */
 static uint32_t newest_target(const Elf_Data *data)
 {
     typedef struct {
@@ -66,7 +67,7 @@ static uint32_t newest_target(const Elf_Data *data)
         uint64_t body_bytes;
         uint32_t unused[3], sm_version;
     } Entry;
-    uint32_t newest = 0;
+    uint32_t newest = 0, first_blackwell = 0;
     for (size_t at = 0; data && data->d_buf && at + sizeof(Entry) <= data->d_size;) {
         Container container;
         Entry entry;
@@ -75,13 +76,16 @@ static uint32_t newest_target(const Elf_Data *data)
         if (container.magic == 0xba55ed50 || container.magic == 0) {
             at += container.magic ? max_u32(container.header_bytes, sizeof container) : sizeof(uint64_t);
         } else if (entry.header_bytes >= sizeof entry && entry.body_bytes < data->d_size) {
-            newest = entry.sm_version <= 90 ? max_u32(newest, entry.sm_version) : newest;
+            if (entry.sm_version < SASS_BLACKWELL)
+                newest = max_u32(newest, entry.sm_version);
+            else if (!first_blackwell || entry.sm_version < first_blackwell)
+                first_blackwell = entry.sm_version;
             at += entry.header_bytes + entry.body_bytes;
         } else {
             break;
         }
     }
-    return newest;
+    return newest ? newest : first_blackwell;
 }
 
 static void read_sections(Elf *elf, Findings *findings)

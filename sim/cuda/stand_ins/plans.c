@@ -10,7 +10,7 @@ enum { VECTOR_THREADS = 256, VECTOR_PARTS = 2, RANDOM_PARTS = 8, PART_BYTES = 16
 enum { GEMV_ROWS = 8, GEMV_ROW_BYTES = 128, GEMV_STEPS_AT_ONCE = 8 };
 enum { MOST_SPLITS = 64, LEAST_SPLIT_STEPS = 4 };
 
-typedef enum { ON_CORES, ON_WARPS, ON_WARPGROUPS } Family;
+typedef enum { ON_CORES, ON_WARPS, ON_WARPGROUPS, IN_TENSOR_MEMORY } Family;
 
 typedef struct {
     Family family;
@@ -35,6 +35,9 @@ static const Tile tiles[] = {
     {ON_WARPGROUPS, 128, 256, 16, 256, 128, 4, 2, 1},
     {ON_WARPGROUPS, 128, 128, 16, 128, 128, 6, 2, 1},
     {ON_WARPGROUPS, 64, 64, 16, 64, 128, 6, 1, 2},
+    {IN_TENSOR_MEMORY, 128, 256, 32, 256, 128, 3, 2, 2},
+    {IN_TENSOR_MEMORY, 128, 128, 32, 128, 128, 4, 2, 2},
+    {IN_TENSOR_MEMORY, 128, 64, 32, 64, 128, 4, 1, 2},
 };
 
 static const struct {
@@ -56,6 +59,12 @@ static uint64_t whole_tiles(uint64_t size, uint64_t tile)
     return (size + tile - 1) / tile;
 }
 
+static bool has_tcgen05(const GpuConfig *gpu)
+{
+    return config_sm_version(gpu) / 10 == SASS_BLACKWELL / 10 && gpu->tcgen05_memory_columns &&
+           gpu->tma_queue_entries;
+}
+
 /* The nearest arithmetic that the GPU has. */
 static Math math_on(Math math, const GpuConfig *gpu)
 {
@@ -66,7 +75,8 @@ static Math math_on(Math math, const GpuConfig *gpu)
     if (math != MATH_FP64 && (!gpu->tensor_cores || version < since[math]))
         return MATH_FP32;
     return (math == MATH_FP8 && version < ADA) ||
-                   (math == MATH_FP16_SUMS && (version < TURING || version >= SASS_HOPPER))
+                   (math == MATH_FP16_SUMS &&
+                    (version < TURING || version == SASS_HOPPER || has_tcgen05(gpu)))
                ? MATH_FP16
                : math;
 }
@@ -78,6 +88,8 @@ static Family family_for(Math math, const GpuConfig *gpu)
         return gpu->tensor_cores && gpu->tensor_fp64_fma_per_core && version >= AMPERE ? ON_WARPS : ON_CORES;
     if (math == MATH_FP32)
         return ON_CORES;
+    if (has_tcgen05(gpu))
+        return IN_TENSOR_MEMORY;
     return version == SASS_HOPPER && gpu->tensor_warpgroup_queue_entries && gpu->tma_queue_entries
                ? ON_WARPGROUPS
                : ON_WARPS;
@@ -100,18 +112,25 @@ static OpenKernel kernel_on_cores(const Tile *tile, uint32_t bytes)
 static OpenKernel kernel_on_tensor_cores(const Tile *tile, Math math, uint32_t result_bytes)
 {
     enum { BARRIER_BYTES = 128, SUM_BYTES_OF_AN_MMA = 4096 };
-    bool has_groups = tile->family == ON_WARPGROUPS;
+    static const struct {
+        const char *source;
+        uint32_t more_warps; /* than those that hold or write the sums */
+    } families[] = {[ON_WARPS] = {"gemm_warps.cu", 0},
+                    [ON_WARPGROUPS] = {"gemm_warpgroups.cu", 1},
+                    [IN_TENSOR_MEMORY] = {"gemm_tensor_memory.cu", 2}};
+    bool has_tma = tile->family != ON_WARPS;
     uint32_t out_bytes = math == MATH_FP64 ? 8 : result_bytes > 2 ? 4 : 2;
+    uint32_t stage_rows = tile->m + tile->n / (tile->family == IN_TENSOR_MEMORY ? tile->cluster : 1);
     OpenKernel kernel = {
-        .source = has_groups ? "gemm_warpgroups.cu" : "gemm_warps.cu",
-        .threads = (tile->m * tile->n / (tile->part_m * tile->part_n) + has_groups) * WARP_LANES,
-        .dynamic_shared_bytes =
-            tile->stages * (tile->m + tile->n) * tile->depth + (has_groups ? BARRIER_BYTES : 0),
+        .source = families[tile->family].source,
+        .threads = (tile->m * tile->n / (tile->part_m * tile->part_n) + families[tile->family].more_warps) *
+                   WARP_LANES,
+        .dynamic_shared_bytes = tile->stages * stage_rows * tile->depth + (has_tma ? BARRIER_BYTES : 0),
         .a_step_bytes = tile->m * tile->depth,
         .b_step_bytes = tile->n * tile->depth,
         .d_bytes = tile->m * tile->n * out_bytes,
-        .box_row_bytes = has_groups ? tile->depth : 0,
-        .step_instructions = has_groups ? 0 : tile->m * tile->n * tile->depth / SUM_BYTES_OF_AN_MMA};
+        .box_row_bytes = has_tma ? tile->depth : 0,
+        .step_instructions = has_tma ? 0 : tile->m * tile->n * tile->depth / SUM_BYTES_OF_AN_MMA};
     snprintf(kernel.macros, MACRO_BYTES,
              "%s,OUT=%s,TILE_M=%u,TILE_N=%u,WARP_M=%u,WARP_N=%u,ROW_BYTES=%u,STAGES=%u,CLUSTER=%u,BLOCKS=%u",
              maths[math].macro,
@@ -214,7 +233,7 @@ static double guess_cycles(const Plan *plan, const Tile *tile, Math math, uint32
 {
     enum { LATENCY = 600, BLOCK_START_AND_END = 2000, LAUNCH = 4000, BYTES_A_CYCLE = 64, SUBCORES = 4 };
     static const double product_bytes_a_cycle[] = {
-        [ON_CORES] = 512, [ON_WARPS] = 2048, [ON_WARPGROUPS] = 8192};
+        [ON_CORES] = 512, [ON_WARPS] = 2048, [ON_WARPGROUPS] = 8192, [IN_TENSOR_MEMORY] = 16384};
     const OpenKernel *kernel = &plan->kernel;
     double per_sm = (double)whole_tiles(plan_blocks(plan), sms), rounds = ceil(per_sm / tile->blocks);
     double rate = product_bytes_a_cycle[math == MATH_FP64 ? ON_CORES : tile->family] *
@@ -230,10 +249,11 @@ static bool fits(const Tile *tile, const Plan *plan, Math math, const GpuConfig 
 {
     /* Beside its sums, a thread has about as many registers again. */
     uint32_t sum_registers = tile->m * tile->n * (math == MATH_FP64 ? 2 : 1);
-    uint32_t shared_bytes = tile->stages * (plan->kernel.a_step_bytes + plan->kernel.b_step_bytes);
+    uint32_t shared_bytes = tile->family == ON_CORES
+                                ? tile->stages * (plan->kernel.a_step_bytes + plan->kernel.b_step_bytes)
+                                : plan->kernel.dynamic_shared_bytes;
     return 2 * sum_registers <= gpu->sm_registers && tile->cluster <= max_u32(gpu->cluster_max_blocks, 1) &&
-           max_u32(shared_bytes, plan->kernel.dynamic_shared_bytes) + gpu->shared_reserved_bytes <=
-               gpu->shared_size_kib * 1024 &&
+           shared_bytes + gpu->shared_reserved_bytes <= gpu->shared_size_kib * 1024 &&
            (math != MATH_FP64 || tile->family == ON_CORES || tile->part_m * tile->part_n <= 32 * 32);
 }
 

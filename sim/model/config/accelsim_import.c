@@ -11,8 +11,8 @@ enum { ONE_TYPING_ERROR = 8 /* as NearestName counts */, LIST_COLUMNS = 110 };
 
 static bool is_modelled(double sm_version)
 {
-    static const double versions[] = {20, 21, 30, 32, 35, 37, 50, 52, 53, 60,
-                                      61, 62, 70, 72, 75, 80, 86, 87, 89, 90};
+    static const double versions[] = {20, 21, 30, 32, 35, 37, 50, 52, 53, 60,  61,
+                                      62, 70, 72, 75, 80, 86, 87, 89, 90, 100, 120};
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         if (sm_version == versions[i])
             return true;

@@ -15,18 +15,25 @@ function pipe(launch, id, kind, lanesKey) {
   return { id, kind, name: unitName(launch, id), lanes: lanesKey ? launch.setting(lanesKey) : undefined };
 }
 
+/** A column has 128 cells of four bytes. @param {Launch} launch */
+function tensorMemoryKib(launch) {
+  return launch.setting('tcgen05.memory_columns') / 2;
+}
+
 /** The units that a scheduler issues to directly. @param {Launch} launch @returns {Part[]} */
 export function pipesOf(launch) {
   const { config } = launch.run;
   const half = { ...pipe(launch, 'fma', 'float'), lanes: launch.setting('sm.fp32_lanes') / 2 };
   return [
     pipe(launch, 'alu', 'integer', config['sm.int32_pipe'] === 'alu' ? 'sm.int32_lanes' : undefined),
+    config['sm.light_alu_lanes'] ? pipe(launch, 'alu_light', 'integer', 'sm.light_alu_lanes') : [],
     config['sm.fp32_split']
       ? [{ ...half, id: 'fma_heavy', name: 'FP32 heavy' }, { ...half, name: 'FP32 light' }]
       : pipe(launch, 'fma', 'float', 'sm.fp32_lanes'),
-    config['sm.fp16_pipe'] !== 'fma' ? pipe(launch, 'fp16', 'float', 'sm.fp16_lanes') : [],
+    config['sm.fp16_pipe'] === 'own' || !config['sm.fp16_pipe'] ? pipe(launch, 'fp16', 'float', 'sm.fp16_lanes') : [],
     config['sm.fp64_shared'] ? [] : pipe(launch, 'fp64', 'double', 'sm.fp64_lanes'),
     config['tensor.cores'] ? pipe(launch, 'tensor', 'tensor') : [],
+    config['tcgen05.memory_columns'] ? { ...pipe(launch, 'tensor_memory', 'registers'), size: `${tensorMemoryKib(launch) / launch.setting('sm.schedulers')} KiB` } : [],
     pipe(launch, 'xu', 'special', 'sm.sfu_lanes'),
     config['sm.uniform_lanes'] ? pipe(launch, 'uniform', 'integer') : [],
     { id: 'control', name: 'Branch, special', kind: 'front' },
@@ -43,6 +50,7 @@ export function sharedPartsOf(launch) {
     { id: 'constant', name: 'Constant cache', kind: 'memory', size: `${config['constant.size_kib']} KiB` },
     { id: 'texture', name: 'Texture', kind: 'memory', lanes: launch.setting('texture.units') },
     config['tma.queue_entries'] ? { id: 'bulk', name: 'Bulk copies (TMA)', kind: 'tensor' } : [],
+    config['tcgen05.memory_columns'] ? { id: 'queued', name: 'tcgen05 queue', kind: 'tensor' } : [],
     { id: 'shared', name: 'Shared memory', kind: 'memory', size: `${config['shared.size_kib']} KiB, ${config['shared.banks']} banks` },
     { id: 'l1', name: 'L1 cache', kind: 'memory', size: l1Size },
     { id: 'beyond', name: 'Out to L2 and DRAM', kind: 'outside' },
@@ -51,7 +59,7 @@ export function sharedPartsOf(launch) {
 
 /** @param {Issue} issue */
 function unitOf(issue) {
-  if (issue.row.kind === 'bulk') return 'bulk';
+  if (issue.row.kind === 'bulk' || issue.row.kind === 'queued') return issue.row.kind;
   if (issue.gate === 'global') return issue.pattern?.space === 'shared' ? 'shared' : issue.l2Sectors ? 'beyond' : 'l1';
   return ['cbu', 'adu', 'none'].includes(issue.gate) ? 'control' : issue.gate;
 }

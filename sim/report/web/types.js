@@ -38,7 +38,7 @@
  * @typedef {object} Row A static instruction, with its counts over the whole launch.
  * @property {number} pc
  * @property {string} text
- * @property {'memory' | 'bulk' | 'branch' | 'other'} kind
+ * @property {'memory' | 'bulk' | 'queued' | 'branch' | 'other'} kind
  * @property {string} gate
  * @property {number} interval Cycles for which it holds its pipe.
  * @property {number} executed

@@ -8,6 +8,8 @@ export function unitName(launch, pipe) {
   const names = {
     alu: hasOwnIntegerPipe ? 'INT32' : 'Shift, compare',
     fma: hasOwnIntegerPipe ? 'FP32' : 'FP32 + INT32',
+    alu_light: 'INT32 light',
+    tensor_memory: 'Tensor memory',
     fma_heavy: 'FP32 heavy',
     fp16: 'FP16',
     fp64: 'FP64',

@@ -36,6 +36,8 @@ static const char *kind_of(const SassInstr *sass)
 {
     if (sass_async_is_bulk(sass->async))
         return "bulk";
+    if (sass_async_is_queued(sass->async))
+        return "queued";
     return sass_accesses_memory(sass) ? "memory" : sass->class == SASS_BRANCH ? "branch" : "other";
 }
 

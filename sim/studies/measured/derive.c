@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { NEWEST_MODELLED_SM = 90 };
+enum { NEWEST_MODELLED_SM = 121 };
 
 void derive_key(Derivation *d, const char *name, double value, const char *mark, const char *how)
 {

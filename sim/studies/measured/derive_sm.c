@@ -1,6 +1,10 @@
 #include "sim/studies/measured/derivation.h"
 
+#include <stdio.h>
+
 enum { RACING_WARPS = 16 };
+/* What the other instructions of blackwell_tcgen05's loops take in the model. */
+enum { COMMIT_LOOP_CYCLES = 44, LOAD_LOOP_CYCLES = 0 };
 
 static void derive_lanes(Derivation *d, const char *name, const char *figure_name)
 {
@@ -32,10 +36,12 @@ static void derive_pipes(Derivation *d)
     derive_key(d, "latency.barrier_cycles", figure_at(d, "barriers.barrier", 1), "measured",
                "barriers.barrier");
     derive_directly(d, "latency.block_fence_cycles", "barriers.block_fence");
+    if (d->base.sm_light_alu_lanes)
+        derive_lanes(d, "sm.light_alu_lanes", "pipes.light_add_rate");
     /* For these the compiler gives every other HFMA2 to the tensor cores, so the figures are of no one pipe.
      */
     uint32_t version = config_sm_version(&d->config->values);
-    if (version == 80 || version == 87 || version == 90)
+    if (version == 80 || version == 87 || version == 90 || version / 10 == 10)
         return;
     derive_lanes(d, "sm.fp16_lanes", "pipes.hfma2_rate");
     derive_directly(d, "latency.fp16_cycles", "pipes.hfma2_latency");
@@ -56,6 +62,52 @@ static void derive_tensor_cores(Derivation *d)
     if (config_sm_version(&d->config->values) >= 75)
         derive_key(d, "tensor.fp32_accumulate_rate", exp2(round(log2(to_float / to_half))), "measured",
                    "the best rates of tensor_cores");
+}
+
+static double tcgen05(const Derivation *d, const char *name, double x)
+{
+    char whole[64];
+    snprintf(whole, sizeof whole, "blackwell_tcgen05.%s", name);
+    return figure_at(d, whole, x);
+}
+
+/* A product has 128 rows and 32 bytes of depth. With A in shared memory, a narrow one waits for its operands.
+ */
+static void derive_tensor_memory(Derivation *d)
+{
+    enum {
+        ROWS = 128,
+        DEPTH = 16,
+        ROW_BYTES = 32,
+        NARROW = 32,
+        WIDE = 256,
+        WARP_WORD_BYTES = 128,
+        WORDS = 8
+    };
+    if (d->base.tcgen05_memory_columns == 0)
+        return;
+    double widest = tcgen05(d, "tensor_a_interval", WIDE), narrow = tcgen05(d, "shared_a_interval", NARROW);
+    double per_core = nearest_unit_count(ROWS * WIDE * DEPTH / widest / d->base.tensor_cores);
+    double one_word = tcgen05(d, "load_latency", 1), more = tcgen05(d, "load_latency", WORDS) - one_word;
+    if (!isnan(per_core))
+        derive_key(d, "tensor.mma_sync_rate",
+                   d->config->values.tensor_fp16_fma_per_core * d->base.tensor_mma_sync_rate / per_core,
+                   "measured", "the best FP16 rate of tensor_cores, over that of blackwell_tcgen05");
+    derive_key(d, "tensor.fp16_fma_per_core", per_core, "measured", "blackwell_tcgen05.tensor_a_interval");
+    derive_key(d, "tcgen05.operand_bytes_per_cycle", (ROWS + NARROW) * ROW_BYTES / narrow, "measured",
+               "blackwell_tcgen05.shared_a_interval");
+    derive_key(
+        d, "tcgen05.pair_operand_rate",
+        fmin(narrow / tcgen05(d, "pair_shared_a_interval", NARROW) * (ROWS + NARROW / 2.0) / (ROWS + NARROW),
+             1 + 0 * narrow),
+        "measured", "blackwell_tcgen05.pair_shared_a_interval");
+    derive_key(d, "tcgen05.commit_cycles", tcgen05(d, "tensor_a_latency", WIDE) - widest - COMMIT_LOOP_CYCLES,
+               "fitted", "blackwell_tcgen05.tensor_a_latency");
+    derive_key(d, "tcgen05.pair_commit_cycles",
+               tcgen05(d, "pair_tensor_a_latency", WIDE) - tcgen05(d, "tensor_a_latency", WIDE), "measured",
+               "blackwell_tcgen05.pair_tensor_a_latency");
+    derive_key(d, "tcgen05.load_latency_cycles", one_word - ceil(more / (WORDS - 1)) - LOAD_LOOP_CYCLES,
+               "fitted", "blackwell_tcgen05.load_latency");
 }
 
 static void derive_constant_cache(Derivation *d)
@@ -80,5 +132,6 @@ void derive_sm(Derivation *d)
     derive_key(d, "sm.schedulers", scheduler_count(d), "measured", "scheduler.with_warp_0");
     derive_pipes(d);
     derive_tensor_cores(d);
+    derive_tensor_memory(d);
     derive_constant_cache(d);
 }
