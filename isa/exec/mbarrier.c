@@ -191,7 +191,8 @@ static void decode_syncs(Decoder *d)
     in->run = run_test;
     if (take_modifier(d, "CCTL")) { /* it only drops a cached copy */
         skip_modifiers(d, "IV|IVALL");
-        take_mbarrier(d);
+        if (next_operand(d)[0])
+            take_mbarrier(d);
         return;
     }
     in->kind = (uint32_t)take_choice(d, "EXCH|ARRIVE|PHASECHK", -1);

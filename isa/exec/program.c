@@ -4,6 +4,7 @@
 #include "isa/exec/cache_policy.h"
 #include "isa/exec/decoder.h"
 #include "isa/exec/pacing.h"
+#include "isa/exec/peeks.h"
 #include "isa/exec/roles.h"
 #include "isa/exec/steering.h"
 #include "isa/exec/write_buffer.h"
@@ -222,6 +223,7 @@ const ExecProgram *exec_module_program(ExecModule *module, const CubinKernel *ke
     if (!program)
         return NULL;
     decode_program(program);
+    peeks_make_tests(program);
     steering_analyse(program);
     find_dependence_on_timing(program);
     if (program->depends_on_timing)

@@ -441,6 +441,7 @@ static const ProgramCase hopper_cases[] = {
     {"tma.interval_cycles", "128", "32", "copy"},
     {"tma.latency_cycles", "400", "100", "copy"},
     {"tma.request_cycles", "16", "1", "copy"},
+    {"tma.row_cycles", "200", "0", "copy_rows"},
     {"tma.max_pending_requests", "8", "512", "copy"},
     {"cluster.latency_cycles", "400", "200", "read_neighbour"},
     {"cluster.bytes_per_cycle", "0.2", "20", "read_neighbour"},

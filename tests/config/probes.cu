@@ -39,16 +39,16 @@ __device__ void cluster_barrier()
     asm volatile("barrier.cluster.arrive.aligned; barrier.cluster.wait.aligned;" ::: "memory");
 }
 
-__global__ void copy(const char *from, unsigned work_ns)
+__global__ void copy(const char *from, unsigned bytes, unsigned work_ns)
 {
     __shared__ alignas(128) char staged[copies][copy_bytes];
     unsigned barrier = new_mbarrier();
-    expect(barrier, sizeof staged);
+    expect(barrier, copies * bytes);
     for (int i = 0; i < copies; i++)
         asm volatile(
             "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
                 shared_address(staged[i])),
-            "l"(from + i * copy_bytes), "n"(copy_bytes), "r"(barrier)
+            "l"(from + i * copy_bytes), "r"(bytes), "r"(barrier)
             : "memory");
     if (work_ns)
         __nanosleep(work_ns);
@@ -120,7 +120,9 @@ int main(int, char **argv)
     char *memory;
     cudaMalloc(&memory, 1 << 20);
     if (probe == "copy" || probe == "copy_and_work")
-        copy<<<1, 1>>>(memory, probe == "copy" ? 0 : 2000);
+        copy<<<1, 1>>>(memory, copy_bytes, probe == "copy" ? 0 : 2000);
+    else if (probe == "copy_rows")
+        copy<<<1, 1>>>(memory, 128, 0);
     else if (probe == "wait_in_vain")
         wait_in_vain<<<1, 1>>>(memory);
     else if (probe == "multicast")

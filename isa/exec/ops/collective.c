@@ -150,6 +150,7 @@ static void run_r2ur(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 static void decode_r2ur(Decoder *d)
 {
     d->in->flags = take_modifier(d, "OR");
+    skip_modifiers(d, "FILL|BROADCAST"); /* the first undoes a MOV.SPILL */
     take_predicate_results(d, 1);
     take_result(d, 1);
     take_source(d, AS_BITS);

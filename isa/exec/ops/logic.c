@@ -23,6 +23,7 @@ static void run_wide_sel(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 static void decode_mov(Decoder *d)
 {
     bool is_wide = take_modifier(d, "64");
+    skip_modifiers(d, "SPILL"); /* of a uniform register, for which there is no room */
     take_result(d, is_wide ? 2 : 1);
     take_source(d, is_wide ? AS_BITS_64 : AS_BITS);
     take_operand_named(d, "0xf"); /* all lanes of each quad */

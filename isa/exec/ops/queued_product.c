@@ -31,11 +31,14 @@ static bool descriptor_has(const Job *job, size_t number)
     return job->descriptor >> number & 1;
 }
 
+/* The manual has no 8-bit type with this code, but hardware runs it. */
+enum { UNDEFINED_FP8 = 2 };
+
 static Element factor_type(MmaType kind, uint32_t field)
 {
     static const uint8_t types[][8] = {
         [MMA_FP16] = {FP16, BF16, TF32, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT},
-        [MMA_FP8] = {E4M3, E5M2, NO_ELEMENT, E2M3, E3M2, E2M1, NO_ELEMENT, NO_ELEMENT},
+        [MMA_FP8] = {E4M3, E5M2, E4M3, E2M3, E3M2, E2M1, NO_ELEMENT, NO_ELEMENT},
         [MMA_INT8] = {U8, S8, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT, NO_ELEMENT}};
     return (Element)(kind != MMA_FP4 ? types[kind][field & 7] : (field & 3) == 1 ? E2M1 : NO_ELEMENT);
 }
@@ -310,6 +313,20 @@ static bool has_columns(const Job *job, const ExecBlock *block)
              tensor_memory_has(warp, in, block, scales_address(job, 1), divide_up(width, QUARTER_LANES))));
 }
 
+static void warn_of_undefined_type(const Job *job)
+{
+    ExecWarp *warp = job->warp;
+    if (job->in->kind != MMA_FP8 ||
+        ((job->descriptor >> 7 & 7) != UNDEFINED_FP8 && (job->descriptor >> 10 & 7) != UNDEFINED_FP8))
+        return;
+    /* A block that runs ahead on another thread must not touch the warnings, so it runs again in its turn. */
+    if (warp->block->log)
+        warp->block->log->is_spoiled = true;
+    else if (warp->launch->device->warnings)
+        warnings_add(warp->launch->device->warnings, exec_place(warp, job->in),
+                     "an 8-bit tcgen05.mma has the undefined type code 2. It was taken for E4M3, whose code is 0");
+}
+
 static bool open_job(Job *job)
 {
     ExecWarp *warp = job->warp;
@@ -325,6 +342,7 @@ static bool open_job(Job *job)
                    job->descriptor);
         return false;
     }
+    warn_of_undefined_type(job);
     for (size_t operand = job->in->flags & A_IS_SHARED ? 0 : 1; operand < 2; operand++) {
         if (!shared_operand_open(warp, job->in, wide_lane(source(warp, job->in, operand), 0),
                                  descriptor_has(job, TRANSPOSE_BIT + operand), &job->shared[operand]))

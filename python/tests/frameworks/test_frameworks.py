@@ -19,7 +19,7 @@ def operators(result):
     return set(result.to_frame()["operator"].dropna())
 
 
-@pytest.mark.parametrize("gpu", ["orin-nano-super", "a100", "h100"])
+@pytest.mark.parametrize("gpu", ["orin-nano-super", "a100", "h100", "b200", "rtx5090"])
 @pytest.mark.parametrize("model", ["transformer", "convolutional"])
 def test_a_training_step_matches_the_cpus(model, gpu):
     result = run("training_step.py", model, gpu=gpu)
@@ -47,6 +47,12 @@ def test_a_graphs_kernels_keep_their_operators():
 )
 def test_a_script_passes_its_checks(script, kernel):
     assert any(kernel in launch["demangled_name"] for launch in run(script).kernels)
+
+
+@pytest.mark.parametrize("gpu", ["b200", "rtx5090"])
+@pytest.mark.parametrize(("script", "kernel"), [("mixed_precision.py", "flash_bwd"), ("compiled.py", "triton_")])
+def test_a_script_passes_its_checks_on_blackwell(script, kernel, gpu):
+    assert any(kernel in launch["demangled_name"] for launch in run(script, gpu=gpu).kernels)
 
 
 def test_an_extension_is_built_and_is_its_own_operator(tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ add_stand_in(nvtx libnvToolsExt.so.1 nvtx/nvtx.c)
 export_only(nvtx libnvToolsExt.so.1 "nvtx[A-Z]*; InitializeInjectionNvtx2")
 target_link_libraries(nvtx PRIVATE cuda)
 
-foreach(module sitecustomize.py _smsim_benchmarks.py)
+foreach(module sitecustomize.py _smsim_benchmarks.py _smsim_tools.py)
   configure_file(python/${module} "${CMAKE_BINARY_DIR}/runtime/python/${module}" COPYONLY)
   install(FILES python/${module} DESTINATION "${CMAKE_INSTALL_LIBDIR}/smsim/runtime/python")
 endforeach()

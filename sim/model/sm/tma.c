@@ -5,6 +5,7 @@
 #include "sim/model/sm/mbarrier.h"
 #include "sim/model/sm/warp.h"
 
+#include <math.h>
 #include <string.h>
 
 struct BulkCopy {
@@ -148,7 +149,8 @@ static void request_line(Sm *sm, uint32_t index, Cycle now)
     request->sectors = async == ASYNC_BULK_LOAD ? request->sectors : 0;
     sm->l1.transfer_requests++;
     transfer->unfinished += kind == ACCESS_LOAD;
-    port_reserve(&sm->tma.requests, now, ticks_of(sm->config->tma_request_cycles));
+    double row_cycles = transfer->what.row_bytes <= LINE_BYTES ? sm->config->tma_row_cycles : 0;
+    port_reserve(&sm->tma.requests, now, ticks_of(fmax(sm->config->tma_request_cycles, row_cycles)));
 }
 
 static void admit_next(Sm *sm, Cycle now)

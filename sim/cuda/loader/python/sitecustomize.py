@@ -9,12 +9,15 @@ import importlib.machinery
 import os
 import sys
 
-from _smsim_benchmarks import PATCHES
+import _smsim_benchmarks
+import _smsim_tools
 
 TYPE_CHECKING = False  # importing typing would slow every start
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from types import ModuleType
+
+PATCHES = {**_smsim_benchmarks.PATCHES, "triton.knobs": _smsim_tools.patch_knobs}
 
 
 class PatchingLoader(importlib.machinery.SourceFileLoader):
