@@ -2,6 +2,7 @@
 #include "isa/exec/decoder.h"
 #include "isa/exec/external.h"
 #include "isa/exec/lanes.h"
+#include "isa/exec/tensor_memory.h"
 
 /* Hardware switches paths on a timer too, so a loop that never yields cannot starve the others. */
 enum { TIME_SLICE_BRANCHES = 4096 };
@@ -119,6 +120,8 @@ static void run_exit(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     warp->alive &= ~lanes;
     if (!warp->alive) {
         barrier_leave_block(warp);
+        if (warp->block->tensor_memory && !warp->block->running)
+            tensor_memory_check_freed(warp, in, lowest_bit(lanes));
     } else if (warp->split_count) {
         for (uint32_t barrier = 0; barrier < CONVERGENCE_BARRIERS; barrier++)
             flow_check_bsync(warp, barrier);

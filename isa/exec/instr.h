@@ -76,7 +76,9 @@ enum {
     ROLE_NEEDS_ORDER = 4,     /* cannot run speculatively, ahead of earlier blocks (memory_log.h) */
     ROLE_WAITS_IN_BLOCK = 8,  /* a branch back into a loop that may be waiting for another warp */
     ROLE_WAITS_FOR_GRID = 16, /* and that warp may be in another block */
-    ROLE_TESTS_AND_SETS = 32  /* an atomic whose result is used */
+    ROLE_TESTS_AND_SETS = 32, /* an atomic whose result is used */
+    ROLE_POLLS_MBARRIER = 64,
+    ROLE_IS_ASYNC = 128 /* it may poll an mbarrier, or lead to the end of a phase */
 };
 
 enum { RESULT_SLOT = 3 };

@@ -22,7 +22,8 @@ static bool is_plain(const ExecInstr *in, const SassInstr *sass)
 
 static uint16_t roles_of_access(const ExecInstr *in, const SassInstr *sass)
 {
-    uint16_t roles = 0;
+    uint16_t roles =
+        (sass_async_polls(sass->async) ? ROLE_POLLS_MBARRIER : 0) | (sass->async ? ROLE_IS_ASYNC : 0);
     if (in->bytes && in->space != SPACE_GLOBAL && in->space != SPACE_LOCAL)
         roles |= sass->class == SASS_LOAD    ? ROLE_READS_SHARED
                  : sass->class == SASS_STORE ? ROLE_WRITES_SHARED

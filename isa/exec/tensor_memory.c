@@ -41,6 +41,15 @@ bool tensor_memory_has(ExecWarp *warp, const ExecInstr *in, const ExecBlock *blo
     return false;
 }
 
+void tensor_memory_check_freed(ExecWarp *warp, const ExecInstr *in, uint32_t lane)
+{
+    uint32_t granules = bit_count(warp->block->tensor_memory->claimed);
+    if (granules)
+        exec_fault(
+            warp, in, lane, "Call tcgen05.dealloc first; hardware fails with cudaErrorTensorMemoryLeak.",
+            "the block ends with %u columns of tensor memory allocated", granules * COLUMNS_IN_A_GRANULE);
+}
+
 size_t tensor_memory_blocks(ExecWarp *warp, const ExecInstr *in, ExecBlock *blocks[2])
 {
     blocks[0] = warp->block;

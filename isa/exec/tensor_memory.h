@@ -18,6 +18,8 @@ typedef struct TensorMemory {
 
 /* ptxas's allocator keeps its state in the driver's share of shared memory, which the driver sets up. */
 void tensor_memory_prepare_allocator(const ExecLaunch *launch, ExecBlock *block);
+/* For the last warp of a block that has had tensor memory, as it exits. */
+void tensor_memory_check_freed(ExecWarp *warp, const ExecInstr *in, uint32_t lane);
 
 static inline uint32_t tensor_column(uint32_t address)
 {

@@ -7,7 +7,8 @@
         static constexpr int since = 120, multiplies = 16 * 8 * Depth, sum_registers = 4;                    \
         __device__ static void run(unsigned (&c)[4], const unsigned (&a)[4], const unsigned (&b)[2])         \
         {                                                                                                    \
-            asm volatile("mma.sync.aligned.m16n8k" #Depth ".row.col." text " " LARGE(C4) ", %10, {0, 0}, %10, {0, 0};" \
+            asm volatile("mma.sync.aligned.m16n8k" #Depth ".row.col." text                                   \
+                         " " LARGE(C4) ", %10, {0, 0}, %10, {0, 0};"                                         \
                          : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])                                    \
                          : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]), "r"(one));      \
         }                                                                                                    \

@@ -21,6 +21,11 @@ Test(images, the_choice_is_the_drivers_in_any_order)
         {89, "87.ptx", {"87.cubin", "75.cubin", "90a.ptx"}},
         {87, "87.cubin", {"86.cubin", "89.cubin", "87.ptx"}},
         {75, "70.cubin", {"72.cubin", "80.cubin", "61.cubin"}},
+        {100, "100a.cubin", {"100f.cubin", "100.cubin", "103a.cubin"}},
+        {103, "100f.cubin", {"100a.cubin", "100.cubin", "120.cubin"}},
+        {100, "100f.ptx", {"90a.cubin", "90a.ptx", "100.ptx"}},
+        {120, "100.ptx", {"100f.ptx", "100a.cubin", "100.cubin"}},
+        {120, "120f.cubin", {"121a.cubin", "120.cubin", "120a.ptx"}},
         {86, "0.cubin", {"87.cubin", "75.cubin", "89.ptx"}},
     };
     Random random = {1};
@@ -31,7 +36,8 @@ Test(images, the_choice_is_the_drivers_in_any_order)
         Image best = {0};
         for (size_t place = first; place < first + 4 * step; place += step) {
             const char *name = place % 4 ? cases[row].others[place % 4 - 1] : cases[row].chosen;
-            Image image = {(uint32_t)strtoul(name, NULL, 10), ends_with(name, "ptx"), strchr(name, 'a')};
+            Image image = {(uint32_t)strtoul(name, NULL, 10), ends_with(name, "ptx"), strchr(name, 'a'),
+                           strchr(name, 'f')};
             if (image_is_better((ImageRules){cases[row].sm_version, true, true}, image, best))
                 best = image, chosen = name;
         }

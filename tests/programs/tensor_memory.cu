@@ -177,6 +177,29 @@ template <int Sms> void check_products()
     check_product<Sms, NV_F4>(e2m1, e2m1, a_type | b_type);
 }
 
+// Only the time that a commit takes lets the other warps see each phase before the next has ended.
+__global__ void follow_phases(unsigned *out)
+{
+    unsigned barrier = prepare_commits(), phase = 0;
+    __syncthreads();
+#pragma unroll 1
+    for (; phase < 6; phase++) {
+        if (threadIdx.x == 0)
+            commit(barrier);
+        __syncwarp();
+        wait_for_phase(barrier, phase);
+    }
+    atomicAdd(out, phase);
+}
+
+static void check_phases()
+{
+    unsigned *out = managed<unsigned>(1);
+    follow_phases<<<1, LANES>>>(out);
+    finish_kernels();
+    CHECK(*out == 6 * LANES);
+}
+
 // Each block does its own work, and then that of blocks which have not started.
 __global__ void take_work(unsigned *visits, unsigned *blocks_started)
 {
@@ -218,7 +241,7 @@ static void check_launch_control()
 
 __global__ void make_mistake(int which, unsigned *out)
 {
-    unsigned base = claim_columns(which == 0 ? 48 : 32);
+    unsigned base = claim_columns(which == 0 ? 96 : 32);
     if (which == 1)
         *out = load_cell(base + 32);
     if (which == 2 && threadIdx.x == 0)
@@ -237,6 +260,7 @@ int main(int argc, char **argv)
     check_load_shapes();
     check_products<1>();
     check_products<2>();
+    check_phases();
     check_launch_control();
     return verdict();
 }

@@ -269,3 +269,21 @@ Test(lessons, copies)
     assert_alike(slower.first.cycles - pair.first.cycles, TILES * STEPS * 2, "the added cycles");
     assert_alike(slower.second.cycles, pair.second.cycles, "cycles");
 }
+
+Test(lessons, products)
+{
+    skip_if_sanitized();
+    enum { MULTIPLY_ADDS = 128 * 128 * 64 * 32, TO_FILL_AND_WRITE = 7000 };
+    run_lesson("products", "");
+    Pair hopper = pair_in("h100.html"), blackwell = pair_in("b200.html");
+    assert_between(hopper.second.cycles - MULTIPLY_ADDS / 2048.0, 0, TO_FILL_AND_WRITE, "wgmma");
+    assert_between(blackwell.second.cycles - MULTIPLY_ADDS / 4096.0, 0, TO_FILL_AND_WRITE, "tcgen05");
+    cr_assert_gt(hopper.first.cycles, 1.3 * hopper.second.cycles);
+    cr_assert_gt(blackwell.first.cycles, 2 * blackwell.second.cycles);
+    cr_assert_gt(hopper.first.instructions, 4 * hopper.second.instructions);
+    run_lesson("products", "--set tcgen05.operand_bytes_per_cycle=64");
+    Pair narrower = pair_in("b200.html");
+    assert_alike(narrower.second.cycles - blackwell.second.cycles, MULTIPLY_ADDS / 4096.0,
+                 "the added cycles");
+    assert_alike(narrower.first.cycles, blackwell.first.cycles, "with_mma");
+}

@@ -10,6 +10,7 @@ const GENERATIONS = [
   { gpu: 'gtx480', name: 'Fermi', trace: 'generations-gtx480', schedulers: 2, dispatch: 1, banks: 4, has: ['fma', 'fp64'], lacks: ['tensor', 'fma 0'] },
   { gpu: 'k40', name: 'Kepler', trace: 'generations-k40', schedulers: 4, dispatch: 2, banks: 4, has: ['fma', 'fp64'], lacks: ['tensor', 'fma 0'] },
   { gpu: 'orin-nano-4gb', name: 'Ampere', trace: 'tiling', schedulers: 4, dispatch: 1, banks: 2, has: ['fma_heavy 3', 'tensor 3', 'fp64'], lacks: ['bulk'] },
+  { gpu: 'b200', name: 'Blackwell', trace: 'products-b200', schedulers: 4, dispatch: 1, banks: 2, has: ['tensor 3', 'tensor_memory 3', 'queued', 'bulk'], lacks: ['fp64'] },
   { gpu: 'h100', name: 'Hopper', trace: 'generations-h100', schedulers: 4, dispatch: 1, banks: 2, has: ['tensor 3', 'fp64 3', 'bulk'], lacks: ['fp64'] },
 ];
 const LISTING = 'LDG.E R4, [R2.64]\nLDS R5, [R6] // stride=16\nMUFU.RCP R7, R8\nFFMA R0, R4, R5, R0\nFFMA R0, R0, R7, R0\nBAR.SYNC 0x0\n';
@@ -46,6 +47,7 @@ async function checkOverview(page, kernel) {
   for (const [state, cycles] of Object.entries(kernel.stalls).sort((a, b) => b[1] - a[1]).slice(0, 3)) {
     await assertShows(page, `stall ${state}`, 100 * cycles / kernel.warp_cycles, 0.05);
   }
+  await assertShows(page, 'energy constant', kernel.power_w * kernel.energy_parts_j.constant / kernel.energy_j, 0.05);
   const loads = await page.locator('[data-key="global loads"] text').first().textContent();
   assert.equal(numberIn(loads), metrics['l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum']);
 }

@@ -6,6 +6,8 @@
 /* A turn is long, so that a warp's registers stay in the host's cache. A group may wait for another group
  * in a loop that roles.c does not recognise as a wait, so it also gives way after many instructions. */
 enum { TURN_STEPS = 1 << 16, SLICE_STEPS = 1 << 12, STEPS_BEFORE_GIVING_WAY = 1 << 20 };
+/* The way to the next wait may lead out of a polling loop and round several others. */
+enum { MOST_BRANCHES_AFTER_PHASE = 8 };
 enum { WARP_START_EFFORT = 10, TILE_EFFORT = 30 };
 /* Bank conflicts are costly to count, so they are counted for a sample of the instructions. The period is
  * prime, so that it seldom divides the length of a loop. */
@@ -285,6 +287,11 @@ static IN_LINE TurnState check_roles(const UntimedGroup *group, const ExecWarp *
 {
     if (in->roles & ROLE_WRITES_SHARED && roles_seen & ROLE_READS_SHARED)
         return TURN_IS_OVER;
+    /* Copies and commits take no time here. So that no warp ends a phase before the others have seen the one
+     * before, each passes one wait for an mbarrier in a turn, and goes on up to the next. */
+    if (in->roles & ROLE_IS_ASYNC && group->turn.branches_after_phase &&
+        warp->active & read_predicate(warp, in->guard))
+        return TURN_IS_OVER;
     return in->roles & ROLE_NEEDS_ORDER && group->has_log && !group->plan->is_dry &&
                    warp->active & read_predicate(warp, in->guard)
                ? TURN_NEEDS_ORDER
@@ -300,8 +307,15 @@ static inline bool ends_in_wait(UntimedGroup *group, const ExecWarp *warp, const
         turn->may_retry = warp->outcome.changed_memory || !turn->has_tried;
         turn->has_tried = true;
     }
+    if (in->roles & ROLE_POLLS_MBARRIER &&
+        warp->outcome.lanes & read_predicate(warp, in->predicate_results[0]))
+        turn->branches_after_phase = MOST_BRANCHES_AFTER_PHASE;
     if (!(in->roles & ROLE_WAITS_IN_BLOCK) || &warp->code[warp->index] > in)
         return false;
+    if (turn->branches_after_phase > 1) {
+        turn->branches_after_phase--;
+        return false;
+    }
     if (turn->may_retry) {
         turn->may_retry = false;
         return false;
@@ -431,7 +445,7 @@ static IN_LINE GroupState run_member(UntimedGroup *group, uint64_t most_effort, 
         if (state == TURN_IS_OVER || turn->steps >= TURN_STEPS) {
             turn->warp++;
             warp++;
-            turn->steps = turn->roles_seen = 0;
+            turn->steps = turn->roles_seen = turn->branches_after_phase = 0;
             turn->has_tried = turn->may_retry = false;
         }
     }

@@ -48,9 +48,10 @@ typedef struct {
 typedef struct {
     uint32_t member;
     uint32_t warp;
-    uint32_t steps;      /* of this turn */
-    uint32_t roles_seen; /* in this turn */
-    bool has_tried;      /* a test-and-set atomic, in this turn */
+    uint32_t steps;                /* of this turn */
+    uint32_t roles_seen;           /* in this turn */
+    bool has_tried;                /* a test-and-set atomic, in this turn */
+    uint32_t branches_after_phase; /* that may still go back; 0 until it has passed a wait for an mbarrier */
     bool may_retry;
 
     bool pass_waits_for_grid;

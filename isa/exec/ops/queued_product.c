@@ -323,8 +323,9 @@ static void warn_of_undefined_type(const Job *job)
     if (warp->block->log)
         warp->block->log->is_spoiled = true;
     else if (warp->launch->device->warnings)
-        warnings_add(warp->launch->device->warnings, exec_place(warp, job->in),
-                     "an 8-bit tcgen05.mma has the undefined type code 2. It was taken for E4M3, whose code is 0");
+        warnings_add(
+            warp->launch->device->warnings, exec_place(warp, job->in),
+            "an 8-bit tcgen05.mma has the undefined type code 2. It was taken for E4M3, whose code is 0");
 }
 
 static bool open_job(Job *job)
