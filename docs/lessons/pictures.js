@@ -31,7 +31,7 @@ for (const [name, address, height, gpu = 'orin-nano-4gb'] of LESSONS) {
 }
 const fermi = report('--gpu', 'gtx480', 'kernels/lessons/generations-gtx480.smt');
 await shoot(report('--gpu', 'h100', '--beside', fermi.path, 'kernels/lessons/generations-h100.smt'), 'view=sm&beside=2&cycle=4000', 700, 'docs/lessons/images/generations.png');
-await shoot(report('--gpu', 'b200', 'kernels/lessons/products-b200.smt'), 'view=sm&launch=1&cycle=6000', 900, 'docs/lessons/images/products.png');
+await shoot(report('--gpu', 'b200', 'kernels/lessons/products-b200.smt'), 'view=sm&launch=1&cycle=6000', 830, 'docs/lessons/images/products.png');
 await shoot(report('--gpu', 'orin-nano-4gb', 'traces/samples/sgemm.smt'), 'view=sm&cycle=6000&warp=5', 730, 'docs/images/report.png');
 const playground = await open(browser, join(ROOT, 'build/playground/index.html'), 'input=latency&view=timeline&span=60&warp=0&set=latency.fp32_cycles%3D8&was=input%3Dlatency', LAPTOP);
 await playground.waitForSelector('#status[data-state=done]');

@@ -178,6 +178,11 @@ static void run_update(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put_wide(warp, in, before, 2, lanes);
 }
 
+static void run_drop_all(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    (void)warp, (void)in, (void)lanes;
+}
+
 static void take_mbarrier(Decoder *d)
 {
     d->in->space = SPACE_SHARED;
@@ -193,6 +198,8 @@ static void decode_syncs(Decoder *d)
         skip_modifiers(d, "IV|IVALL");
         if (next_operand(d)[0])
             take_mbarrier(d);
+        else
+            in->run = run_drop_all;
         return;
     }
     in->kind = (uint32_t)take_choice(d, "EXCH|ARRIVE|PHASECHK", -1);

@@ -4,7 +4,7 @@
 #include <cuda_fp16.h>
 
 // One block of eight warps adds a 128 x 64 by 64 x 128 product to its sums, ROUNDS times.
-constexpr int N = 128, DEPTH = 64, ROUNDS = 32, THREADS = 256;
+constexpr int N = 128, DEPTH = 64, ROUNDS = 128, THREADS = 256;
 
 // Eight elements of each row, then the next eight of each. All three instructions can read that.
 struct alignas(128) Tile {
@@ -13,8 +13,9 @@ struct alignas(128) Tile {
 
 __device__ void fill(Tile &tile, const half *from)
 {
-    for (int i = threadIdx.x; i < N * DEPTH / 8; i += THREADS)
-        ((uint4 *)&tile)[i] = ((const uint4 *)from)[i];
+#pragma unroll
+    for (int i = 0; i < N * DEPTH / 8; i += THREADS)
+        ((uint4 *)&tile)[i + threadIdx.x] = __ldg((const uint4 *)from + i + threadIdx.x);
 }
 
 __device__ void load_fragments(unsigned (&to)[4], const half *row)

@@ -1,4 +1,5 @@
 /* Blackwell in whole programs. Expected times are published ones, or follow from them. */
+#include "base/json_file.h"
 #include "tests/support/cuda.h"
 #include "tests/support/simulate.h"
 
@@ -33,7 +34,7 @@ Test(blackwell, a_recording_replays_with_the_same_cycles_and_needs_tensor_memory
     assert_between((double)total_of(RESULT_OF("--gpu=b200", "--cache=cold", trace), "cycles") /
                        (double)total_of(live, "cycles"),
                    0.99, 1.01, "the replay");
-    assert_contains(refusal(trace, (Run){.gpu = "rtx5090"}), "tensor memory");
+    assert_contains(refusal(trace, (Run){.gpu = "h100"}), "tensor memory");
     cr_assert_gt(number_at(json_object_get(json_object_get(live, "total"), "energy_parts_j"), "tensor"), 0);
 }
 
@@ -49,4 +50,13 @@ Test(blackwell, mistakes_are_findings)
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         assert_contains(exits_with(1, SMSIM("run", "--gpu=b200", "--", program(), formatted("%zu", i))).err,
                         causes[i]);
+}
+
+/* With 128 columns, a product's operands take as long to read as its arithmetic takes. */
+Test(blackwell, explain_finds_the_two_limits_of_a_product)
+{
+    skip_if_sanitized();
+    Finished run = exits_with(0, SMSIM("explain", "--launch=2", "--seeds=1", SOURCE_DIR "/kernels/lessons/products-b200.smt"));
+    assert_contains(run.out, "two things that hide each other");
+    assert_contains(run.out, "the reading of tcgen05's operands");
 }

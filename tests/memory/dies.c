@@ -28,7 +28,7 @@ Test(dies, half_of_interleaved_pages_are_on_the_other_die_and_no_page_that_was_t
 
 Test(dies, a_load_from_the_other_die_takes_the_links_latency_more)
 {
-    const char *chain = "LDG.E R0, [R0.64] // stream lanes=1\n";
+    const char *chain = "LDG.E R0, [R0.64] // stream lanes=0x1\n";
     Run run = {"a100",
                TWO_DIES
                "l2.partition_interleave_bytes=128 dram.refresh=none interconnect.die_latency_cycles=0",

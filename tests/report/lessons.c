@@ -273,7 +273,7 @@ Test(lessons, copies)
 Test(lessons, products)
 {
     skip_if_sanitized();
-    enum { MULTIPLY_ADDS = 128 * 128 * 64 * 32, TO_FILL_AND_WRITE = 7000 };
+    enum { MULTIPLY_ADDS = 128 * 128 * 64 * 128, TO_FILL_AND_WRITE = 12000 };
     run_lesson("products", "");
     Pair hopper = pair_in("h100.html"), blackwell = pair_in("b200.html");
     assert_between(hopper.second.cycles - MULTIPLY_ADDS / 2048.0, 0, TO_FILL_AND_WRITE, "wgmma");

@@ -35,10 +35,10 @@ bool config_check_combinations(const GpuConfig *values, Place place, SmsimError 
         return bad_input(error, place, "Make l2.partitions a multiple of gpu.dies.",
                          "l2.partitions (%u) do not divide into gpu.dies (%u)", values->l2_partitions,
                          values->gpu_dies);
-    if (values->gpu_dies > min_u32(config_gpcs(values), values->dram_channels))
-        return bad_input(error, place, "Lower gpu.dies, or raise gpu.sms, gpu.gpcs and dram.channels.",
+    if (values->gpu_dies > min_u32(values->gpu_gpcs, values->dram_channels))
+        return bad_input(error, place, "Lower gpu.dies, or raise gpu.gpcs and dram.channels.",
                          "each of gpu.dies (%u) needs a GPC and a channel, and there are %u and %u",
-                         values->gpu_dies, config_gpcs(values), values->dram_channels);
+                         values->gpu_dies, values->gpu_gpcs, values->dram_channels);
     if (values->sm_max_threads % WARP_THREADS != 0)
         return bad_input(error, place, "Make it a multiple of 32.",
                          "sm.max_threads (%u) is not a whole number of warps", values->sm_max_threads);

@@ -72,7 +72,7 @@ function stalls(launch) {
 /** @param {Launch} launch */
 function pipes(launch) {
   const issue = launch.metric('sm__issue_active.avg.pct_of_peak_sustained_active');
-  const used = PIPES.filter((pipe) => launch.metric(`sm__inst_executed_pipe_${pipe}.sum`));
+  const used = PIPES.filter((pipe) => launch.metric(`sm__inst_executed_pipe_${pipe}.sum`) || pipePercent(launch, pipe));
   return card('Pipe use',
     barRow('Issue slots', issue, percent(issue), 'issue'),
     used.map((pipe) => barRow(unitName(launch, pipe), pipePercent(launch, pipe), percent(pipePercent(launch, pipe)), `pipe ${pipe}`)),

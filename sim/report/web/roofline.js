@@ -30,9 +30,17 @@ function workOf(launch, row) {
   return [{ kind, operations: each * row.lanes, peak: launch.setting(`sm.${kind.toLowerCase()}_lanes`) * (kind === 'FP16' ? 4 : 2) }];
 }
 
+/** A tcgen05 product gets its shape at run time, so its row does not have it. @param {Launch} launch */
+function queuedWork(launch) {
+  if (!launch.code.some((row) => row.kind === 'queued' && row.executed)) return [];
+  const peak = 2 * launch.setting('tensor.cores') * launch.setting('tensor.fp16_fma_per_core');
+  return [{ kind: 'FP16 tensor', operations: 2 * launch.metric('smsim__tensor_fp16_multiplies.sum'), peak }];
+}
+
 /** The kind of arithmetic that needs most of its unit's time, or else all instructions. @param {Launch} launch */
 function mainWork(launch) {
-  const kinds = [...groupBy(launch.code.flatMap((row) => workOf(launch, row)), ({ kind }) => kind)].map(([kind, rows]) => ({
+  const works = [...launch.code.flatMap((row) => workOf(launch, row)), ...queuedWork(launch)];
+  const kinds = [...groupBy(works, ({ kind }) => kind)].map(([kind, rows]) => ({
     kind, unit: 'FLOP', operations: sum(rows.map(({ operations }) => operations)), peak: greatest(rows, ({ operations }) => operations)?.peak ?? 1,
   }));
   const issueRate = launch.setting('sm.schedulers') * launch.setting('sm.dispatch_units') / launch.setting('sm.issue_cycles');

@@ -15,11 +15,6 @@ function pipe(launch, id, kind, lanesKey) {
   return { id, kind, name: unitName(launch, id), lanes: lanesKey ? launch.setting(lanesKey) : undefined };
 }
 
-/** A column has 128 cells of four bytes. @param {Launch} launch */
-function tensorMemoryKib(launch) {
-  return launch.setting('tcgen05.memory_columns') / 2;
-}
-
 /** The units that a scheduler issues to directly. @param {Launch} launch @returns {Part[]} */
 export function pipesOf(launch) {
   const { config } = launch.run;
@@ -33,7 +28,7 @@ export function pipesOf(launch) {
     config['sm.fp16_pipe'] === 'own' || !config['sm.fp16_pipe'] ? pipe(launch, 'fp16', 'float', 'sm.fp16_lanes') : [],
     config['sm.fp64_shared'] ? [] : pipe(launch, 'fp64', 'double', 'sm.fp64_lanes'),
     config['tensor.cores'] ? pipe(launch, 'tensor', 'tensor') : [],
-    config['tcgen05.memory_columns'] ? { ...pipe(launch, 'tensor_memory', 'registers'), size: `${tensorMemoryKib(launch) / launch.setting('sm.schedulers')} KiB` } : [],
+    config['tcgen05.memory_columns'] ? pipe(launch, 'tensor_memory', 'registers') : [],
     pipe(launch, 'xu', 'special', 'sm.sfu_lanes'),
     config['sm.uniform_lanes'] ? pipe(launch, 'uniform', 'integer') : [],
     { id: 'control', name: 'Branch, special', kind: 'front' },

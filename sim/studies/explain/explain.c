@@ -22,10 +22,15 @@ typedef struct {
 static bool has_use(const Study *study, const WhatIf *what_if)
 {
     const SmsimResult *baseline = study->explanation->baseline;
-    if (what_if->blame == BLAME_NONE)
+    bool is_of_tcgen05 = starts_with(what_if->changes, "tcgen05.");
+    if (what_if->blame == BLAME_NONE && !is_of_tcgen05)
         return !starts_with(what_if->changes, "tma.") || baseline->config.values.tma_queue_entries;
     for (const KernelResult *kernel = baseline->kernels; kernel < baseline->kernels + baseline->kernel_count;
          kernel++) {
+        /* A product in tensor memory is no instruction of the tensor pipe. */
+        if (kernel->counters.tensor_memory_accesses &&
+            (is_of_tcgen05 || (what_if->blame == BLAME_PIPE && what_if->which == PIPE_TENSOR)))
+            return true;
         /* Textures, bulk copies and indexed constants have no traffic of their own to blame. */
         if ((what_if->blame == BLAME_L2_SECTORS &&
              kernel->counters.l2_sectors[ACCESS_LOAD] + kernel->counters.l2_sectors[ACCESS_STORE]) ||
