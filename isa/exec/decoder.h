@@ -130,8 +130,11 @@ HostVectors decoder_widest_vectors(void);
     X(fp32)                                                                                                  \
     X(fp32_forms)                                                                                            \
     X(special_functions)                                                                                     \
-    X(fp64) X(half) X(convert) X(transfer) X(copy) X(atomic) X(collective) X(matrix) X(narrow_matrix)        \
-        X(warpgroup) X(queued_product) X(texture)
+    X(fp64)                                                                                                  \
+    X(half)                                                                                                  \
+    X(convert)                                                                                               \
+    X(transfer) X(copy) X(atomic) X(collective) X(matrix) X(narrow_matrix) X(warpgroup) X(queued_product)    \
+        X(texture)
 /* For code from before Volta, these families are searched first. They are not built for AVX-512. */
 #define OLDER_OPCODE_FAMILIES(X) X(carry) X(fields) X(locks) X(video)
 #define X(family) extern const OpcodeRow family##_portable[], family##_avx2[], family##_avx512[];
@@ -143,8 +146,7 @@ OLDER_OPCODE_FAMILIES(X)
     X(control)                                                                                               \
     X(barrier)                                                                                               \
     X(special)                                                                                               \
-    X(mbarrier) X(cluster) X(async_copy) X(bulk) X(tensor_copy) X(surface) X(tensor_memory)                  \
-        X(launch_control)
+    X(mbarrier) X(cluster) X(async_copy) X(bulk) X(tensor_copy) X(surface) X(tensor_memory) X(launch_control)
 #define X(family) extern const OpcodeRow family##_opcodes[];
 SCALAR_FAMILIES(X)
 X(stack)

@@ -63,6 +63,17 @@ struct Iadd2 : Iadd3 {
     }
 };
 
+struct Clamp : Fadd {
+    using Fadd::Fadd;
+    __device__ void step(int i)
+    {
+        if (i % 2)
+            asm volatile("min.f32 %0, %0, %1;" : "+f"(value) : "f"(b));
+        else
+            asm volatile("max.f32 %0, %0, %1;" : "+f"(value) : "f"(a));
+    }
+};
+
 template <class First, class Second> struct Pair {
     Several<First, 4> first;
     Several<Second, 4> second;
@@ -119,9 +130,9 @@ static void body()
     pair<Ffma, Dfma>("ffma_with_dfma");
     pair<Ffma, Rsqrt>("ffma_with_rsqrt");
     pair<Rsqrt, Shuffle>("rsqrt_with_shuffle");
-    // From sm_120 on, an add of two operands has a pipe of its own.
+    // From sm_120 on, light instructions such as this have a pipe of their own.
     if (device_version() >= 120)
-        rate<Several<Iadd2, 4>>("light_add_rate", 0, "lanes/cycle", 32);
+        rate<Several<Clamp, 4>>("clamp_rate", 0, "lanes/cycle", 32);
     if (device_version() >= 53) {
         pipe<Hfma2>("hfma2", [](unsigned) { return 0x3c003c00; });
         pair<Ffma, Hfma2>("ffma_with_hfma2");

@@ -7,6 +7,8 @@
 static bool needs_registers(const Form *form)
 {
     const char *opcode = form->words[0], *b = strstr(form->text, "$b");
+    if (form->sm_version >= 120 && starts_with(opcode, "vabsdiff") && strstr(form->text, ".sat"))
+        return true; /* the uniform datapath loses the absolute value */
     /* It drops a constant's selector, and encodes vset with one as what nvdisasm takes for a store. */
     if (form->sm_version < 70)
         return (b && b[strlen("$b0")] == '.') || strcmp(opcode, "vset") == 0;
@@ -70,6 +72,9 @@ static bool can_feed(const Form *first, const Form *second, Type operand)
     /* ptxas merges a saturation with what comes before it as if their signs agreed. */
     bool is_merged_wrongly =
         sets_a_float(first) || sets_a_float(second) || starts_with(second->text, "cvt.sat");
+    /* On Blackwell it takes the negation that makes cnot's result for that of the number it feeds. */
+    is_merged_wrongly |=
+        first->sm_version >= 100 && starts_with(first->text, "cnot") && strstr(second->text, "neg.");
     /* Before Volta it also drops a sign from a carry chain, and takes set's result to be as narrow as its
      * operands. */
     is_merged_wrongly |=

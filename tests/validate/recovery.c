@@ -25,6 +25,12 @@ static const char *const main_keys[] = {
     "latency.barrier_cycles",
     "tensor.fp16_fma_per_core",
     "tensor.fp32_accumulate_rate",
+    "sm.light_alu_lanes",
+    "tcgen05.load_latency_cycles",
+    "tcgen05.operand_bytes_per_cycle",
+    "tcgen05.pair_operand_rate",
+    "tcgen05.commit_cycles",
+    "tcgen05.pair_commit_cycles",
     "constant.size_kib",
     "constant.latency_cycles",
     "constant.miss_cycles",
@@ -70,7 +76,8 @@ static char *measure_and_recover(const char *description, const char *programs)
     const Config *found = load_config(write_file("found.ini", derived.out), "");
     for (size_t i = 0; i < COUNT_OF(main_keys); i++) {
         double expected = value_of(truth, main_keys[i]), actual = value_of(found, main_keys[i]);
-        cr_expect_leq(fabs(actual / expected - 1), 0.05, "%s is %g, not %g", main_keys[i], actual, expected);
+        cr_expect_leq(fabs(actual - expected), 0.05 * expected, "%s is %g, not %g", main_keys[i], actual,
+                      expected);
     }
     assert_between((1 - found->values.dram_overhead_fraction) / (1 - truth->values.dram_overhead_fraction),
                    0.95, 1.05, "usable bandwidth");
@@ -79,7 +86,7 @@ static char *measure_and_recover(const char *description, const char *programs)
 
 #define MICRO_ONLY                                                                                           \
     "^(device|pipes|registers|scheduler|.*_cache|shared_memory|coalescing|memory_.*|atomics|barriers|"       \
-    "tensor_cores|async_copy|launches|oracle|hopper_.*)$"
+    "tensor_cores|async_copy|launches|oracle|hopper_.*|blackwell_.*)$"
 
 Test(recovery, every_program_passes_on_an_ampere_and_its_results_cannot_be_stored)
 {
@@ -136,4 +143,21 @@ Test(recovery, a_hopper_with_two_partitions)
                     "hopper_gemm,small,768,8080,true");
     assert_contains(COMMAND("tar", "-xOf", archive, "--wildcards", "*/micro.csv").out,
                     "hopper_clusters,barrier");
+}
+
+Test(recovery, a_b200_with_other_tensor_memory)
+{
+    measure_and_recover("inherit = b200\ngpu.sms = 16\nl2.size_kib = 5120\nl2.bytes_per_cycle = 700\n"
+                        "dram.bandwidth_gbs = 600\n"
+                        "tcgen05.load_latency_cycles = 70\ntcgen05.operand_bytes_per_cycle = 96\n"
+                        "tcgen05.commit_cycles = 200\ntcgen05.pair_commit_cycles = 80\n",
+                        MICRO_ONLY);
+}
+
+Test(recovery, an_rtx_50_with_a_narrower_light_pipe)
+{
+    measure_and_recover(
+        "inherit = rtx5080\ngpu.sms = 12\ngpu.gpcs = 1\nl2.size_kib = 4096\nl2.bytes_per_cycle = 500\n"
+        "dram.bandwidth_gbs = 300\nsm.light_alu_lanes = 64\n",
+        MICRO_ONLY);
 }

@@ -113,7 +113,23 @@ static void run_viadd(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put(warp, in, &result, lanes);
 }
 
-/* The same for whole words, which is how Hopper takes every minimum and maximum. */
+/* A negated operand is exact, even if it is the least integer. */
+static int64_t exact_lane(Signed operand, size_t lane)
+{
+    return (int64_t)(int32_t)bits_lane(operand, lane) + operand.plus;
+}
+
+static void run_saturating_add(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+{
+    Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1);
+    Lanes result;
+    EACH_LANE (i)
+        result.u[i] = (uint32_t)extreme(extreme(exact_lane(a, i) + exact_lane(b, i), INT32_MAX, true),
+                                        INT32_MIN, false);
+    put(warp, in, &result, lanes);
+}
+
+/* run_add_and_compare for whole words, which is how Hopper takes every minimum and maximum. */
 static void run_compare_words(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     Signed a = signed_source(warp, in, 0), b = signed_source(warp, in, 1), c = signed_source(warp, in, 2);
@@ -151,6 +167,8 @@ static void decode_add_and_compare(Decoder *d)
     in->run = in->kind == ADD && in->value == 32 ? run_viadd : run_add_and_compare;
     if (in->kind != ADD && in->value == 32 && !(in->flags & RECTIFIES))
         in->run = run_compare_words;
+    if (in->kind == ADD && type == 0 && take_modifier(d, "ISAT"))
+        in->run = run_saturating_add;
 }
 
 OPCODE_TABLE(packed) = {

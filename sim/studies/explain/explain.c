@@ -144,6 +144,10 @@ static bool is_busy(const WhatIf *what_if, const Sample *sample)
     enum { BUSY_PERCENT = 60 };
     if (what_if->blame == BLAME_ISSUES)
         return metric_value(sample, "sm__issue_active.avg.pct_of_peak_sustained_active") > BUSY_PERCENT;
+    const Counters *counters = sample->counters;
+    if (starts_with(what_if->changes, "tcgen05."))
+        return 100 * ratio((double)counters->warpgroup_passes, (double)counters->sm_active_cycles) >
+               BUSY_PERCENT;
     return what_if->blame == BLAME_PIPE && pipe_busy_percent(sample, (size_t)what_if->which) > BUSY_PERCENT;
 }
 

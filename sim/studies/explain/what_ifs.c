@@ -7,8 +7,8 @@
 const WhatIf what_ifs[] = {
     {"fp32", "the FP32 pipe", "twice the FP32 lanes", "sm.fp32_lanes*2", BLAME_PIPE, PIPE_FMA,
      "Do less arithmetic, or move it to FP16 or the tensor cores."},
-    {"int32", "the INT32 pipe", "twice the INT32 lanes", "sm.int32_lanes*2 sm.light_alu_lanes*2", BLAME_PIPE, PIPE_ALU,
-     "Work out indices once, outside the loop."},
+    {"int32", "the INT32 pipe", "twice the INT32 lanes", "sm.int32_lanes*2 sm.light_alu_lanes*2", BLAME_PIPE,
+     PIPE_ALU, "Work out indices once, outside the loop."},
     {"fp16", "the FP16 pipe", "twice the FP16 lanes", "sm.fp16_lanes*2", BLAME_PIPE, PIPE_FP16,
      "Work on half2 pairs, or use the tensor cores."},
     {"fp64", "the FP64 pipe", "twice the FP64 lanes", "sm.fp64_lanes*2", BLAME_PIPE, PIPE_FP64,
@@ -88,8 +88,8 @@ const WhatIf what_ifs[] = {
     {"dram_bandwidth", "DRAM bandwidth", "twice the DRAM bandwidth", "dram.bandwidth_gbs*2 dram.channels*2",
      BLAME_L2_SECTORS, 0, "Move fewer bytes: narrower types, or fused kernels."},
     {"bulk_copies", "the tensor memory accelerator", "bulk copies twice as fast",
-     "tma.interval_cycles*0.5 tma.latency_cycles*0.5 tma.request_cycles*0.5 tma.row_cycles*0.5", BLAME_NONE, 0,
-     "Copy larger tiles, further ahead."},
+     "tma.interval_cycles*0.5 tma.latency_cycles*0.5 tma.request_cycles*0.5 tma.row_cycles*0.5", BLAME_NONE,
+     0, "Copy larger tiles, further ahead."},
     {"launch", "the cost of launching", "half the cost of launching kernels and blocks",
      "gpu.launch_cycles*0.5 graph.kernel_ns*0.5 gpu.device_launch_ns*0.5 block.launch_cycles*0.5 "
      "block.dispatch_interval_cycles*0.5",

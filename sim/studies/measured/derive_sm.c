@@ -4,7 +4,7 @@
 
 enum { RACING_WARPS = 16 };
 /* What the other instructions of blackwell_tcgen05's loops take in the model. */
-enum { COMMIT_LOOP_CYCLES = 44, LOAD_LOOP_CYCLES = 0 };
+enum { COMMIT_LOOP_CYCLES = 120, LOAD_LOOP_CYCLES = 13 };
 
 static void derive_lanes(Derivation *d, const char *name, const char *figure_name)
 {
@@ -37,7 +37,7 @@ static void derive_pipes(Derivation *d)
                "barriers.barrier");
     derive_directly(d, "latency.block_fence_cycles", "barriers.block_fence");
     if (d->base.sm_light_alu_lanes)
-        derive_lanes(d, "sm.light_alu_lanes", "pipes.light_add_rate");
+        derive_lanes(d, "sm.light_alu_lanes", "pipes.clamp_rate");
     /* For these the compiler gives every other HFMA2 to the tensor cores, so the figures are of no one pipe.
      */
     uint32_t version = config_sm_version(&d->config->values);
@@ -81,7 +81,7 @@ static void derive_tensor_memory(Derivation *d)
         ROW_BYTES = 32,
         NARROW = 32,
         WIDE = 256,
-        WARP_WORD_BYTES = 128,
+
         WORDS = 8
     };
     if (d->base.tcgen05_memory_columns == 0)
@@ -96,11 +96,10 @@ static void derive_tensor_memory(Derivation *d)
     derive_key(d, "tensor.fp16_fma_per_core", per_core, "measured", "blackwell_tcgen05.tensor_a_interval");
     derive_key(d, "tcgen05.operand_bytes_per_cycle", (ROWS + NARROW) * ROW_BYTES / narrow, "measured",
                "blackwell_tcgen05.shared_a_interval");
-    derive_key(
-        d, "tcgen05.pair_operand_rate",
-        fmin(narrow / tcgen05(d, "pair_shared_a_interval", NARROW) * (ROWS + NARROW / 2.0) / (ROWS + NARROW),
-             1 + 0 * narrow),
-        "measured", "blackwell_tcgen05.pair_shared_a_interval");
+    derive_key(d, "tcgen05.pair_operand_rate",
+               narrow / tcgen05(d, "pair_shared_a_interval", NARROW) * (ROWS + NARROW / 2.0) /
+                   (ROWS + NARROW),
+               "measured", "blackwell_tcgen05.pair_shared_a_interval");
     derive_key(d, "tcgen05.commit_cycles", tcgen05(d, "tensor_a_latency", WIDE) - widest - COMMIT_LOOP_CYCLES,
                "fitted", "blackwell_tcgen05.tensor_a_latency");
     derive_key(d, "tcgen05.pair_commit_cycles",
