@@ -133,8 +133,8 @@ HostVectors decoder_widest_vectors(void);
     X(fp64)                                                                                                  \
     X(half)                                                                                                  \
     X(convert)                                                                                               \
-    X(transfer) X(copy) X(atomic) X(collective) X(matrix) X(narrow_matrix) X(warpgroup) X(queued_product)    \
-        X(texture)
+    X(transfer)                                                                                              \
+    X(copy) X(atomic) X(collective) X(matrix) X(narrow_matrix) X(warpgroup) X(queued_product) X(texture)
 /* For code from before Volta, these families are searched first. They are not built for AVX-512. */
 #define OLDER_OPCODE_FAMILIES(X) X(carry) X(fields) X(locks) X(video)
 #define X(family) extern const OpcodeRow family##_portable[], family##_avx2[], family##_avx512[];

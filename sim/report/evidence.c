@@ -9,6 +9,8 @@
 
 /* A test holds these figures to those of docs/validation.md. */
 const Evidence evidence[] = {
+    {"rtx5090", 120, 121, 5.4, 4, "Triton and CUDA", false},
+    {"b200", 100, 110, 24.0, 1, "GEMM", false},
     {"h100", 90, 90, 11.4, 50, BROAD},
     {"a100", 80, 80, 13.1, 50, BROAD},
     {"rtx3080", 86, 86, 9.0, 51, BROAD},

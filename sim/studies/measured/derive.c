@@ -72,8 +72,9 @@ static void derive_chip(Derivation *d)
     derive_key(d, "gpu.clock_mhz", round(fabs(clock / rated - 1) < 0.005 ? rated : clock), "measured",
                "device.clock");
     if (sms != d->base.gpu_sms)
-        derive_key(d, "gpu.gpcs", ceil(sms / divide_up(d->base.gpu_sms, d->base.gpu_gpcs)), "assumed",
-                   "GPCs as full as the inherited GPU's");
+        derive_key(d, "gpu.gpcs",
+                   fmax(ceil(sms / divide_up(d->base.gpu_sms, d->base.gpu_gpcs)), d->base.gpu_dies),
+                   "assumed", "GPCs as full as the inherited GPU's");
     derive_key(d, "host.link_gbs", figure(d, "device.host_link"), "measured", "device.host_link");
     derive_directly(d, "host.integrated", "device.integrated");
     derive_key(d, "gpu.launch_cycles",
