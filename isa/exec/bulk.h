@@ -7,7 +7,7 @@
 #include "isa/exec/deliveries.h"
 
 /* in->kind is the SassAsync, in->value an operation of update.h or PLAIN_COPY. */
-enum { PLAIN_COPY = EXCH, MULTICASTS = 1, TELLS_PAIR = 2, BULK_ALIGNMENT = 16 };
+enum { PLAIN_COPY = EXCH, MULTICASTS = 1, TELLS_PAIR = 2, CHOOSES_ROWS = 4, BULK_ALIGNMENT = 16 };
 
 static inline uint32_t uniform_word(const ExecWarp *warp, const ExecInstr *in, size_t operand, size_t word)
 {

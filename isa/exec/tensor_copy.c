@@ -2,7 +2,7 @@
 #include "isa/exec/bulk.h"
 #include "isa/exec/tensor_map.h"
 
-enum { SHARED_ALIGNMENT = 128, LONGEST_ROW_BYTES = LARGEST_BOX * 8 };
+enum { SHARED_ALIGNMENT = 128, LONGEST_ROW_BYTES = LARGEST_BOX * 8, CHOSEN_ROWS = 4 };
 
 /* Along one axis, the box has `count` elements, of which those from `first` up to `end` are in the tensor. */
 typedef struct {
@@ -17,7 +17,8 @@ typedef struct {
     uint32_t element_bytes; /* along the first axis, an element is a unit of tensor_map.h */
     uint32_t row_bytes;     /* in shared memory */
     Axis axes[TENSOR_AXES];
-    uint64_t origin; /* where the box's first element would be */
+    uint64_t origin;          /* where the box's first element would be */
+    const Lanes *chosen_rows; /* of a gather or a scatter, whose origin is in row 0; otherwise NULL */
 } Box;
 
 static void lay_out_axis(Box *box, uint32_t number, int64_t start)
@@ -78,8 +79,11 @@ static bool read_box(ExecWarp *warp, const ExecInstr *in, const Lanes *corner, B
     for (uint32_t number = 0; number < TENSOR_AXES; number++) {
         box->axes[number] = (Axis){.count = 1, .end = 1};
         if (number < in->other_value)
-            lay_out_axis(box, number, corner[number].s[0]);
+            lay_out_axis(box, number, number && in->flags & CHOOSES_ROWS ? 0 : corner[number].s[0]);
     }
+    box->chosen_rows = in->flags & CHOOSES_ROWS ? corner + 1 : NULL;
+    if (box->chosen_rows)
+        box->axes[1] = (Axis){CHOSEN_ROWS, 0, CHOSEN_ROWS, box->axes[1].stride};
     return true;
 }
 
@@ -90,6 +94,23 @@ static uint32_t swizzled_in_box(const Box *box, uint32_t offset)
                                                     : box->map.atoms == ATOMS_OF_64 ? 64
                                                                                     : 32;
     return offset ^ (offset / 128 * atom & (span - atom));
+}
+
+/* A transfer has evenly spaced rows, so the chosen ones are timed as if they were spread over their range. */
+static void spread_chosen_rows(const Box *box, BulkTransfer *transfer)
+{
+    uint32_t least = UINT32_MAX, most = 0, count = 0;
+    for (const Lanes *row = box->chosen_rows; row < box->chosen_rows + CHOSEN_ROWS; row++) {
+        if (row->u[0] > box->map.last_index[1])
+            continue;
+        least = min_u32(least, row->u[0]);
+        most = max_u32(most, row->u[0]);
+        count++;
+    }
+    transfer->global += count ? least * box->axes[1].stride : 0;
+    transfer->counts[0] = count;
+    transfer->strides[0] *= count > 1 ? (most - least) / (count - 1) : 0;
+    transfer->row_bytes = count ? transfer->row_bytes : 0;
 }
 
 /* Its shared_bytes are what an mbarrier counts, which leaves out any padding. */
@@ -109,6 +130,8 @@ static BulkTransfer transfer_of(const Box *box)
     }
     transfer.row_bytes =
         is_outside ? 0 : (uint64_t)(box->axes[0].end - box->axes[0].first) * box->element_bytes;
+    if (box->chosen_rows)
+        spread_chosen_rows(box, &transfer);
     return transfer;
 }
 
@@ -122,7 +145,9 @@ static uint8_t *locate_row(ExecWarp *warp, const ExecInstr *in, const Box *box, 
         if (!axis->count)
             return NULL;
         uint32_t index = row < axis->count ? row : row % axis->count;
-        if (index < axis->first || index >= axis->end)
+        if (box->chosen_rows)
+            index = box->chosen_rows[index].u[0];
+        if (box->chosen_rows ? index > box->map.last_index[1] : index < axis->first || index >= axis->end)
             return NULL;
         address += index * axis->stride;
         row = row < axis->count ? 0 : row / axis->count;
@@ -253,7 +278,9 @@ static void decode_tensor_copy(Decoder *d)
     bulk_take_modifiers(d);
     d->in->flags |= take_modifier(d, "2CTA") ? TELLS_PAIR : 0U;
     d->in->other_value = 1 + (uint32_t)take_choice(d, "1D|2D|3D|4D|5D", -1);
-    take_register_block(d, "", words_before_corner(d->in) + d->in->other_value, "");
+    d->in->flags |= d->in->other_value == 2 && take_modifier(d, "GATHER4|SCATTER4") ? CHOOSES_ROWS : 0U;
+    uint32_t coordinates = d->in->flags & CHOOSES_ROWS ? 1 + CHOSEN_ROWS : d->in->other_value;
+    take_register_block(d, "", words_before_corner(d->in) + coordinates, "");
     take_register_block(d, "", 2, "");
     if (d->in->flags & MULTICASTS)
         take_source(d, AS_BITS);

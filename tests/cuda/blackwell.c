@@ -5,7 +5,8 @@
 
 static char *program(void)
 {
-    return build_for(TEST_PROGRAM("tensor_memory.cu"), "b200");
+    return build_with(TEST_PROGRAM("tensor_memory.cu"), "b200",
+                      "-lineinfo -L" RUNTIME_FOLDER " -l:libcuda.so.1");
 }
 
 Test(blackwell, tcgen05_gives_right_results_timed_untimed_sampled_and_checked)

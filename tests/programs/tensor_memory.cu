@@ -200,6 +200,43 @@ static void check_phases()
     CHECK(*out == 6 * LANES);
 }
 
+// Moves four rows of a matrix to four others. The third of them lies outside it, and so is zeros.
+__global__ void move_rows(const __grid_constant__ CUtensorMap map)
+{
+    __shared__ alignas(128) unsigned rows[4][8];
+    unsigned barrier = prepare_commits();
+    arrive_and_expect(barrier, sizeof rows);
+    asm volatile(
+        "cp.async.bulk.tensor.2d.shared::cta.global.tile::gather4.mbarrier::complete_tx::bytes [%0], "
+        "[%1, {8, 5, 0, 99, 2}], [%2];" ::"r"(shared_address(rows)),
+        "l"(&map), "r"(barrier)
+        : "memory");
+    wait_for_phase(barrier, 0);
+    asm volatile(
+        "cp.async.bulk.tensor.2d.global.shared::cta.tile::scatter4.bulk_group [%1, {0, 7, 1, 3, -1}], [%0];"
+        "cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;" ::"r"(shared_address(rows)),
+        "l"(&map)
+        : "memory");
+}
+
+static void check_chosen_rows()
+{
+    unsigned *matrix = managed<unsigned>(8 * 16);
+    for (unsigned i = 0; i < 8 * 16; i++)
+        matrix[i] = i;
+    const cuuint64_t sizes[] = {16, 8}, strides[] = {16 * sizeof *matrix};
+    const cuuint32_t box[] = {8, 1}, steps[] = {1, 1};
+    CUtensorMap map;
+    CHECK(!cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_UINT32, 2, matrix, sizes, strides, box, steps,
+                                  {}, {}, {}, {}));
+    move_rows<<<1, 1>>>(map);
+    finish_kernels();
+    for (unsigned i = 0; i < 8 * 16; i++) {
+        unsigned row = i % 16 < 8 ? i / 16 : 0, column = 8 + i % 16;
+        CHECK(matrix[i] == (row == 7 ? 5 * 16 + column : row == 1 ? column : row == 3 ? 0 : i), "at %u", i);
+    }
+}
+
 // Each block does its own work, and then that of blocks which have not started.
 __global__ void take_work(unsigned *visits, unsigned *blocks_started)
 {
@@ -261,6 +298,7 @@ int main(int argc, char **argv)
     check_products<1>();
     check_products<2>();
     check_phases();
+    check_chosen_rows();
     check_launch_control();
     return verdict();
 }
