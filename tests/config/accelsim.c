@@ -126,7 +126,7 @@ Test(accelsim_config, a_file_as_people_save_it_gives_the_same_keys)
 Test(accelsim_config, an_unknown_generation_needs_a_gpu_to_stand_in)
 {
     static const char *const cases[][2] = {
-        {"-gpgpu_compute_capability_major 12\n-gpgpu_compute_capability_minor 0", "12.0"},
+        {"-gpgpu_compute_capability_major 14\n-gpgpu_compute_capability_minor 0", "14.0"},
         {"-gpgpu_compute_capability_major 4", "4.0"},
         {"-gpgpu_compute_capability_major 7\n-gpgpu_compute_capability_minor 10", "7.10"},
         {"-gpgpu_ptx_force_max_capability 130", "13.0"},

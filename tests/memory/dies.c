@@ -28,10 +28,11 @@ Test(dies, half_of_interleaved_pages_are_on_the_other_die_and_no_page_that_was_t
 
 Test(dies, a_load_from_the_other_die_takes_the_links_latency_more)
 {
+    /* With fetches of one sector, each sector that crosses is one load. */
     const char *chain = "LDG.E R0, [R0.64] // stream lanes=0x1\n";
     Run run = {"a100",
-               TWO_DIES
-               "l2.partition_interleave_bytes=128 dram.refresh=none interconnect.die_latency_cycles=0",
+               TWO_DIES "l2.fetch_bytes=32 l2.partition_interleave_bytes=128 dram.refresh=none "
+                        "interconnect.die_latency_cycles=0",
                .repeat = 200};
     double without = (double)cycles_of_text(chain, run);
     run.set = replaced(run.set, "die_latency_cycles=0", "die_latency_cycles=1000");
