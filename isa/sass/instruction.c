@@ -394,12 +394,11 @@ void sass_instr_finish(SassInstr *instr, const char *mnemonic)
     } else if (has_wide_operands(instr, mnemonic)) {
         widen_results(instr, 2);
         widen_sources(instr, ANY_SLOT, 2);
-    } else if (sass_has_modifier(mnemonic, "U4TO8")) {
-        widen_results(instr, 2);
     } else if (sass_has_modifier(mnemonic, "WIDE")) {
         widen_results(instr, 2);
         widen_sources(instr, 2, 2);
-    } else if (instr->opcode->flags & SASS_PAIR_RESULT && !sass_has_modifier(mnemonic, "32")) {
+    } else if (sass_has_modifier(mnemonic, "U4TO8") ||
+               (instr->opcode->flags & SASS_PAIR_RESULT && !sass_has_modifier(mnemonic, "32"))) {
         widen_results(instr, 2);
     }
 }

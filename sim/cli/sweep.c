@@ -157,6 +157,7 @@ int command_sweep(Arguments *arguments, SmsimError *error)
                    .workers = arguments->threads,
                    .progress = progress_of_jobs,
                    .progress_context = &progress,
+                   .was_signalled = signals_ask_to_stop,
                    .write_result = result_json_write};
     if (make_plan(&plan, arguments, error) && sweep_check(&sweep, error)) {
         progress_begin(&progress, &plan.options);

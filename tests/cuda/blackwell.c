@@ -58,7 +58,7 @@ Test(blackwell, explain_finds_the_two_limits_of_a_product)
 {
     skip_if_sanitized();
     Finished run = exits_with(
-        0, SMSIM("explain", "--launch=2", "--seeds=1", SOURCE_DIR "/kernels/lessons/products-b200.smt"));
+        0, SMSIM("explain", "--launch=2", "--seeds=1", (SOURCE_DIR "/kernels/lessons/products-b200.smt")));
     assert_contains(run.out, "two things that hide each other");
     assert_contains(run.out, "the reading of tcgen05's operands");
 }

@@ -57,13 +57,13 @@ async function checkCode(page, kernel) {
   const shown = (await cellsOf('.sass tr[data-pc]')).map(([pc, text, executed]) => [parseInt(pc, 16), text, executed ? numberIn(executed) : 0]);
   assert.deepEqual(shown, kernel.instructions.map(({ pc, text, executed }) => [pc, text, executed]));
   const lines = (await cellsOf('.source tr.live')).filter((cells) => cells[2]);
-  assert.deepEqual(lines.map(([line, , executed]) => [Number(line), numberIn(executed)]),
-    kernel.lines.filter(({ executed }) => executed).map(({ line, executed }) => [line, executed]));
-  const [line, text] = lines.at(-2);
-  assert.equal(text, readFileSync(join(LESSONS, kernel.lines[0].file), 'utf8').split('\n')[line - 1]);
+  assert.deepEqual(lines.map(([line, , executed]) => [Number(line), numberIn(executed)]).sort(),
+    kernel.lines.filter(({ executed }) => executed).map(({ line, executed }) => [line, executed]).sort());
+  const { file, line } = kernel.lines.filter(({ executed }) => executed).at(-2);
+  assert.equal(lines.find(([number]) => Number(number) === line)[1], readFileSync(join(LESSONS, file), 'utf8').split('\n')[line - 1]);
   await page.click(`.source tr[data-line="${line}"]`);
   assert.deepEqual(await page.locator('.sass tr.related').evaluateAll((rows) => rows.map((row) => Number(row.dataset.pc))),
-    kernel.instructions.filter((row) => row.line === Number(line)).map(({ pc }) => pc));
+    kernel.instructions.filter((row) => row.line === line).map(({ pc }) => pc));
 }
 
 /** Steps through the whole window by keyboard, and counts the letters on the warps and the dispatched instructions. */

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <smsim.h>
+#include <unistd.h>
 
 static SmsimConfig *config_with(const char *gpu, const char *const *pairs)
 {
@@ -205,4 +206,29 @@ Test(library, the_example_is_short_and_its_scheduler_takes_effect)
     assert_contains(out, formatted("built in     %.0f cycles\nmemory first ", cycles));
     cr_assert_null(strstr(out, formatted("memory first %.0f ", cycles)));
     assert_contains(exits_with(2, COMMAND(EXAMPLE_SCHEDULER, "t4", "absent.smt")).err, "absent.smt");
+}
+
+static bool dies_in_another_process(void *caller, const SmsimProgress *progress)
+{
+    (void)progress;
+    if (getpid() != *(pid_t *)caller)
+        _exit(1);
+    return true;
+}
+
+/* A forked process may find the function's locks held for ever. */
+Test(library, a_study_calls_the_progress_function_only_in_the_callers_process)
+{
+    pid_t caller = getpid();
+    SmsimOptions options = {.gpu = "a100", .progress = dies_in_another_process, .progress_context = &caller};
+    const char *input = write_file("in.sass", "FFMA R0, R0, R1, R2\n"), *axis = "gpu.sms=1,2";
+    SmsimReport report;
+    SmsimError error;
+    cr_assert(
+        smsim_report_sweep(input, &options, &(SmsimSweep){.axes = &axis, .axis_count = 1}, &report, &error),
+        "%s", error.cause);
+    smsim_report_free(&report);
+    cr_assert(smsim_report_explain(input, &options, &report, &error), "%s", error.cause);
+    cr_assert_null(strstr(report.json, "died"));
+    smsim_report_free(&report);
 }

@@ -69,7 +69,7 @@ Test(share, runs_all_of_each_input_with_one_result_on_any_threads)
 Test(share, takes_programs)
 {
     need_tools(80);
-    const char *text = exits_with(0, SMSIM("share", FOUR_SMS, SAMPLE_PROGRAM("transpose.cu"),
+    const char *text = exits_with(0, SMSIM("share", FOUR_SMS, (SAMPLE_PROGRAM("transpose.cu")),
                                            (SOURCE_DIR "/kernels/workloads/bfs.cu")))
                            .out;
     assert_contains(text, "2 inputs share a100");

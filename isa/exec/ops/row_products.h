@@ -271,7 +271,7 @@ static inline void add_row_products(const RowProduct *product, const Row *a, con
 {
     if (product->sum == INT32)
         add_integer_row(product, a, b, sums);
-    else if (has_packed_nibbles(product))
+    else if (product->scales && has_packed_nibbles(product))
         add_grouped_row(product, a, b, count, sums);
     else
         add_aligned_row(product, a, b, count, sums);
@@ -281,8 +281,8 @@ static inline void add_row_products(const RowProduct *product, const Row *a, con
  * is. A unit is 16 bits, or a byte if the elements are no wider. */
 static inline void set_sparse_depths(Row *row, size_t stored, uint64_t positions)
 {
-    size_t bits = 256 / stored, unit_bits = bits >= 16 ? 16 : 8;
     for (size_t k = 0; k < stored; k++) {
+        size_t bits = 256 / stored, unit_bits = bits >= 16 ? 16 : 8;
         size_t unit = k * bits / unit_bits, chosen = positions >> 2 * unit & 3;
         row->depths[k] = (uint8_t)(((unit / 2 * 4 + chosen) * unit_bits + k * bits % unit_bits) / bits);
     }

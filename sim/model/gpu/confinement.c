@@ -11,7 +11,7 @@ static uint32_t contenders(const Gpu *gpu, const Tenant *tenant)
     uint32_t running = 0;
     for (const KernelRun *other = gpu->front_end.running; other; other = other->next)
         running |= have_common_sms(tenant, other->tenant) ? (uint32_t)bit(other->tenant->number) : 0;
-    return bit_count(running);
+    return 1 + bit_count(running & ~(uint32_t)bit(tenant->number));
 }
 
 Confinement confinement_of(const Gpu *gpu, const KernelRun *run)

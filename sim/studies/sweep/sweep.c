@@ -6,6 +6,11 @@
 #include "sim/studies/sweep/baseline.h"
 #include "sim/studies/sweep/outcome.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
 static const char *gpu_of(const SweepPlan *plan, size_t number)
 {
     const Axis *gpus = plan_axis(plan, GPU_AXIS);
@@ -253,34 +258,50 @@ typedef struct {
     Point **points;
     size_t count;
     size_t done;
+    int notices[2]; /* a pipe of packets, from the first point's process */
 } Batch;
 
 /* Every point would say the same, so only the first is heard. */
 static bool pass_on_notice(void *context, const SmsimProgress *progress)
 {
-    const SmsimOptions *options = context;
-    return !progress->notice || options->progress(options->progress_context, progress);
+    const int *pipe_end = context;
+    if (progress->notice)
+        dprintf(*pipe_end, "%s", progress->notice);
+    return true;
 }
 
-/* Answers with nothing, or with why the outcome could not be stored. */
+static void hear_notices(const Batch *batch)
+{
+    const SmsimOptions *options = &batch->sweep->plan->options;
+    char notice[PIPE_BUF + 1];
+    for (ssize_t size; (size = read(batch->notices[0], notice, PIPE_BUF)) > 0;) {
+        notice[size] = '\0';
+        if (options->progress)
+            options->progress(options->progress_context, &(SmsimProgress){.notice = notice});
+    }
+}
+
+/* Answers with nothing, or with why the outcome could not be stored. It calls none of the caller's functions:
+ * one may need a lock, such as Python's, that another thread held when this process was forked. */
 static char *simulate_point(void *context, size_t job)
 {
-    const Batch *batch = context;
+    Batch *batch = context;
     const Sweep *sweep = batch->sweep;
     const Point *point = batch->points[job];
     LoadedGpu base = {0};
     Config config = {0};
     SmsimError error = {.status = SMSIM_OK};
     SmsimOptions options = options_at(sweep->plan, &config);
-    options.progress = job == 0 && options.progress ? pass_on_notice : NULL;
-    options.progress_context = &sweep->plan->options;
+    options.progress = job == 0 ? pass_on_notice : NULL;
+    options.progress_context = &batch->notices[1];
     SmsimResult *result = resolve(sweep->plan, point->number, &base, &config, &error)
                               ? smsim_replay(sweep->targets[point->target].trace, &options, &error)
                               : NULL;
     char *failure = error.status == SMSIM_OK ? NULL : error_sentence(&error);
     /* The signal may have reached the program too. */
-    bool stored = is_interrupted(sweep) ? run_failure(&error, place_of("sweep"), "Run it again.", "cut short")
-                  : failure             ? store_write_failure(sweep->results, point->digest, failure, &error)
+    bool was_signalled = sweep->was_signalled && sweep->was_signalled();
+    bool stored = was_signalled ? run_failure(&error, place_of("sweep"), "Run it again.", "cut short")
+                  : failure     ? store_write_failure(sweep->results, point->digest, failure, &error)
                             : store_write(sweep->results, point->digest, result, sweep->write_result, &error);
     free(failure);
     smsim_result_free(result);
@@ -290,6 +311,7 @@ static char *simulate_point(void *context, size_t job)
 static bool goes_on(void *context)
 {
     const Batch *batch = context;
+    hear_notices(batch);
     return !batch->sweep->progress ||
            batch->sweep->progress(batch->sweep->progress_context, batch->done, batch->count);
 }
@@ -323,7 +345,11 @@ bool sweep_run(Sweep *sweep, SmsimError *error)
         if (!sweep->points[i].is_done)
             batch.points[batch.count++] = &sweep->points[i];
     }
+    if (pipe2(batch.notices, O_CLOEXEC | O_NONBLOCK | O_DIRECT) != 0)
+        batch.notices[0] = batch.notices[1] = -1;
     workers_run_while(&(Jobs){batch.count, sweep->workers, &batch, simulate_point, take_point}, goes_on);
+    close(batch.notices[0]);
+    close(batch.notices[1]);
     free(batch.points);
     return batch.done == batch.count || report_cut_short(sweep, error);
 }

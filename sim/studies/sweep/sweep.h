@@ -35,6 +35,7 @@ typedef struct {
     uint32_t workers;
     bool (*progress)(void *context, size_t done, size_t count);
     void *progress_context;
+    bool (*was_signalled)(void); /* asked in a point's process; may be NULL */
     ResultWriter write_result;
 
     Digest build;
