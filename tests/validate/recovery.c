@@ -145,10 +145,12 @@ Test(recovery, a_hopper_with_two_partitions)
                     "hopper_clusters,barrier");
 }
 
+/* B200's own port is wider than the kit's loads can fill. */
 Test(recovery, a_b200_with_other_tensor_memory)
 {
     measure_and_recover("inherit = b200\ngpu.sms = 16\nl2.size_kib = 5120\nl2.bytes_per_cycle = 700\n"
-                        "dram.bandwidth_gbs = 600\n"
+                        "dram.bandwidth_gbs = 600\ndram.bus_bits = 640\ndram.channels = 20\n"
+                        "interconnect.sm_read_bytes_per_cycle = 56\n"
                         "tcgen05.load_latency_cycles = 70\ntcgen05.operand_bytes_per_cycle = 96\n"
                         "tcgen05.commit_cycles = 200\ntcgen05.pair_commit_cycles = 80\n",
                         MICRO_ONLY);
