@@ -299,7 +299,7 @@ static void decode_yield(Decoder *d)
     d->in->run = d->opcode[0] == 'Y' ? run_yield : run_endcollective;
 }
 
-static void run_nothing(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
+void run_nothing(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
 {
     (void)warp;
     (void)in;

@@ -117,6 +117,9 @@ Address take_address(Decoder *d, bool wide);
 /* c[bank][register + offset] */
 Address take_constant_address(Decoder *d, uint32_t *bank);
 
+/* For an instruction that only takes time. */
+void run_nothing(ExecWarp *warp, const ExecInstr *in, uint32_t lanes);
+
 typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512 } HostVectors;
 /* The widest vectors that this host supports. */
 HostVectors decoder_widest_vectors(void);

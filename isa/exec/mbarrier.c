@@ -178,11 +178,6 @@ static void run_update(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
     put_wide(warp, in, before, 2, lanes);
 }
 
-static void run_drop_all(ExecWarp *warp, const ExecInstr *in, uint32_t lanes)
-{
-    (void)warp, (void)in, (void)lanes;
-}
-
 static void take_mbarrier(Decoder *d)
 {
     d->in->space = SPACE_SHARED;
@@ -199,7 +194,7 @@ static void decode_syncs(Decoder *d)
         if (next_operand(d)[0])
             take_mbarrier(d);
         else
-            in->run = run_drop_all;
+            in->run = run_nothing;
         return;
     }
     in->kind = (uint32_t)take_choice(d, "EXCH|ARRIVE|PHASECHK", -1);

@@ -51,10 +51,11 @@ template <int Sms, bool AIsShared, int Products> double round_cycles(unsigned n)
     Array<Timing> timing(1);
     int rounds = 4 * effort();
     time_products<Sms, AIsShared, Products><<<Sms, rows>>>(timing, n, rounds);
+    Timing result = timing.read()[0];
     float sum, expected = Products * depth;
-    memcpy(&sum, &timing.read().data()->cell, sizeof sum);
+    memcpy(&sum, &result.cell, sizeof sum);
     require(sum == expected, "a product gives the right result");
-    return (double)timing.read()[0].cycles / rounds;
+    return (double)result.cycles / rounds;
 }
 
 template <int Sms, bool AIsShared> void products(const std::string &name)

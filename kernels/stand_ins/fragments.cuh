@@ -185,10 +185,8 @@ struct Sums {
         Half half;
         half.bits = (unsigned short)(sums[i / 2] >> i % 2 * 16);
         return half;
-#elif defined MATH_INT8
-        return (int)sums[i];
 #else
-        return __uint_as_float(sums[i]);
+        return sum_of(sums[i]);
 #endif
     }
 

@@ -97,15 +97,6 @@ __device__ inline void multiply(const KernelArguments &in, Stages stages, unsign
     commit(done);
 }
 
-__device__ inline float sum_of(int bits)
-{
-#if defined MATH_INT8
-    return bits;
-#else
-    return __int_as_float(bits);
-#endif
-}
-
 using WarpStrip = Strip<OUT, 64>;
 
 // A load of this shape leaves 16 rows in the lanes as an mma does.

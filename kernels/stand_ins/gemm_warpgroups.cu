@@ -79,11 +79,7 @@ template <int Index> __device__ inline float sum()
 {
     int bits;
     asm volatile("mov.b32 %0, s%1;" : "=r"(bits) : "n"(Index));
-#if defined MATH_INT8
-    return bits;
-#else
-    return __int_as_float(bits);
-#endif
+    return sum_of(bits);
 }
 
 using WarpStrip = Strip<OUT, 64>;

@@ -3,6 +3,16 @@
 
 #include "arguments.h"
 
+// The value of a 32-bit sum of the tensor cores.
+__device__ inline float sum_of(int bits)
+{
+#if defined MATH_INT8
+    return bits;
+#else
+    return __int_as_float(bits);
+#endif
+}
+
 // In tiles. The matrices of a batch lie one below the other.
 struct TilePlace {
     unsigned batch, row, column;

@@ -128,7 +128,7 @@ static void append_evidence(Text *text, const Config *config)
     if (found)
         text_append(text, "%s%s was %.1f%% from hardware on average, over %u %s program%s%s\n",
                     evidence_is_own(found, config) ? "the built-in " : "its relative ", found->gpu,
-                    found->mean_error_percent, found->programs, found->suite, found->programs == 1 ? "" : "s",
+                    found->mean_error_percent, found->programs, found->suite, plural(found->programs),
                     found->is_broad ? "" : "; expect more");
     else
         text_append(text, "unknown: there is no measured error for this generation\n");

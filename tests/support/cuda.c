@@ -38,11 +38,12 @@ char *build_with(const char *source, const char *gpu, const char *flags)
         formatted("-std=c++17 --extended-lambda -w -Wno-deprecated-gpu-targets -cudart=shared %s "
                   "-DSM_VERSION=%u -Xcompiler=-frounding-math,-ffp-contract=off %s",
                   target, sm_version, flags);
-    char *key = formatted("%x %s %s%s%s%s", toolkit_fingerprint("ptxas", sm_version), all_flags,
-                          read_file(source, NULL), read_file(TEST_PROGRAM("check.cuh"), NULL),
-                          read_file(TEST_PROGRAM("compare.cuh"), NULL),
-                          read_file(TEST_PROGRAM("differential.cuh"), NULL));
-    if (strstr(read_file(source, NULL), "/common/"))
+    const char *text = read_file(source, NULL);
+    char *key =
+        formatted("%x %s %s%s%s%s", toolkit_fingerprint("ptxas", sm_version), all_flags, text,
+                  read_file(TEST_PROGRAM("check.cuh"), NULL), read_file(TEST_PROGRAM("compare.cuh"), NULL),
+                  read_file(TEST_PROGRAM("differential.cuh"), NULL));
+    if (strstr(text, "/common/"))
         key = formatted("%s%s", key, COMMAND("sh", "-c", "cat \"$0\"/*", KERNEL_HEADERS).out);
     char *program = keep(cache_path(&(Bytes){(uint8_t *)key, strlen(key)}, "program"));
     /* Tests of one suite start together and need the same program, so only one of them builds it. */

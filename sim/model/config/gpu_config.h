@@ -92,6 +92,12 @@ static inline Ticks config_l2_ticks(const GpuConfig *config, double cycles)
     return ticks_of(cycles * config_l2_cycle(config));
 }
 
+/* What the link between dies adds to a far access. */
+static inline uint32_t config_die_cycles(const GpuConfig *config)
+{
+    return config->gpu_dies > 1 ? config->interconnect_die_latency_cycles : 0;
+}
+
 /* From a request leaving L1 to its reply, when nothing is in the way. */
 static inline uint32_t config_l2_trip_cycles(const GpuConfig *config)
 {

@@ -87,7 +87,7 @@ typedef struct {
 static inline Cycle l2_farthest_trip_cycles(const GpuConfig *config)
 {
     uint32_t link_cycles = config->l2_partitions > 1 ? config->interconnect_partition_latency_cycles : 0;
-    link_cycles += config->gpu_dies > 1 ? config->interconnect_die_latency_cycles : 0;
+    link_cycles += config_die_cycles(config);
     return (Cycle)config_l2_trip_cycles(config) + config_of_l2_cycles(config, link_cycles);
 }
 

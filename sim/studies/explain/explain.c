@@ -19,17 +19,21 @@ typedef struct {
     size_t done;
 } Study;
 
+static bool is_of_tcgen05(const WhatIf *what_if)
+{
+    return starts_with(what_if->changes, "tcgen05.");
+}
+
 static bool has_use(const Study *study, const WhatIf *what_if)
 {
     const SmsimResult *baseline = study->explanation->baseline;
-    bool is_of_tcgen05 = starts_with(what_if->changes, "tcgen05.");
-    if (what_if->blame == BLAME_NONE && !is_of_tcgen05)
+    if (what_if->blame == BLAME_NONE && !is_of_tcgen05(what_if))
         return !starts_with(what_if->changes, "tma.") || baseline->config.values.tma_queue_entries;
     for (const KernelResult *kernel = baseline->kernels; kernel < baseline->kernels + baseline->kernel_count;
          kernel++) {
         /* A product in tensor memory is no instruction of the tensor pipe. */
         if (kernel->counters.tensor_memory_accesses &&
-            (is_of_tcgen05 || (what_if->blame == BLAME_PIPE && what_if->which == PIPE_TENSOR)))
+            (is_of_tcgen05(what_if) || (what_if->blame == BLAME_PIPE && what_if->which == PIPE_TENSOR)))
             return true;
         /* Textures, bulk copies and indexed constants have no traffic of their own to blame. */
         if ((what_if->blame == BLAME_L2_SECTORS &&
@@ -145,7 +149,7 @@ static bool is_busy(const WhatIf *what_if, const Sample *sample)
     if (what_if->blame == BLAME_ISSUES)
         return metric_value(sample, "sm__issue_active.avg.pct_of_peak_sustained_active") > BUSY_PERCENT;
     const Counters *counters = sample->counters;
-    if (starts_with(what_if->changes, "tcgen05."))
+    if (is_of_tcgen05(what_if))
         return 100 * ratio((double)counters->warpgroup_passes, (double)counters->sm_active_cycles) >
                BUSY_PERCENT;
     return what_if->blame == BLAME_PIPE && pipe_busy_percent(sample, (size_t)what_if->which) > BUSY_PERCENT;

@@ -4,12 +4,6 @@
 
 enum { PASS_BYTES = 128, CHASING_THREADS = 1024 };
 
-/* No figure tells this part of a far access from the rest, so it stays as it is. */
-static double die_cycles(const GpuConfig *gpu)
-{
-    return gpu->gpu_dies > 1 ? gpu->interconnect_die_latency_cycles : 0;
-}
-
 static void derive_shared_and_l1(Derivation *d)
 {
     const GpuConfig *gpu = &d->config->values;
@@ -72,18 +66,19 @@ static void derive_l2(Derivation *d)
     if (bandwidth > config_gpcs(gpu) * gpu->interconnect_gpc_bytes_per_cycle)
         derive_key(d, "interconnect.gpc_bytes_per_cycle", bandwidth / config_gpcs(gpu), "fitted",
                    "wide enough for memory_bandwidth.l2_read");
+    /* No figure tells the link between dies from the rest of a far access, so its latency stays. */
     if (gpu->l2_partitions > 1)
         derive_key(d, "interconnect.partition_latency_cycles",
                    figure_at(d, "atomics.global_latency_percentile", 75) -
-                       figure_at(d, "atomics.global_latency_percentile", 25) - die_cycles(gpu),
+                       figure_at(d, "atomics.global_latency_percentile", 25) - config_die_cycles(gpu),
                    "measured", "the quartiles of atomics.global_latency_percentile");
 }
 
 static void derive_dram(Derivation *d)
 {
     const GpuConfig *gpu = &d->config->values;
-    double far_cycles =
-        (gpu->interconnect_partition_latency_cycles + die_cycles(gpu)) * (1 - 1.0 / gpu->l2_partitions);
+    double far_cycles = (gpu->interconnect_partition_latency_cycles + config_die_cycles(gpu)) *
+                        (1 - 1.0 / gpu->l2_partitions);
     derive_key(d, "dram.latency_ns",
                (figure(d, "memory_latency.dram") - figure(d, "memory_latency.l2") - far_cycles) * 1000 /
                        gpu->gpu_clock_mhz -

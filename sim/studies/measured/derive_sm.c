@@ -75,15 +75,7 @@ static double tcgen05(const Derivation *d, const char *name, double x)
  */
 static void derive_tensor_memory(Derivation *d)
 {
-    enum {
-        ROWS = 128,
-        DEPTH = 16,
-        ROW_BYTES = 32,
-        NARROW = 32,
-        WIDE = 256,
-
-        WORDS = 8
-    };
+    enum { ROWS = 128, DEPTH = 16, ROW_BYTES = 32, NARROW = 32, WIDE = 256, WORDS = 8 };
     if (d->base.tcgen05_memory_columns == 0)
         return;
     double widest = tcgen05(d, "tensor_a_interval", WIDE), narrow = tcgen05(d, "shared_a_interval", NARROW);

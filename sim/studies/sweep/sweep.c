@@ -276,8 +276,7 @@ static void hear_notices(const Batch *batch)
     char notice[PIPE_BUF + 1];
     for (ssize_t size; (size = read(batch->notices[0], notice, PIPE_BUF)) > 0;) {
         notice[size] = '\0';
-        if (options->progress)
-            options->progress(options->progress_context, &(SmsimProgress){.notice = notice});
+        options->progress(options->progress_context, &(SmsimProgress){.notice = notice});
     }
 }
 
@@ -292,7 +291,7 @@ static char *simulate_point(void *context, size_t job)
     Config config = {0};
     SmsimError error = {.status = SMSIM_OK};
     SmsimOptions options = options_at(sweep->plan, &config);
-    options.progress = job == 0 ? pass_on_notice : NULL;
+    options.progress = job == 0 && options.progress ? pass_on_notice : NULL;
     options.progress_context = &batch->notices[1];
     SmsimResult *result = resolve(sweep->plan, point->number, &base, &config, &error)
                               ? smsim_replay(sweep->targets[point->target].trace, &options, &error)
