@@ -55,6 +55,23 @@ Test(sampling, a_large_grid_that_streams_through_dram)
                  result->kernels->estimate.simulated_instructions);
 }
 
+/* L2 holds a quarter of what is written, so the first waves write nothing back. */
+Test(sampling, waves_that_are_left_out_fill_a_cold_l2)
+{
+    skip_if_sanitized();
+    enum { BLOCKS = 16384, L2_BYTES = 4 << 20, WRITTEN_BYTES = BLOCKS * 8 * 128 };
+    char *listing =
+        write_file("fill.sass", formatted("%sSTG.E [R6.64], R4\n", repeated("FADD R4, R4, R4\n", 30)));
+    Run run = {.gpu = "orin-nano-4gb",
+               .set = "l2.size_kib=4096 l2.dirty_fraction=1",
+               .warps = 8,
+               .blocks = BLOCKS,
+               .options = {.cold_cache = true}};
+    const SmsimResult *result = assert_estimates(listing, run, ESTIMATE_FROM_WAVES, 0.3);
+    assert_between((double)result->kernels->counters.dram_write_bytes / (WRITTEN_BYTES - L2_BYTES), 0.95,
+                   1.05, "bytes written");
+}
+
 Test(sampling, very_long_blocks)
 {
     skip_if_sanitized();

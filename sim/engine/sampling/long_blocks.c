@@ -8,7 +8,6 @@ enum { CALIBRATIONS = 2 };
  * finds nothing in L2 that later ones share. */
 #define PILOT_SHARE 0.2
 #define PILOT_SHARE_WITH_TRAFFIC 0.4
-#define SECTORS_OF_TRAFFIC 0.25 /* for each instruction */
 #define LEAST_PILOT_EFFORT 2e6
 #define LEAST_PILOT_EFFORT_PER_SM 40e3
 #define MOST_PILOT_EFFORT 34e6
@@ -42,9 +41,7 @@ static Study begin_study(Site site, const Survey *survey)
     uint32_t per_sm = site.run->result.occupancy.blocks_per_sm;
     uint32_t sms = (uint32_t)min_u64(max_u64((survey->wave_units + per_sm / 2) / per_sm, 1), survey->units);
     const Work *work = &survey->outline.work;
-    double share = work->of[WORK_SECTORS] > SECTORS_OF_TRAFFIC * work_instructions(work)
-                       ? PILOT_SHARE_WITH_TRAFFIC
-                       : PILOT_SHARE;
+    double share = work_has_much_traffic(work) ? PILOT_SHARE_WITH_TRAFFIC : PILOT_SHARE;
     double least = fmax(LEAST_PILOT_EFFORT, LEAST_PILOT_EFFORT_PER_SM * sms * survey->unit_blocks);
     return (Study){site,
                    survey,

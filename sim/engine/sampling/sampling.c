@@ -16,6 +16,7 @@
 #define COSTLY_WHOLE_EFFORT 12e6
 #define COSTLY_WAVES_EFFORT 40e6
 #define LONG_BLOCKS_GAIN 1.8
+#define LONG_BLOCKS_GAIN_WITH_TRAFFIC 4
 
 typedef struct {
     Sampler calls;
@@ -147,6 +148,14 @@ static bool estimate_long_blocks(Site site, const Survey *survey)
     return true;
 }
 
+/* A miniature's share of L2 and DRAM is a poor guide to a kernel that lives on them, so it must save more
+ * there. Matrix products move many sectors too, but evenly. */
+static double least_gain_of_long_blocks(const Work *work)
+{
+    return work_has_much_traffic(work) && work->of[WORK_TENSOR] == 0 ? LONG_BLOCKS_GAIN_WITH_TRAFFIC
+                                                                     : LONG_BLOCKS_GAIN;
+}
+
 static void choose_method(Site site, const Survey *survey)
 {
     LaunchSample *sample = site.run->sample;
@@ -154,7 +163,7 @@ static void choose_method(Site site, const Survey *survey)
     double effort = sample->waves.effort;
     const char *obstacle = "it has too few blocks that are alike";
     if (effort > (has_plan ? COSTLY_WAVES_EFFORT : COSTLY_WHOLE_EFFORT) &&
-        effort > LONG_BLOCKS_GAIN * long_blocks_effort(site, survey) &&
+        effort > least_gain_of_long_blocks(&survey->outline.work) * long_blocks_effort(site, survey) &&
         !(obstacle = obstacle_to_long_blocks(site, survey))) {
         obstacle = "its blocks cannot run without their effects";
         if (estimate_long_blocks(site, survey)) {

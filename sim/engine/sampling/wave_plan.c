@@ -117,6 +117,7 @@ typedef struct {
     size_t count;
     Measured *measured;
     size_t measured_count;
+    size_t stretch_count;
     double *weights; /* of those, in the latest prediction */
 } Predictor;
 
@@ -125,25 +126,50 @@ typedef struct {
 #define WEIGHT_OF_PLACE 0.3
 #define EQUAL_WAVES 0.015
 
+static Predictor predictor_new(const Wave *waves, size_t count)
+{
+    Predictor predictor = {.waves = waves,
+                           .count = count,
+                           .measured = alloc_zeroed(count, sizeof(Measured)),
+                           .weights = alloc_zeroed(count, sizeof(double))};
+    for (size_t i = 0; i < count; i++) {
+        predictor.stretch_count += waves[i].is_measured && (!i || !waves[i - 1].is_measured);
+        if (waves[i].is_measured)
+            predictor.measured[predictor.measured_count++] = (Measured){i, predictor.stretch_count - 1};
+    }
+    return predictor;
+}
+
+static void predictor_free(Predictor *predictor)
+{
+    free(predictor->measured);
+    free(predictor->weights);
+}
+
+/* How much a measured wave says of the one at `place`. */
+static double relevance(const Predictor *predictor, const Measured *measured, size_t place)
+{
+    const Wave *other = &predictor->waves[measured->place];
+    double apart = WEIGHT_OF_PLACE * ((double)measured->place - (double)place) / (double)predictor->count;
+    double distance = work_distance(&predictor->waves[place].work, &other->work);
+    double square = EQUAL_WAVES * EQUAL_WAVES + apart * apart + distance * distance;
+    return (other->was_disturbed ? 0.01 : 1) / (square * square);
+}
+
 static double predict(const Predictor *predictor, size_t place, size_t unused_stretch)
 {
-    const Wave *wave = &predictor->waves[place];
     double cycles = 0, cost = 0;
     for (size_t i = 0; i < predictor->measured_count; i++) {
         const Measured *measured = &predictor->measured[i];
         const Wave *other = &predictor->waves[measured->place];
-        double apart = WEIGHT_OF_PLACE * ((double)measured->place - (double)place) / (double)predictor->count;
-        double distance = work_distance(&wave->work, &other->work);
-        double square = EQUAL_WAVES * EQUAL_WAVES + apart * apart + distance * distance;
-        double weight =
-            measured->stretch == unused_stretch ? 0 : (other->was_disturbed ? 0.01 : 1) / (square * square);
+        double weight = measured->stretch == unused_stretch ? 0 : relevance(predictor, measured, place);
         predictor->weights[i] = weight * other->cycles;
         cycles += weight * other->cycles;
         cost += weight * work_cost(&other->work);
     }
     for (size_t i = 0; i < predictor->measured_count; i++)
         predictor->weights[i] = ratio(predictor->weights[i], cycles);
-    return work_cost(&wave->work) * ratio(cycles, cost);
+    return work_cost(&predictor->waves[place].work) * ratio(cycles, cost);
 }
 
 /* Every stretch follows a skip, which their scatter cannot show the effect of. Kernels that DRAM limits come
@@ -172,15 +198,8 @@ static bool follows_a_skip(const Wave *waves, size_t count, size_t i)
 
 Interval wave_plan_estimate(const Wave *waves, size_t count)
 {
-    Predictor predictor = {waves, count, alloc_zeroed(count, sizeof(Measured)), 0,
-                           alloc_zeroed(count, sizeof(double))};
+    Predictor predictor = predictor_new(waves, count);
     Stretch *stretches = alloc_zeroed(count, sizeof *stretches);
-    size_t stretch_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        stretch_count += waves[i].is_measured && (!i || !waves[i - 1].is_measured);
-        if (waves[i].is_measured)
-            predictor.measured[predictor.measured_count++] = (Measured){i, stretch_count - 1};
-    }
     Interval estimate = {0};
     for (size_t i = 0; i < count; i++) {
         if (waves[i].is_simulated && !follows_a_skip(waves, count, i))
@@ -195,9 +214,36 @@ Interval wave_plan_estimate(const Wave *waves, size_t count)
         stretches[one->stretch].cycles += waves[one->place].cycles;
         stretches[one->stretch].predicted += predict(&predictor, one->place, one->stretch);
     }
-    estimate.uncertainty = uncertainty_of(stretches, stretch_count);
+    estimate.uncertainty = uncertainty_of(stretches, predictor.stretch_count);
     free(stretches);
-    free(predictor.measured);
-    free(predictor.weights);
+    predictor_free(&predictor);
     return estimate;
+}
+
+static DramBytes predict_dram_bytes(const Predictor *predictor, size_t place)
+{
+    DramBytes bytes = {0};
+    double sectors = 0;
+    for (const Measured *one = predictor->measured; one < predictor->measured + predictor->measured_count;
+         one++) {
+        const Wave *other = &predictor->waves[one->place];
+        double weight = relevance(predictor, one, place);
+        bytes.read += weight * other->dram.read;
+        bytes.written += weight * other->dram.written;
+        sectors += weight * other->work.of[WORK_SECTORS];
+    }
+    double scale = ratio(predictor->waves[place].work.of[WORK_SECTORS], sectors);
+    return (DramBytes){scale * bytes.read, scale * bytes.written};
+}
+
+DramBytes wave_plan_dram_bytes(const Wave *waves, size_t count)
+{
+    Predictor predictor = predictor_new(waves, count);
+    DramBytes sum = {0};
+    for (size_t i = 0; i < count; i++) {
+        DramBytes bytes = waves[i].is_simulated ? (DramBytes){0} : predict_dram_bytes(&predictor, i);
+        sum = (DramBytes){sum.read + bytes.read, sum.written + bytes.written};
+    }
+    predictor_free(&predictor);
+    return sum;
 }

@@ -14,6 +14,11 @@
 #include "sim/engine/sampling/work.h"
 
 typedef struct {
+    double read;
+    double written;
+} DramBytes;
+
+typedef struct {
     Work work;
     double longest_cost; /* of a wave whose blocks were all as heavy as its heaviest */
 
@@ -24,6 +29,7 @@ typedef struct {
     /* Of a simulated wave: from the mean cycle at which its blocks were sent to that of the next such wave.
      * Each of those took the place of one of these, so this is how long a place was held. */
     double cycles;
+    DramBytes dram;     /* that moved while its blocks were being sent */
     bool was_disturbed; /* by another kernel or a very long block, which held some places */
 } Wave;
 
@@ -31,5 +37,7 @@ typedef struct {
 double wave_plan_choose(Wave *waves, size_t count);
 /* What to add for the others, once the simulated ones have their times. */
 Interval wave_plan_estimate(const Wave *waves, size_t count);
+/* Likewise. The first waves are no guide to these, as L2 writes nothing back until it has filled. */
+DramBytes wave_plan_dram_bytes(const Wave *waves, size_t count);
 
 #endif

@@ -71,6 +71,15 @@ static void skip_waves(WaveSample *sample, Site site, size_t first)
     site.gpu->front_end.progress.blocks_done += blocks;
 }
 
+static void measure_dram_bytes(WaveSample *sample, Site site, Wave *wave)
+{
+    gpu_settle(site.gpu, site.now);
+    const Counters *counters = &site.run->result.counters;
+    DramBytes so_far = {(double)counters->dram_read_bytes, (double)counters->dram_write_bytes};
+    wave->dram = (DramBytes){so_far.read - sample->dram.read, so_far.written - sample->dram.written};
+    sample->dram = so_far;
+}
+
 /* Blocks that outlive a skip would miss the time in which they share the SMs with what was skipped. So
  * nothing is skipped while another kernel's are there, or one that may be the last to end. */
 static void end_wave(WaveSample *sample, Site site, size_t number)
@@ -81,6 +90,7 @@ static void end_wave(WaveSample *sample, Site site, size_t number)
     sample->previous = number;
     sample->previous_mean_cycle = mean_cycle;
     sample->sum_of_cycles = 0;
+    measure_dram_bytes(sample, site, &sample->waves[number]);
     Wave *next = &sample->waves[number + 1];
     sample->waves[number].was_disturbed = sample->outlasting_blocks || other_kernel_has_room(site);
     next->is_simulated |= sample->waves[number].was_disturbed;
@@ -118,6 +128,15 @@ void waves_block_done(WaveSample *sample, const Block *block)
     sample->outlasting_blocks -= number < sample->count && sample->waves[number].may_outlast;
 }
 
+static void scale_memory_counts(const WaveSample *sample, Counters *counters, double factor)
+{
+    DramBytes skipped = wave_plan_dram_bytes(sample->waves, sample->count);
+    uint64_t read = counters->dram_read_bytes, written = counters->dram_write_bytes;
+    counters_scale(counters, factor);
+    counters->dram_read_bytes = read + (uint64_t)skipped.read;
+    counters->dram_write_bytes = written + (uint64_t)skipped.written;
+}
+
 /* The SMs are all busy in the time that is skipped, so what counts cycles grows with that time. */
 void waves_scale_counts(const WaveSample *sample, KernelRun *run, const GpuConfig *config)
 {
@@ -138,10 +157,10 @@ void waves_scale_counts(const WaveSample *sample, KernelRun *run, const GpuConfi
     double by_time =
         1 + ratio((double)run->skipped_cycles * config->gpu_sms, (double)in_sms->sm_active_cycles);
     counts_scale(in_sms, by_work, by_time);
-    counters_scale(&run->result.counters,
-                   simulated.of[WORK_SECTORS] > 0
-                       ? 1 + sample->skipped.of[WORK_SECTORS] / simulated.of[WORK_SECTORS]
-                       : by_work);
+    scale_memory_counts(sample, &run->result.counters,
+                        simulated.of[WORK_SECTORS] > 0
+                            ? 1 + sample->skipped.of[WORK_SECTORS] / simulated.of[WORK_SECTORS]
+                            : by_work);
     for (uint32_t i = 0; i < run->launch.program.count; i++) {
         InstrCounts *counts = run->launch.program.instrs[i]->counts[0];
         run->result.estimate.simulated_instructions += counts->executed;

@@ -17,6 +17,7 @@ typedef struct {
     size_t previous; /* the simulated wave before the present one */
     double previous_mean_cycle;
     double sum_of_cycles;       /* at which the present one's blocks were sent */
+    DramBytes dram;             /* of the launch, when the present one began */
     uint64_t outlasting_blocks; /* that are on the SMs */
     Work skipped;
 } WaveSample;

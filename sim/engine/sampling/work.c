@@ -64,6 +64,12 @@ double work_progress(const Work *work)
     return work_instructions(work) - work->of[WORK_CONTROL];
 }
 
+bool work_has_much_traffic(const Work *work)
+{
+    const double sectors_per_instruction = 0.25;
+    return work->of[WORK_SECTORS] > sectors_per_instruction * work_instructions(work);
+}
+
 double work_effort(const Work *work)
 {
     return work_instructions(work) + 0.5 * work->of[WORK_SECTORS];

@@ -37,6 +37,7 @@ void work_add(Work *sum, const Work *more, double times);
 double work_instructions(const Work *work);
 /* The instructions that are not WORK_CONTROL. */
 double work_progress(const Work *work);
+bool work_has_much_traffic(const Work *work);
 /* What simulating it costs the host, in instructions. */
 double work_effort(const Work *work);
 /* Roughly the cycles for which it occupies an SM. Only the ratio between like works is ever used. */

@@ -38,6 +38,8 @@ static void prefetch_tags(Gpu *gpu, const TouchedLine *line, L2Location ahead[PR
 static void warm(void *context, const TouchedLine *lines, size_t count)
 {
     Gpu *gpu = context;
+    /* Between launches, a cold L2 would lose these lines before any block could use them. */
+    bool will_be_flushed = gpu->options->cold_cache && !gpu->front_end.scheduler.resident_blocks;
     L2Location ahead[PREFETCH_DISTANCE];
     for (size_t i = 0; i < count; i++) {
         const TouchedLine *touched = &lines[i];
@@ -46,7 +48,7 @@ static void warm(void *context, const TouchedLine *lines, size_t count)
         tlb_warm(memory_tlb(&gpu->memory), touched->line);
         if (gpu->config->l2_page_placement == PAGES_AT_FIRST_TOUCH && touched->block != MANY_BLOCKS)
             kernel_memory_touch(gpu, sm_of(gpu, touched->block), touched->line);
-        if (kernel_memory_warm(gpu, touched->line, touched->written) && !gpu->options->cold_cache)
+        if (kernel_memory_warm(gpu, touched->line, touched->written) && !will_be_flushed)
             l2_warm(memory_l2(&gpu->memory), touched->line, touched->read, touched->written,
                     partitions_of(gpu, touched->block));
     }
