@@ -162,7 +162,7 @@ static SassMemory decode_access(const SassOpcode *opcode, const char *mnemonic)
         .read_only = sass_has_modifier(mnemonic, "CONSTANT") || sass_has_modifier(mnemonic, "CI") ||
                      sass_has_modifier(mnemonic, "T") || sass_has_modifier(mnemonic, "P"),
         .float_bytes = float_bytes(mnemonic),
-        .counts_lanes = sass_has_modifier(mnemonic, "POPC"),
+        .updates_once = sass_has_modifier(mnemonic, "POPC") || sass_has_modifier(mnemonic, "CAST"),
     };
     decode_cache_hints(&memory, mnemonic);
     if (opcode->flags & SASS_MATRIX_ROWS) {

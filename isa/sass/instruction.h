@@ -60,7 +60,8 @@ typedef struct {
     bool read_only;
     bool is_surface;
     uint8_t float_bytes; /* of an atomic's numbers; 0 for integers */
-    bool counts_lanes;   /* ATOMS.POPC.INC: the lanes on one word are one update */
+    bool updates_once;   /* of the lanes on one word: ATOMS.POPC.INC counts them, and ATOMS.CAST fails all but
+                            one */
     bool whole_gpu;      /* a fence's scope */
     bool invalidates_l1;
 } SassMemory;

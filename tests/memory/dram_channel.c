@@ -99,6 +99,19 @@ Test(dram_channel, frfcfs_lets_a_row_hit_overtake_if_it_is_in_the_queue)
     expect_cycles(RUN("dram.scheduler=fcfs", READ(0, 0, 1), READ(0, 0, 2), READ(20, 1, 0)), "100 140 143");
 }
 
+/* A request's line is its place in the list, so the first four lie in one block of 512 bytes. */
+Test(dram_channel, requests_that_wait_together_share_their_check_bits)
+{
+    BenchLog *log = RUN("dram.ecc_block_bytes=512", READ(0, 0, 0), READ(0, 0, 0), READ(0, 0, 0),
+                        READ(0, 0, 0), READ(0, 0, 0));
+    assert_equal(log->counters.dram_read_bytes, 2 * 32);
+    /* Bursts of one group are 4 apart, and the first and the last request have two. */
+    expect_cycles(log, "104 108 112 116 124");
+    log = run_dram_channel(&load_config("rtx3070", PAPER "dram.ecc_block_bytes=512")->values,
+                           (BenchRequest[]){READ(0, 0, 0), READ(500, 0, 0)}, 2, 100);
+    assert_equal(log->counters.dram_read_bytes, 2 * 32);
+}
+
 Test(dram_channel, writes_wait_for_the_high_watermark_and_stop_at_the_low_one)
 {
     expect_cycles(RUN("", WRITE(0), WRITE(0), READ(0, 1, 0)), "- - 100");

@@ -133,6 +133,29 @@ Test(l2, floating_point_atomics_wait_for_each_sum_and_fp64_has_its_own_rate)
     assert_equal(send(bench, atomic, false, 300), 300 + 2 * 5);
 }
 
+Test(l2, the_sums_of_two_lines_overlap)
+{
+    Bench *bench = bench_with("l2.atomic_cycles=1 l2.float_atomic_repeat_cycles=3");
+    warm(bench, 1);
+    warm(bench, 2);
+    Request atomic = {.access = {1, {15}, 1, 32}, .kind = ACCESS_ATOMIC, .is_float = true};
+    assert_equal(send(bench, atomic, false, 100), 100 + 32 * 3);
+    assert_equal(send(bench, atomic, false, 100), 100 + 64 * 3);
+    atomic.access.line = 2;
+    assert_equal(send(bench, atomic, false, 110), 110 + 32 * 3);
+}
+
+Test(l2, a_copy_gets_only_the_sectors_that_were_asked_for)
+{
+    Bench *bench = bench_with(TWO_PARTITIONS " l2.fetch_bytes=64");
+    assert_equal(send(bench, load_of(1, 0x1), true, 10), QUEUED);
+    assert_equal(bench->fetches[0].sectors, 0x3);
+    fill(bench, 0, 100);
+    assert_equal(send(bench, load_of(1, 0x1), true, 300), 300);
+    assert_equal(send(bench, load_of(1, 0x2), true, 400), 400 + 50);
+    assert_equal(bench->fetch_count, 1);
+}
+
 Test(l2, a_merged_store_takes_no_time_and_still_completes_its_sector)
 {
     Bench *bench = bench_with("");
@@ -160,7 +183,7 @@ Test(l2, beyond_the_limit_on_dirty_lines_the_least_recently_used_is_cleaned_and_
 
 Test(l2, with_inline_ecc_a_partly_written_sector_is_read_as_it_is_written_back)
 {
-    Bench *bench = bench_with("l2.dirty_fraction=0.1 dram.ecc_traffic_fraction=0.1");
+    Bench *bench = bench_with("l2.dirty_fraction=0.1 dram.ecc_block_bytes=512");
     store(bench, 1, WHOLE_SECTOR, 10);
     store(bench, 2, 0xff, 20);
     cr_assert(bench->write_count == 1 && bench->fetch_count == 0);

@@ -13,6 +13,7 @@ static struct {
     Counters counters;
     Cycle finished[MOST_LOADS]; /* by load, in order of issue; NEVER while it waits */
     uint32_t loads;
+    Cycle extra_trip_cycles; /* of the requests to come */
     uint32_t requests;
     Request latest_request;
 } rig;
@@ -45,7 +46,8 @@ static void answer_requests(void)
 {
     for (uint32_t i = 0; i < rig.l1.outbox_count; i++, rig.requests++) {
         rig.latest_request = rig.l1.outbox[i];
-        l1_expect_reply(&rig.l1, l1_reply(rig.latest_request.id, rig.latest_request.cycle + TRIP_CYCLES));
+        l1_expect_reply(&rig.l1, l1_reply(rig.latest_request.id,
+                                          rig.latest_request.cycle + TRIP_CYCLES + rig.extra_trip_cycles));
     }
     rig.l1.outbox_count = 0;
 }
@@ -79,6 +81,8 @@ static uint32_t load_lines(Cycle cycle, uint32_t pc, const LineAccess *lines, ui
     L1Access access = access_at(cycle, ACCESS_LOAD, pc);
     access.load = l1_new_load(&rig.l1, (Load){.issued = rig.loads, .data_cycle = cycle});
     uint32_t hits = l1_read(&rig.l1, &access, lines, count);
+    if (rig.config.l1_misses_in_order)
+        l1_keep_in_order(&rig.l1, access.load);
     const Load *load = &rig.l1.loads[access.load];
     rig.finished[rig.loads++] = load->replies_left ? NEVER : load->data_cycle;
     if (!load->replies_left)
@@ -151,6 +155,20 @@ Test(l1_alone, a_local_line_is_written_to_l2_once_for_each_stay)
         load(600, line, 1);
     store(900, spill);
     expect_sent(900, false);
+    store(1000, (LineAccess){FIRST_PRIVATE_LINE, {0xf}, 1});
+    expect_sent(1000, false);
+}
+
+Test(l1_alone, a_store_empties_a_line_only_while_its_fill_is_on_the_way)
+{
+    build("l1.stores_drop_pending_lines=true", NULL);
+    load(0, 5, 0x1);
+    store(200, (LineAccess){5, {0xf}, 1});
+    assert_equal(load(210, 5, 0x3), 1);
+    store(220, (LineAccess){5, {0, 0, WHOLE_SECTOR}, 0x4});
+    assert_equal(load(500, 5, 0x4), 1);
+    assert_equal(load(500, 5, 0x3), 0);
+    assert_equal(rig.finished[1], 210 + TRIP_CYCLES + 2);
 }
 
 static void assert_finished(const Cycle *expected, uint32_t count)
@@ -180,6 +198,49 @@ Test(l1_alone, only_missing_sectors_are_requested_and_a_load_waits_for_all_its_r
     assert_equal(load(30, 5, 0x7), 1);
     assert_equal(rig.latest_request.access.sectors, 0x6);
     ASSERT_FINISHED(102, 134);
+}
+
+static void load_slow_line_then_quick_one_then_hit(void)
+{
+    load(0, 1, 0x1);
+    rig.extra_trip_cycles = 300;
+    load(200, 2, 0x1);
+    rig.extra_trip_cycles = 0;
+    load(210, 3, 0x1);
+    load(220, 1, 0x1);
+}
+
+Test(l1_alone, a_quick_miss_overtakes_a_slow_one)
+{
+    build("l1.misses_in_order=false", NULL);
+    load_slow_line_then_quick_one_then_hit();
+    ASSERT_FINISHED(102, 602, 312, 220);
+}
+
+Test(l1_alone, misses_in_order_wait_for_a_slow_one_but_hits_do_not)
+{
+    build("l1.misses_in_order=true", NULL);
+    load_slow_line_then_quick_one_then_hit();
+    ASSERT_FINISHED(102, 602, 602, 220);
+}
+
+Test(l1_alone, misses_in_order_finish_in_order_whatever_their_trips)
+{
+    build("l1.misses_in_order=true", NULL);
+    Random random = {5};
+    Cycle latest = 0;
+    bool missed[MOST_LOADS];
+    for (uint32_t i = 0; i < MOST_LOADS; i++) {
+        rig.extra_trip_cycles = random_below(&random, 400);
+        load(20ULL * i, random_below(&random, 12), (uint8_t)(1 + random_below(&random, ALL_SECTORS)));
+        missed[i] = rig.finished[i] == NEVER;
+    }
+    run_until(NEVER);
+    for (uint32_t i = 0; i < MOST_LOADS; i++) {
+        cr_assert(!missed[i] || (rig.finished[i] >= latest && rig.finished[i] != NEVER), "load %u", i);
+        latest = missed[i] ? rig.finished[i] : latest;
+    }
+    cr_assert(latest && !rig.l1.waits && !rig.l1.load_pool.used);
 }
 
 Test(l1_alone, a_wider_fetch_brings_the_neighbouring_sector)

@@ -24,6 +24,8 @@ Test(shared_memory, an_n_way_conflict_takes_n_passes_and_a_broadcast_one)
     assert_equal(passes_of("ATOMS.ADD R0, [R1], R2 // stride=0\n"), 32);
     assert_equal(passes_of("ATOMS.POPC.INC.32 RZ, [R1] // stride=0\n"), 1);
     assert_equal(passes_of("ATOMS.POPC.INC.32 RZ, [R1] // stride=8\n"), 2);
+    assert_equal(passes_of("ATOMS.CAST.SPIN R0, [R1], R2, R3 // stride=0\n"), 1);
+    assert_equal(passes_of("ATOMS.CAS R0, [R1], R2, R3 // stride=0\n"), 32);
 }
 
 Test(shared_memory, wide_accesses_go_by_half_and_quarter_warps)

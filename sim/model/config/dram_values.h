@@ -14,13 +14,25 @@ enum { DRAM_BURST_BYTES = 32, DRAM_LINE_BURSTS = 4 };
 
 static inline double config_dram_burst_ns(const GpuConfig *config)
 {
-    return DRAM_BURST_BYTES * (1 + config->dram_ecc_traffic_fraction) * config->dram_channels /
+    return DRAM_BURST_BYTES * config->dram_channels /
            (config->dram_bandwidth_gbs * (1 - config->dram_overhead_fraction));
+}
+
+/* The bytes that DRAM moves for each byte of a stream. A block of check bits covers at least a line. */
+static inline double config_dram_stream_overhead(const GpuConfig *config)
+{
+    double block = fmax(config->dram_ecc_block_bytes, DRAM_LINE_BURSTS * DRAM_BURST_BYTES);
+    return config->dram_ecc_block_bytes ? 1 + DRAM_BURST_BYTES / block : 1;
+}
+
+static inline double config_dram_line_read_ns(const GpuConfig *config)
+{
+    return DRAM_LINE_BURSTS * config_dram_stream_overhead(config) * config_dram_burst_ns(config);
 }
 
 static inline double config_dram_line_write_ns(const GpuConfig *config)
 {
-    return (DRAM_LINE_BURSTS + config->dram_ecc_write_bursts) * config_dram_burst_ns(config);
+    return config_dram_line_read_ns(config) + config->dram_ecc_write_bursts * config_dram_burst_ns(config);
 }
 
 /* For how long one refresh keeps a bank from use. */

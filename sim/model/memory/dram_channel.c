@@ -305,6 +305,20 @@ void dram_channel_advance(DramChannel *channel, Cycle end)
         act_until(channel, end);
 }
 
+/* Requests that wait together share the check bits of their block. */
+OUT_OF_LINE static uint32_t add_check_bits(const DramChannel *channel, const DramRequest *request)
+{
+    const DramQueue *queue = &channel->queues[request->is_write ? DRAM_WRITE : DRAM_READ];
+    uint64_t block_bytes = channel->config->dram_ecc_block_bytes;
+    for (uint32_t i = queue->count - min_u32(queue->count, queue->capacity); i < queue->count; i++) {
+        if (queue->requests[i]->address / block_bytes == request->line * LINE_BYTES / block_bytes)
+            return 0;
+    }
+    Counters *counters = request->counters;
+    *(request->is_write ? &counters->dram_write_bytes : &counters->dram_read_bytes) += DRAM_BURST_BYTES;
+    return 1;
+}
+
 void dram_channel_accept(DramChannel *channel, const DramRequest *request, DramLocation location,
                          Cycle arrival)
 {
@@ -324,6 +338,8 @@ void dram_channel_accept(DramChannel *channel, const DramRequest *request, DramL
                                         .warp_slot = request->warp == NOT_A_WARP ? SMSIM_NONE : request->warp,
                                         .is_write = request->is_write};
     uint32_t ecc_bursts = request->is_write ? channel->config->dram_ecc_write_bursts : 0;
+    if (RARELY(channel->config->dram_ecc_block_bytes))
+        ecc_bursts += add_check_bits(channel, request);
     entry->access = (DramAccess){.row = location.row,
                                  .queued = queued,
                                  .bank = location.bank,

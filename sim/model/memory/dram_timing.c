@@ -62,8 +62,7 @@ static double share_between_refreshes(const GpuConfig *config)
 
 double dram_read_cycles_per_byte(const GpuConfig *config)
 {
-    return cycles_per_byte(config, LINE_SECTORS * config_dram_burst_ns(config)) /
-           share_between_refreshes(config);
+    return cycles_per_byte(config, config_dram_line_read_ns(config)) / share_between_refreshes(config);
 }
 
 double dram_write_cycles_per_byte(const GpuConfig *config)

@@ -243,7 +243,8 @@ typedef struct {
     Cycle ready;
 } CopyRead;
 
-/* Returns the sectors to ask of the home partition. */
+/* Returns the sectors to ask of the home partition. Only its own read of DRAM is widened to l2.fetch_bytes.
+ */
 static uint32_t look_in_copy(L2 *l2, const L2Visit *visit, CopyRead *read, Cycle now)
 {
     const Request *request = visit->request;
@@ -262,8 +263,7 @@ static uint32_t look_in_copy(L2 *l2, const L2Visit *visit, CopyRead *read, Cycle
         request->counters->l2_pending_hit_sectors +=
             sector_count(sectors & (crossing | ~(uint32_t)copy->valid) & present);
     }
-    return sectors & ~present ? widen_to_fetch_size(sectors & ~present, l2->config->l2_fetch_bytes) & ~present
-                              : 0;
+    return sectors & ~present;
 }
 
 /* The way of a request whose SM belongs to another partition than its line. */

@@ -37,14 +37,22 @@ Cycle slice_reserve_read(L2 *l2, L2Slice *slice, uint32_t sectors, Cycle now)
     return reserve(l2, slice, sectors * l2->lone_sector_time, sectors, now);
 }
 
-/* Floating-point updates of one address wait for each other's sums. Meanwhile the other sectors go on. */
-static Ticks atomic_time(const L2 *l2, const Request *request, uint32_t sectors)
+/* Floating-point updates of one line wait for each other's sums. Meanwhile the port serves other lines. */
+static Cycle end_of_sums(const L2 *l2, L2Slice *slice, const LineAccess *access, Cycle now)
 {
-    uint32_t updates = request->access.updates;
+    SummedLine *summed = &slice->summed[access->line % SUMMED_LINES];
+    if (summed->line != access->line)
+        *summed = (SummedLine){.line = access->line};
+    port_reserve(&summed->adder, now, access->updates * l2->float_repeat_time);
+    return port_free_cycle(&summed->adder);
+}
+
+static Cycle reserve_atomic(L2 *l2, L2Slice *slice, const Request *request, uint32_t sectors, Cycle now)
+{
     Ticks update_time = request->is_fp64 ? l2->fp64_atomic_time : l2->atomic_time;
-    if (!request->is_float || updates < 2)
-        return sectors * max_u64(l2->sector_time, updates * update_time);
-    return updates * (l2->float_repeat_time + (sectors - 1) * update_time);
+    Ticks time = sectors * max_u64(l2->sector_time, request->access.updates * update_time);
+    Cycle start = reserve(l2, slice, time, sectors, now), end = max_u64(start, port_free_cycle(&slice->port));
+    return request->is_float ? max_u64(end, end_of_sums(l2, slice, &request->access, now)) : end;
 }
 
 /* An atomic is answered when its last update is done, and the others when they start. */
@@ -56,8 +64,7 @@ static Cycle reserve_for(L2 *l2, L2Slice *slice, const Request *request, uint32_
         return port_reserve(&slice->port, now, 0);
     if (request->kind == ACCESS_STORE)
         return reserve(l2, slice, l2->store_header_time + sectors * l2->sector_time, sectors, now);
-    Cycle start = reserve(l2, slice, atomic_time(l2, request, sectors), sectors, now);
-    return max_u64(start, port_free_cycle(&slice->port));
+    return reserve_atomic(l2, slice, request, sectors, now);
 }
 
 /* ---- Write-backs ---- */
@@ -73,7 +80,7 @@ static void write_back(L2 *l2, L2Slice *slice, uint64_t line, L2Line state, Coun
                            .sm = NOT_AN_SM,
                            .warp = NOT_A_WARP,
                            .sectors = state.dirty & ~state.valid & ALL_SECTORS};
-    if (RARELY(request.sectors) && l2->config->dram_ecc_traffic_fraction > 0) {
+    if (RARELY(request.sectors) && l2->config->dram_ecc_block_bytes) {
         counters->dram_read_bytes += (uint64_t)sector_count(request.sectors) * SECTOR_BYTES;
         l2->neighbours.fetch(l2->neighbours.context, &request, now);
     }

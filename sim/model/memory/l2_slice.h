@@ -13,6 +13,14 @@
 
 typedef struct WrittenBytes WrittenBytes;
 
+enum { SUMMED_LINES = 4 };
+
+/* A line whose floating-point updates wait for each other's sums. */
+typedef struct {
+    uint64_t line;
+    Port adder;
+} SummedLine;
+
 struct L2Slice {
     Port port;
     uint32_t used_entries;
@@ -21,6 +29,7 @@ struct L2Slice {
     TagArray tags;
     WrittenBytes *written;
     PolicyUnit *policies;
+    SummedLine summed[SUMMED_LINES];
 };
 
 typedef struct {

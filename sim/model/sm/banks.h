@@ -42,7 +42,7 @@ static inline BankUse banks_use_of(const SassInstr *instr)
     if (instr->memory.matrices)
         return BANKS_MATRIX;
     if (instr->class == SASS_ATOMIC || instr->class == SASS_REDUCTION)
-        return instr->memory.counts_lanes ? BANKS_STORE : BANKS_ATOMIC;
+        return instr->memory.updates_once ? BANKS_STORE : BANKS_ATOMIC;
     return instr->class == SASS_STORE ? BANKS_STORE : BANKS_LOAD;
 }
 

@@ -226,10 +226,12 @@ static IN_LINE bool joins_open_store(L1 *l1, const L1Access *access, const LineA
     return false;
 }
 
-/* A line's one write-back is charged to the store that makes it dirty, so an eviction sends nothing. */
+/* A line's one write-back is charged to the store that makes it dirty, so an eviction sends nothing. Only
+ * whole sectors can be dirty. */
 static IN_LINE bool joins_write_back(const L1 *l1, L1Line *line, const LineAccess *written)
 {
-    if (written->line < FIRST_PRIVATE_LINE || !line || !l1->config->l1_local_write_back)
+    if (written->line < FIRST_PRIVATE_LINE || !line || !l1->config->l1_local_write_back ||
+        whole_sectors(written->bytes) != written->sectors)
         return false;
     bool was_dirty = line->valid & LOCAL_DIRTY;
     line->valid |= LOCAL_DIRTY;
@@ -262,10 +264,13 @@ uint32_t l1_write(L1 *l1, const L1Access *access, const LineAccess *lines, uint3
                                             : claim_line(l1, access, written->line, written->sectors);
         send_store(l1, access, pending, written,
                    joins_write_back(l1, line, written) || joins_open_store(l1, access, written));
-        if (line) {
-            hits += sector_count(written->sectors & line->valid);
-            line->valid |= (uint8_t)whole_sectors(written->bytes);
-        }
+        if (!line)
+            continue;
+        hits += sector_count(written->sectors & line->valid);
+        /* The loads that wait for the fill still get it. */
+        if (line->awaited && l1->config->l1_stores_drop_pending_lines)
+            *line = (L1Line){0};
+        line->valid |= (uint8_t)whole_sectors(written->bytes);
     }
     return hits;
 }

@@ -29,7 +29,16 @@ typedef struct {
     uint32_t latency_cycles;
     uint16_t replies_left;
     uint16_t group_slot;
+    uint16_t next_in_order;
+    bool is_in_order;
 } Load;
+
+/* With l1.misses_in_order, the loads that missed, oldest first. Only the first can finish. */
+typedef struct {
+    uint16_t length;
+    uint16_t first;
+    uint16_t last;
+} MissOrder;
 
 /* A load that merged with a request for which another load was already waiting. */
 typedef struct {
@@ -73,10 +82,11 @@ typedef struct {
     Load *loads;
     Pool pending_pool;
     Pending *pendings;
-    uint32_t waits;             /* pairs of a load and a request that it waits for */
+    uint32_t waits; /* pairs of a load and a request that it waits for, and the loads in miss_order */
     uint32_t transfer_requests; /* TMA's, which have a limit of their own */
     uint32_t merged_stores;     /* which travel in another's request */
     uint32_t fetch_bytes;
+    MissOrder miss_order;
 
     Port out_port;
     Port in_port;
@@ -135,6 +145,8 @@ static inline L1Line *l1_line_at(const L1 *l1, uint32_t position)
 /* Sends a request past the cache, for code, constants or TMA. Returns its id. */
 uint32_t l1_send(L1 *l1, Launch *launch, const LineAccess *access, AccessKind kind, Cycle cycle);
 void l1_wait_for(L1 *l1, uint32_t load, uint32_t request);
+/* A load that waits for replies will not finish before those that came here earlier. */
+void l1_keep_in_order(L1 *l1, uint32_t load);
 
 static inline bool l1_is_saturated(const L1 *l1, const GpuConfig *config)
 {

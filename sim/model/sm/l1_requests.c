@@ -44,6 +44,34 @@ void l1_wait_for(L1 *l1, uint32_t load, uint32_t request)
     pending->merged = (uint16_t)waiter;
 }
 
+void l1_keep_in_order(L1 *l1, uint32_t load)
+{
+    MissOrder *order = &l1->miss_order;
+    if (!l1->loads[load].replies_left)
+        return;
+    l1->loads[load].is_in_order = true;
+    l1->waits++;
+    if (order->length++)
+        l1->loads[order->last].next_in_order = (uint16_t)load;
+    else
+        order->first = (uint16_t)load;
+    order->last = (uint16_t)load;
+}
+
+const Load *l1_next_load_in_order(L1 *l1, Cycle ready)
+{
+    MissOrder *order = &l1->miss_order;
+    Load *load = &l1->loads[order->first];
+    if (load->replies_left)
+        return NULL;
+    pool_return(&l1->load_pool, order->first);
+    order->first = load->next_in_order;
+    order->length--;
+    l1->waits--;
+    load->data_cycle = max_u64(load->data_cycle, ready);
+    return load;
+}
+
 void l1_expect_reply(L1 *l1, uint64_t reply)
 {
     uint64_t *heap = l1->replies;

@@ -41,6 +41,9 @@ typedef struct {
 /* Takes the earliest reply, and frees its miss entry. */
 L1Reply l1_take_reply(L1 *l1, Cycle now);
 
+/* Takes the first load of miss_order, which is not empty, if it has all its data. Otherwise returns NULL. */
+const Load *l1_next_load_in_order(L1 *l1, Cycle ready);
+
 /* Hands a reply's data to the loads that wait for it, and returns the next of them that now has all its data,
  * or NULL. That load is valid until another is begun. */
 static IN_LINE const Load *l1_next_finished_load(L1 *l1, L1Reply *reply)
@@ -57,12 +60,12 @@ static IN_LINE const Load *l1_next_finished_load(L1 *l1, L1Reply *reply)
         l1->waits--;
         Load *load = &l1->loads[index];
         load->data_cycle = max_u64(load->data_cycle, reply->ready);
-        if (--load->replies_left == 0) {
+        if (--load->replies_left == 0 && !load->is_in_order) {
             pool_return(&l1->load_pool, index);
             return load;
         }
     }
-    return NULL;
+    return l1->miss_order.length ? l1_next_load_in_order(l1, reply->ready) : NULL;
 }
 
 #endif

@@ -298,6 +298,8 @@ static IN_LINE void access_lines(Sm *sm, Warp *warp, L1Work work, Cycle now)
     traffic->sectors += sectors;
     traffic->excess_sectors += sectors - min_u32(sectors, work.needed_sectors);
     traffic->l2_sectors += sectors - (work.kind == ACCESS_LOAD ? hits : 0);
+    if (returns_data && config->l1_misses_in_order)
+        l1_keep_in_order(&sm->l1, access.load);
     if (returns_data)
         l1_end_load(&sm->l1, access.load);
     lsu_close_if_saturated(sm, now);

@@ -77,8 +77,7 @@ Energy energy_of(const GpuConfig *config, const Counters *counters, PaidTime tim
     double volts = energy_volts(config), seconds = time.cycles / config->gpu_clock_mhz / 1e6;
     for (int part = 0; part < ENERGY_DRAM; part++)
         energy.joules[part] = pj[part] * config->energy_process_factor * volts * volts * JOULES_PER_PJ;
-    energy.joules[ENERGY_DRAM] = dram_bytes * (1 + config->dram_ecc_traffic_fraction) * BYTE_BITS *
-                                 config->dram_pj_per_bit * JOULES_PER_PJ;
+    energy.joules[ENERGY_DRAM] = dram_bytes * BYTE_BITS * config->dram_pj_per_bit * JOULES_PER_PJ;
     energy.joules[ENERGY_STATIC] = (config->gpu_sms * config->power_sm_static_w +
                                     config->l2_size_kib / 1024.0 * config->power_l2_static_w_per_mib) *
                                    volts * seconds;

@@ -115,15 +115,10 @@ static double per_issue(const Sample *sample, size_t stall)
 
 enum { DRAM_BYTES, DRAM_BYTES_PER_SECOND, DRAM_PERCENT_OF_PEAK };
 
-static double with_check_bits(const Sample *sample, size_t offset)
-{
-    return round(count(sample, offset) * (1 + sample->config->dram_ecc_traffic_fraction));
-}
-
 static double dram_traffic(const Sample *sample, size_t unit)
 {
-    double bytes = with_check_bits(sample, offsetof(Counters, dram_read_bytes)) +
-                   with_check_bits(sample, offsetof(Counters, dram_write_bytes));
+    double bytes = count(sample, offsetof(Counters, dram_read_bytes)) +
+                   count(sample, offsetof(Counters, dram_write_bytes));
     double bytes_per_ns = ratio(bytes, cycles_over(sample, true));
     if (unit == DRAM_PERCENT_OF_PEAK)
         return 100 * bytes_per_ns / sample->config->dram_bandwidth_gbs;
@@ -262,9 +257,8 @@ const Metric metrics[] = {
     {"smsim__tlb_walks.sum", count, OF(tlb_walks), "Misses in the L2 TLB, each a walk of the page table"},
     {"smsim__tlb_wait_cycles.sum", count, OF(tlb_wait_cycles),
      "Cycles that requests waited for a translation, added up"},
-    {"dram__bytes_read.sum", with_check_bits, OF(dram_read_bytes),
-     "Bytes read from DRAM, with any inline check bits"},
-    {"dram__bytes_write.sum", with_check_bits, OF(dram_write_bytes), "Bytes written to DRAM, likewise"},
+    {"dram__bytes_read.sum", count, OF(dram_read_bytes), "Bytes read from DRAM, with any inline check bits"},
+    {"dram__bytes_write.sum", count, OF(dram_write_bytes), "Bytes written to DRAM, likewise"},
     {"dram__bytes.sum", dram_traffic, DRAM_BYTES, "Both together"},
     {"dram__bytes.sum.per_second", dram_traffic, DRAM_BYTES_PER_SECOND, "The same for each second"},
     {"dram__throughput.avg.pct_of_peak_sustained_elapsed", dram_traffic, DRAM_PERCENT_OF_PEAK,

@@ -87,7 +87,7 @@ static void derive_dram(Derivation *d)
     derive_key(d, "dram.size_gib", ceil(figure(d, "device.memory") / 1024), "documented", "device.memory");
     double rated = 2 * figure(d, "device.memory_clock") * figure(d, "device.memory_bus") / 8 / 1e6;
     double reached = figure(d, "memory_bandwidth.dram_read") * gpu->gpu_clock_mhz / 1000 *
-                     (1 + gpu->dram_ecc_traffic_fraction);
+                     config_dram_stream_overhead(gpu);
     /* Jetson's driver does not report the memory's real clock. */
     if (reached > rated * 1.02 || reached < rated * 0.7 || isnan(rated)) {
         derive_key(d, "dram.bandwidth_gbs", reached / (1 - gpu->dram_overhead_fraction), "fitted",
