@@ -36,3 +36,24 @@ Test(evidence, each_figure_is_a_row_of_the_manual)
         cr_expect(is_there, "docs/validation.md has no row with %s and %s for %s", programs, error, row->gpu);
     }
 }
+
+Test(evidence, the_manual_counts_every_published_microbenchmark)
+{
+    char *manual = read_file(SOURCE_DIR "/docs/validation.md", NULL);
+    char *table = read_file(SOURCE_DIR "/validate/suite/published.csv", NULL);
+    uint32_t uncounted = 0;
+    for (const char *end = strchr(table, '\n'); (end = strchr(end + 1, '\n'));)
+        uncounted++;
+    for (char *rest = strstr(manual, "| Generation | Within 5% |"), *line; *(line = strsep(&rest, "\n"));) {
+        const char *of = strstr(line, " of ");
+        if (!of)
+            continue;
+        char *start = formatted("\n%.*s,", (int)strcspn(line + 2, " "), line + 2);
+        uint32_t rows = 0;
+        for (const char *row = table; (row = strstr(row, start)); row++)
+            rows++;
+        cr_expect_eq(strtoul(of + strlen(" of "), NULL, 10), rows, "%s: the suite has %u", line, rows);
+        uncounted -= rows;
+    }
+    assert_equal(uncounted, 0);
+}
