@@ -50,8 +50,9 @@ test: test-program
 	@scripts/need-cuda && scripts/need-kepler-tools || true
 	build/tests/smsim_tests --jobs $(JOBS) $(TEST_FLAGS)
 
+# Some of these print their figures as warnings, on which Criterion would exit with 1.
 test-slow:
-	SMSIM_SLOW_TESTS=1 $(MAKE) test TEST_FLAGS="--filter '@(recovery|large_estimates|large_limits|more_generations|all_forms|workload_what_ifs|all_open_kernels|cublas_figures|public_figures)/*'"
+	SMSIM_SLOW_TESTS=1 $(MAKE) test TEST_FLAGS="--ignore-warnings --filter '@(recovery|large_estimates|large_limits|more_generations|all_forms|workload_what_ifs|all_open_kernels|cublas_figures|public_figures)/*'"
 
 test-docs: product cuda
 	tests/docs/run-commands --all build
