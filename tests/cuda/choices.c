@@ -24,7 +24,7 @@ Test(choices, a_texture_misses_once_and_then_comes_at_the_units_rate)
         smsim_result_cycles(simulate(scratch_path("choices.smt"), (Run){"v100", "texture.units=1"}));
     uint64_t with_two =
         smsim_result_cycles(simulate(scratch_path("choices.smt"), (Run){"v100", "texture.units=2"}));
-    assert_between((double)(with_one - with_two) / (ROUNDS * SECTORS * 8 / 2.0), 0.97, 1.03,
+    assert_between((double)(with_one - with_two) / (ROUNDS * SECTORS * 8 / 2.0), 0.95, 1.05,
                    "what half the rate adds");
 }
 

@@ -38,11 +38,11 @@ Test(transfers, copies_and_fills_take_the_time_of_their_way)
     assert_takes(copies, "on device", 1000 + 14 * MIB * 2.25 / 512 + 4 * MIB / 1024.0 - 100, 200);
 }
 
-/* A kernel also takes its launch of 2,550 cycles, and oversleeps a little. */
+/* A kernel also takes its launch of 2,200 cycles, and oversleeps a little. */
 Test(transfers, copies_overlap_kernels_and_leave_a_bystander_alone)
 {
     TransferCase overlap = run("overlap", "");
-    double copy = 1000 + LINK_NS, kernel = 2550 + LINK_NS;
+    double copy = 1000 + LINK_NS, kernel = 2200 + LINK_NS;
     assert_takes(overlap, "one stream", 4 * (2 * copy + kernel), 4000);
     assert_takes(overlap, "four streams", 2 * copy + 3 * LINK_NS + kernel, 1000);
     assert_takes(overlap, "bystander", nanoseconds_of(overlap, "alone"), 0);
@@ -58,8 +58,8 @@ Test(transfers, a_copy_on_the_device_takes_dram_from_a_kernel)
 Test(transfers, mapped_memory_goes_over_the_link_except_on_an_integrated_gpu)
 {
     TransferCase mapped = run("mapped", "");
-    assert_takes(mapped, "host", 2550 + LINK_NS, 2000);
-    assert_takes(mapped, "update", 2550 + LINK_NS, LINK_NS / 4);
+    assert_takes(mapped, "host", 2200 + LINK_NS, 2000);
+    assert_takes(mapped, "update", 2200 + LINK_NS, LINK_NS / 4);
     assert_takes(mapped, "chase on host", nanoseconds_of(mapped, "chase in L2") + 100 * 800 - 1000, 1500);
     assert_equal(metric(mapped, 2, "pcie__read_bytes.sum"), MIB);
     assert_equal(metric(mapped, 3, "pcie__write_bytes.sum"), MIB);

@@ -74,6 +74,13 @@ Test(launches, a_name_selects_a_kernel_and_never_changes_its_time)
     assert_contains(refusal(scratch_path(""), (Run){.options.kernel_regex = "absent"}), "no kernel's name");
 }
 
+Test(launches, a_kernel_ends_when_its_last_store_has_reached_l2)
+{
+    Run run = {"rtx3080", "l2.latency_cycles=1000 tlb.miss_ns=0"};
+    assert_between((double)(cycles_of_text("STG.E [R2.64], R0\n", run) - cycles_of_text("NOP\n", run)), 950,
+                   1050, "the store's trip");
+}
+
 Test(launches, the_launch_cost_is_included_and_reported_apart)
 {
     SmsimResult *result = simulate_text("NOP\n", (Run){"a100", "gpu.launch_cycles=5000"});

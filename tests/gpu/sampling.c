@@ -61,7 +61,7 @@ Test(sampling, waves_that_are_left_out_fill_a_cold_l2)
     skip_if_sanitized();
     enum { BLOCKS = 16384, L2_BYTES = 4 << 20, WRITTEN_BYTES = BLOCKS * 8 * 128 };
     char *listing =
-        write_file("fill.sass", formatted("%sSTG.E [R6.64], R4\n", repeated("FADD R4, R4, R4\n", 30)));
+        write_file("fill.sass", formatted("%sSTG.E [R6.64], R4\n", repeated("FADD R4, R4, R4\n", 50)));
     Run run = {.gpu = "orin-nano-4gb",
                .set = "l2.size_kib=4096 l2.dirty_fraction=1",
                .warps = 8,

@@ -149,3 +149,11 @@ Test(memory, a_kernel_ends_only_when_its_queued_stores_have_reached_l2)
     /* 32 walks take 16 walkers two rounds. */
     assert_equal(cost_of_slower_walks("STG.E [R2], R0 // stride=1048576\n"), 2000);
 }
+
+/* Accel-Sim's l2_lat has 248 cycles at H100's base clock, and gpu-benches 280 at the boost clock. */
+Test(hierarchy, only_a_part_of_a_trip_to_l2_is_in_its_own_clock)
+{
+    assert_between(config_l2_hit_cycles(&load_config("h100", "gpu.clock_mhz=1590")->values), 246, 250,
+                   "base");
+    assert_between(config_l2_hit_cycles(&load_config("h100", "")->values), 278, 282, "boost");
+}

@@ -2,7 +2,7 @@
 #include "tests/policies/plugged.h"
 
 /* With cold caches the kernel's one line of code comes from DRAM too. */
-enum { ROUNDS = 10, LATER = ROUNDS - 1, CODE_BYTES = 128 };
+enum { ROUNDS = 10, LATER = ROUNDS - 1 };
 
 /* Each makes the cache one set of 8 lines. */
 static const struct {
@@ -75,7 +75,7 @@ Test(cache_policies, prefetches_are_counted_as_sent_useful_and_dropped)
         assert_equal(value_of(result, formatted("test.l%d_prefetches", cache + 1)), LINES);
         assert_equal(value_of(result, formatted("test.l%d_useful_prefetches", cache + 1)), LINES - 1);
         assert_equal(value_of(result, formatted("test.l%d_dropped_prefetches", cache + 1)), 2 * LINES);
-        assert_equal(value_of(result, "dram__bytes_read.sum"), (LINES + 1) * 128 + CODE_BYTES);
+        assert_equal(value_of(result, "dram__bytes_read.sum"), (LINES + 1) * 128);
         cr_assert_lt(smsim_result_cycles(result), plain_cycles);
     }
 }
@@ -90,8 +90,7 @@ Test(cache_policies, lines_that_are_mapped_to_one_set_stay_distinct_and_evict_ea
 {
     Run run = {"rtx3070", "l1.caches_global=false l2.ways=16", .options.cold_cache = true,
                WITH(.l2_map = to_one_set)};
-    assert_equal(value_of(simulate_text(loop_over(16, ROUNDS), run), "dram__bytes_read.sum"),
-                 16 * 128 + CODE_BYTES);
+    assert_equal(value_of(simulate_text(loop_over(16, ROUNDS), run), "dram__bytes_read.sum"), 16 * 128);
     assert_equal(value_of(simulate_text(loop_over(17, ROUNDS), run), "dram__bytes_read.sum"),
-                 17 * 128 * ROUNDS + CODE_BYTES);
+                 17 * 128 * ROUNDS);
 }

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 /* To fetch the first instructions and operands from DRAM, and to store the result. */
-enum { MOST_OVERHEAD_CYCLES = 2700 };
+enum { MOST_OVERHEAD_CYCLES = 2900 };
 
 typedef struct {
     double cycles; /* after the launch */

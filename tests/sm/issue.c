@@ -50,8 +50,44 @@ Test(scheduler, each_policy_picks_in_its_own_order)
 {
     cr_expect_str_eq(issue_order("gto"), "000111222");
     cr_expect_str_eq(issue_order("gty"), "222111000");
+    cr_expect_str_eq(issue_order("gtw"), "222111000"); /* as Huerta et al. 2025 saw within a block */
     cr_expect_str_eq(issue_order("lrr"), "120120120");
     cr_expect_str_eq(issue_order("two-level"), "101012022"); /* 2 takes the place that 1 leaves */
+}
+
+static Cycle last_issue_of_block(Timeline timeline, uint64_t block)
+{
+    Cycle last = 0;
+    for (const Event *event = timeline.events; event < timeline.events + timeline.count; event++)
+        last = event->kind == EVENT_ISSUE && event->block == block ? event->cycle : last;
+    return last;
+}
+
+/* Each warp alone fills the FP32 pipe, so the one that the scheduler prefers ends first. */
+Test(scheduler, an_older_block_goes_first_until_it_has_slept)
+{
+    enum { EACH = 600 };
+    char *work = repeated("1 R1 FADD 2 R2 R3 0\n", EACH);
+    Run run = {"a100", "gpu.sms=1 sm.schedulers=1 sm.fp32_lanes=16 sm.dependences=scoreboard"};
+    char *trace = TRACE(((TraceLaunch){.blocks = 2}), work);
+    Timeline awake = record_timeline(write_file("awake", trace), run);
+    cr_assert_lt(last_issue_of_block(awake, 0) + EACH, last_issue_of_block(awake, 1));
+
+    /* Only the first block waits at a barrier, for a warp that does nothing else. */
+    char *barrier = "0 BAR.SYNC 0 0\n";
+    trace = TRACE(((TraceLaunch){.blocks = 2, .warps = 2}), formatted("%s%s", barrier, work), barrier);
+    char *second = strstr(trace, "thread block = 1");
+    trace =
+        formatted("%.*s%s", (int)(second - trace), trace, replaced(second, "0000 ffffffff", "0000 00000000"));
+    Timeline slept = record_timeline(write_file("slept", trace), run);
+    cr_assert_gt(last_issue_of_block(slept, 0), last_issue_of_block(slept, 1));
+}
+
+Test(scheduler, a_wide_multiply_takes_two_issue_cycles_from_ampere_on)
+{
+    const char *code = "IMAD.WIDE R4, R0, R1, RZ\nIADD3 R8, R2, R3, RZ\n";
+    assert_equal(issue_distance(code, (Run){.gpu = "a100"}, 0, 1), 2);
+    assert_equal(issue_distance(code, (Run){.gpu = "v100"}, 0, 1), 1);
 }
 
 Test(scheduler, a_second_dispatch_unit_pairs_only_independent_instructions)
@@ -84,6 +120,32 @@ Test(scheduler, a_very_long_wait_for_a_pipe_is_charged_whole)
     double waited = INTERVAL_CYCLES * (EACH * WARPS * (WARPS - 1) / 2.0 + (EACH - 1) * WARPS);
     assert_between((double)counters->stalls[STALL_MATH_PIPE_THROTTLE] / waited, 0.999, 1.001, "of the waits");
     cr_assert_lt(counters->stalls[STALL_NOT_SELECTED], (uint64_t)WARPS * WARPS * EACH);
+}
+
+/* A jump to the code's last line ends the stream there. The 12 lines before it then need a new one. */
+Test(fetch, a_miss_behind_the_stream_starts_it_again)
+{
+    enum { FIRST = 128 * 128, LAST = 140 * 128, L2_TRIP_CYCLES = 200 };
+    Text body = {0};
+    text_append(&body, "insts = %d\n%04x ffffffff 0 NOP 0 0\n", 1 + (LAST - FIRST) / 16, LAST);
+    for (int pc = FIRST; pc < LAST; pc += 16)
+        text_append(&body, "%04x ffffffff 0 NOP 0 0\n", pc);
+    char *trace = replaced(ONE_WARP(""), "insts = 0\n", keep(text_take(&body)));
+    cr_assert_lt(simulate_text(trace, (Run){.gpu = "v100"})->kernels->counters.stalls[STALL_NO_INSTRUCTION],
+                 4 * L2_TRIP_CYCLES);
+}
+
+/* As in Nsight Compute's reports: on Ampere a first warp waits for its parameters, and hardly for its code.
+ */
+Test(fetch, a_launch_prefetches_code_from_ampere_on)
+{
+    const char *code = "MOV R1, c[0x0][0x28]\nMOV R2, c[0x0][0x160]\n";
+    Run run = {.gpu = "rtx3080", .options.cold_cache = true};
+    const uint64_t *stalls = simulate_text(code, run)->kernels->counters.stalls;
+    cr_assert_lt(stalls[STALL_NO_INSTRUCTION], 40);
+    assert_between((double)stalls[STALL_IMC_MISS], 500, 800, "one trip to DRAM for both parameters");
+    run.gpu = "v100";
+    cr_assert_gt(simulate_text(code, run)->kernels->counters.stalls[STALL_NO_INSTRUCTION], 300);
 }
 
 Test(fetch, code_that_outgrows_its_caches_starves_the_warp)

@@ -79,7 +79,7 @@ Test(lineup, chooses_and_counts_as_a_loop_over_the_warps_does)
         lineup_init(&lineup, plain.count);
         for (uint32_t i = 0; i < plain.count; i++) {
             plain.warps[i].ready = random_delay(&random);
-            lineup_add_rank(&lineup, i, false);
+            lineup_add_rank(&lineup, i, 0);
             lineup_join(&lineup, i, 0, plain.warps[i].ready);
         }
         for (Cycle now = 0, issues = 0; issues < ISSUES; now++) {

@@ -50,11 +50,14 @@ Test(seeds, diff_makes_no_finding_of_a_difference_inside_the_spread)
         "may be chance");
 }
 
+/* Old blocks then starve, so that chance moves the end by over 1%. */
+#define UNSTEADY "--set=sm.scheduler_policy=gty"
+
 Test(seeds, explain_ranks_nothing_that_chance_could_save)
 {
     skip_if_sanitized();
-    const json_t *kernel = item_at(JSON_OF("explain", "--set=gpu.sms=4", SGEMM), "kernels", 0);
-    const char *text = SMSIM("explain", "--set=gpu.sms=4", SGEMM).out;
+    const json_t *kernel = item_at(JSON_OF("explain", "--set=gpu.sms=4", UNSTEADY, SGEMM), "kernels", 0);
+    const char *text = SMSIM("explain", "--set=gpu.sms=4", UNSTEADY, SGEMM).out;
     double spread = number_at(kernel, "spread_cycles");
     size_t hidden = 0;
     for (size_t i = 0; i < length_at(kernel, "ranking"); i++) {

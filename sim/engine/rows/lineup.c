@@ -42,9 +42,9 @@ static void shift_ranks(Lineup *lineup, uint16_t first, int change)
     lineup->ranked_warps = (uint16_t)(lineup->ranked_warps + change);
 }
 
-void lineup_add_rank(Lineup *lineup, uint32_t position, bool goes_first)
+void lineup_add_rank(Lineup *lineup, uint32_t position, uint32_t outranked)
 {
-    uint16_t rank = goes_first ? 1 : lineup->ranked_warps + 1;
+    uint16_t rank = (uint16_t)(lineup->ranked_warps + 1 - outranked);
     shift_ranks(lineup, rank, 1);
     AT(lineup, rank, position) = rank;
     lineup->by_rank[rank] = (uint8_t)position;

@@ -67,8 +67,8 @@ typedef struct {
 
 void lineup_init(Lineup *lineup, uint32_t warps);
 void lineup_free(Lineup *lineup);
-/* A new warp ranks before all others, or after them. */
-void lineup_add_rank(Lineup *lineup, uint32_t position, bool goes_first);
+/* A new warp ranks before the last `outranked` warps, and after the others. */
+void lineup_add_rank(Lineup *lineup, uint32_t position, uint32_t outranked);
 void lineup_remove_rank(Lineup *lineup, uint32_t position);
 /* Adds a warp whose own waits end at `ready`. */
 void lineup_join(Lineup *lineup, uint32_t position, uint16_t gate, Cycle ready);

@@ -86,6 +86,10 @@ static GpuConfig miniature_of(const Study *study)
     part.gpu_sms = sms;
     /* One SM would use the slices of only one partition. */
     part.gpu_gpcs = part.gpu_sms_per_tpc = part.l2_partitions = 1;
+    /* So every miss is charged the mean way to its line's home. */
+    part.dram_latency_ns += (1 - 1.0 / whole->l2_partitions) *
+                            config_of_l2_cycles(whole, whole->interconnect_partition_latency_cycles) * 1000 /
+                            whole->gpu_clock_mhz;
     part.l2_slices = part_of(whole->l2_slices, share);
     if (!study->is_warmed)
         part.l2_size_kib = max_u32(part_of(whole->l2_size_kib, shared), part.l2_slices * whole->l2_ways);

@@ -144,7 +144,7 @@ void waves_scale_counts(const WaveSample *sample, KernelRun *run, const GpuConfi
         return;
     /* After a skip, the last blocks meet other neighbours on their SMs than in a full run. */
     double *uncertainty = &run->result.estimate.uncertainty_cycles;
-    *uncertainty = hypot(*uncertainty, 5 * LEAST_UNCERTAINTY * (double)(run->end - run->dispatch_end));
+    *uncertainty = hypot(*uncertainty, 7 * LEAST_UNCERTAINTY * (double)(run->end - run->dispatch_end));
     Work simulated = {0};
     for (const Wave *wave = sample->waves; wave < sample->waves + sample->count; wave++)
         work_add(&simulated, &wave->work, wave->is_simulated);

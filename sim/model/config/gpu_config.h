@@ -15,7 +15,13 @@ typedef struct {
 enum { MAX_GPCS = 256, RETIRED_KEY_COUNT = 3 };
 
 /* Choices, in the order of keys.def. */
-enum { POLICY_GREEDY_YOUNGEST, POLICY_GREEDY_OLDEST, POLICY_ROUND_ROBIN, POLICY_TWO_LEVEL };
+enum {
+    POLICY_GREEDY_YOUNGEST,
+    POLICY_GREEDY_OLDEST,
+    POLICY_ROUND_ROBIN,
+    POLICY_TWO_LEVEL,
+    POLICY_GREEDY_LONGEST_AWAKE
+};
 enum { DEPENDENCES_AUTO, DEPENDENCES_CONTROL_BITS, DEPENDENCES_SCOREBOARD };
 enum { BANK_MAP_MODULO, BANK_MAP_KEPLER };
 enum { BANK_MODE_WIDE, BANK_MODE_4_BYTE };
@@ -101,7 +107,9 @@ static inline uint32_t config_die_cycles(const GpuConfig *config)
 /* From a request leaving L1 to its reply, when nothing is in the way. */
 static inline uint32_t config_l2_trip_cycles(const GpuConfig *config)
 {
-    return config_of_l2_cycles(config, config->l2_latency_cycles - config->l1_latency_cycles);
+    uint32_t trip = config->l2_latency_cycles - config->l1_latency_cycles;
+    uint32_t in_sm_clock = trip < config->l2_sm_clock_cycles ? trip : config->l2_sm_clock_cycles;
+    return in_sm_clock + config_of_l2_cycles(config, trip - in_sm_clock);
 }
 
 /* A load that hits L2, in SM cycles. */

@@ -7,19 +7,12 @@
 
 enum { MOST_SEEDED_DELAY_CYCLES = 32 };
 
-/* Every kernel ends with a fence. */
-static Cycle fence_cycles(const Gpu *gpu)
-{
-    return l2_farthest_trip_cycles(gpu->config);
-}
-
 static void end_if_last_block(Gpu *gpu, KernelRun *run, Cycle now)
 {
     if (run->blocks_in_flight || !run->all_blocks_read || run->stores_queued)
         return;
-    /* The fence's trip is part of the launch cost. Only a backlog adds to it. */
-    Cycle fence = fence_cycles(gpu);
-    run->end = max_u64(now + 1 + fence, run->last_store_done) - fence + run->skipped_cycles;
+    /* The closing fence follows the last store. Its own time is part of the launch cost. */
+    run->end = max_u64(now + 1, run->last_store_done) + run->skipped_cycles;
     front_end_wake_at(&gpu->front_end, run->end);
 }
 
@@ -149,7 +142,7 @@ Cycle block_dispatch(Gpu *gpu, Cycle now)
 static void release_early_blocks(Gpu *gpu, KernelRun *run, Cycle now)
 {
     run->is_early = false;
-    Due due = {.cycle = now + fence_cycles(gpu) + gpu->config->block_launch_cycles,
+    Due due = {.cycle = now + l2_farthest_trip_cycles(gpu->config) + gpu->config->block_launch_cycles,
                .kind = DUE_GRID_RELEASE,
                .is_remote = true,
                .offset = run->launch.number};

@@ -87,6 +87,7 @@ typedef struct {
     uint32_t stores_in_flight;
     uint32_t copies_in_flight;
 
+    Cycle awake_since; /* its start, or when it was last woken; kept only if the scheduler goes by it */
     Cycle copies_landed;
     Cycle poll_deadline; /* 0 unless its try_wait has been held back */
     uint32_t registers;  /* of each lane */

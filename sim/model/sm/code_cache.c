@@ -30,6 +30,13 @@ void code_caches_free(Sm *sm)
     }
 }
 
+void code_cache_take_prefetched(Sm *sm, const Block *block, Cycle now)
+{
+    uint32_t bytes = min_u32(block->code_end_pc, sm->config->icache_launch_prefetch_kib * 1024);
+    for (uint32_t line = 0; line < divide_up(bytes, CODE_LINE_BYTES); line++)
+        timed_cache_add(&sm->code_lines, first_code_line_of(block->launch) + line, now);
+}
+
 uint32_t code_cache_request(Sm *sm, Launch *launch, uint64_t line, Cycle now)
 {
     L1 *l1 = &sm->l1;

@@ -31,6 +31,8 @@ static inline bool code_cache_has(Sm *sm, uint64_t line)
     return timed_cache_find(&sm->code_lines, line) != NEVER;
 }
 
+/* For a launch's first block on the SM. The launch's cost includes the time that the prefetch took. */
+void code_cache_take_prefetched(Sm *sm, const Block *block, Cycle now);
 /* Returns the request that brings the line, sending one if there is none. */
 uint32_t code_cache_request(Sm *sm, Launch *launch, uint64_t line, Cycle now);
 /* The same for a warp that parks. If too many are in flight it does nothing: any fill makes the warp try

@@ -6,13 +6,25 @@
 #include "sim/model/sm/lanes.h"
 #include "sim/model/sm/lsu.h"
 
-/* Returns when the constant is in this cache, or NEVER if it must first come from L2. The kernel's parameters
- * never must, as a launch puts them in the SM's cache. */
+/* The line of the SM's instruction cache that a constant comes from. The parameters' bank comes all at once.
+ */
+static uint64_t source_line(uint64_t address)
+{
+    return (is_in_parameter_bank(address) ? address & ~low_bits(CONSTANT_BANK_BITS) : address) / LINE_BYTES;
+}
+
+static bool is_in_sm(Sm *sm, uint64_t address)
+{
+    return (is_in_parameter_bank(address) && !sm->config->constant_parameters_from_l2) ||
+           code_cache_has(sm, source_line(address));
+}
+
+/* Returns when the constant is in this cache, or NEVER if it must first come from L2. */
 static Cycle look_up(Sm *sm, TimedCache *cache, uint64_t address, Cycle cycle)
 {
     uint64_t line = address >> lowest_bit(sm->config->constant_line_bytes);
     Cycle ready = timed_cache_find(cache, line);
-    if (ready != NEVER || !(is_in_parameter_bank(address) || code_cache_has(sm, address / LINE_BYTES)))
+    if (ready != NEVER || !is_in_sm(sm, address))
         return ready;
     return timed_cache_add(cache, line, cycle + sm->config->constant_miss_cycles);
 }
@@ -22,7 +34,7 @@ Cycle constant_operand_ready(Sm *sm, Warp *warp, Cycle now)
     uint64_t address = constant_address_of(warp, warp->instr->constant_address);
     Cycle ready = look_up(sm, &warp->subcore->operand_constants, address, warp->charged_until);
     if (ready == NEVER)
-        code_cache_request_for_warp(sm, warp->block->launch, address / LINE_BYTES, now);
+        code_cache_request_for_warp(sm, warp->block->launch, source_line(address), now);
     return ready;
 }
 
@@ -69,7 +81,7 @@ VECTORISED static void issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycl
         uint64_t address = constant_address_of(warp, (uint32_t)addresses[i]);
         Cycle ready = look_up(sm, &sm->load_constants, address, start);
         if (ready == NEVER)
-            l1_wait_for(&sm->l1, load, code_cache_request(sm, launch, address / LINE_BYTES, now));
+            l1_wait_for(&sm->l1, load, code_cache_request(sm, launch, source_line(address), now));
         else
             sm->l1.loads[load].data_cycle = max_u64(sm->l1.loads[load].data_cycle, ready);
     }

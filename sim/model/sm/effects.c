@@ -10,15 +10,16 @@
 enum {
     HOLDS_RESULT = 1 << 0,
     HOLDS_SOURCES = 1 << 1,
+    HOLDS_DISPATCH = 1 << 2,
     /* The rest need an active lane. */
-    ARRIVES_AT_BARRIER = 1 << 2,
-    IS_ASYNC = 1 << 3,
-    SLEEPS = 1 << 4,
-    FENCES = 1 << 5,
-    INVALIDATES_L1 = 1 << 6,
-    COMMITS_GROUP = 1 << 7,
-    SIGNALS_GRID = 1 << 8,
-    HOLDS_LIGHT_HALF = 1 << 9
+    ARRIVES_AT_BARRIER = 1 << 3,
+    IS_ASYNC = 1 << 4,
+    SLEEPS = 1 << 5,
+    FENCES = 1 << 6,
+    INVALIDATES_L1 = 1 << 7,
+    COMMITS_GROUP = 1 << 8,
+    SIGNALS_GRID = 1 << 9,
+    HOLDS_LIGHT_HALF = 1 << 10
 };
 
 EffectSet effects_of(const TimedInstr *instr, const GpuConfig *config)
@@ -30,8 +31,10 @@ EffectSet effects_of(const TimedInstr *instr, const GpuConfig *config)
                                                          [SASS_ASYNC_COMMIT] = COMMITS_GROUP};
     bool holds_result =
         instr->writes.count || instr->ring != NO_RING || instr->result_stall == STALL_LONG_SCOREBOARD;
+    bool is_wide_imad = instr->class == SASS_IMAD && instr->sass->gives_upper_half;
     return (EffectSet)(of_class[instr->class] | (holds_result ? HOLDS_RESULT : 0) |
                        (instr->releases.count ? HOLDS_SOURCES : 0) |
+                       (is_wide_imad && config->sm_wide_imad_issue_cycles > 1 ? HOLDS_DISPATCH : 0) |
                        (instr->gate == GATE_ADU && instr->sass->memory.invalidates_l1 ? INVALIDATES_L1 : 0) |
                        (instr->signal ? SIGNALS_GRID : 0) |
                        (units_takes_both_halves(instr->sass, config) ? HOLDS_LIGHT_HALF : 0));
@@ -82,6 +85,9 @@ void effects_apply(Sm *sm, Warp *warp, const uint64_t *words, Cycle start, Cycle
     if (instr->effects & HOLDS_SOURCES)
         dependences_hold_sources(warp,
                                  start + min_u32(instr->latency_cycles, sm->config->lsu_release_cycles));
-    if (instr->effects & ~(HOLDS_RESULT | HOLDS_SOURCES) && step_lanes(*words))
+    if (instr->effects & HOLDS_DISPATCH)
+        lineup_close_dispatch(&warp->subcore->lineup, sm->shape.lineup_planes,
+                              now + sm->config->sm_wide_imad_issue_cycles);
+    if (instr->effects & ~(HOLDS_RESULT | HOLDS_SOURCES | HOLDS_DISPATCH) && step_lanes(*words))
         apply_to_other_units(sm, warp, words, now);
 }

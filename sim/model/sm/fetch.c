@@ -23,8 +23,8 @@ OUT_OF_LINE static Cycle miss(Sm *sm, const Warp *warp, uint64_t line, Cycle now
         return timed_cache_add(&warp->subcore->l0, line,
                                fetch_start(warp, config) + config->icache_l1_latency_cycles);
     code_cache_request_for_warp(sm, warp->block->launch, line, now);
-    if (sm->code_stream_line - (line + 1) > config->icache_l1_prefetch_lines)
-        sm->code_stream_line = line + 1;
+    /* Another warp may have taken the stream past lines that it never fetched. */
+    sm->code_stream_line = line + 1;
     return NEVER;
 }
 

@@ -52,7 +52,7 @@ static void fill_line(Sm *sm, const L1Reply *reply, Cycle now)
     uint32_t filled = l1_fill(&sm->l1, reply->pending.position, reply->id, reply->ready);
     /* The banks cannot be read while they are written. */
     if (filled && sm->config->l1_banked && reply->pending.position >= sm->l1.read_only_positions)
-        port_reserve(&sm->l1_stage, now, sm->l1_pass_time * sector_count(filled) / LINE_SECTORS);
+        port_reserve(&sm->l1_stage, now, sector_count(filled) * sm->l1_transfer_time);
 }
 
 /* The warp that stored may have ended, and another taken its slot. */

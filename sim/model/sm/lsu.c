@@ -22,6 +22,7 @@ void lsu_init(Sm *sm)
     sm->shared_pass_time = ticks_of(sm->config->shared_pass_cycles);
     sm->l1_request_time = ticks_of(sm->config->l1_request_cycles);
     sm->l1_pass_time = ticks_of(sm->config->l1_pass_cycles);
+    sm->l1_transfer_time = sm->l1_pass_time * SECTOR_BYTES / sm->config->l1_transfer_bytes;
 }
 
 static uint32_t register_bytes(const TimedInstr *instr)
@@ -260,8 +261,10 @@ typedef struct {
 
 static IN_LINE Ticks data_stage_time(const Sm *sm, L1Work work)
 {
-    if (sm->config->l1_banked)
-        return work.passes * sm->l1_pass_time;
+    if (sm->config->l1_banked) {
+        uint32_t sent = work.kind == ACCESS_STORE ? lines_sector_count(work.lines, work.count) : 0;
+        return max_u64(work.passes * sm->l1_pass_time, sent * sm->l1_transfer_time);
+    }
     Ticks time = 0;
     for (uint32_t i = 0; i < work.count; i++)
         time += sector_count(work.lines[i].sectors) * sm->l1_pass_time / LINE_SECTORS;

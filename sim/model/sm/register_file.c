@@ -42,7 +42,7 @@ Cycle register_file_read_banks(RegisterFile *file, const TimedInstr *instr, uint
     Cycle late = 0;
     while (pairs) {
         uint32_t pair = take_lowest_bit(&pairs);
-        late = max_u64(late, bank_pair_book(&file->pairs[pair], times[pair], instr, now));
+        late = max_u64(late, bank_pair_book(file, pair, times[pair], instr, now));
     }
     return late;
 }

@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     BankPair pairs[MAX_REGISTER_BANKS / 2];
+    Cycle halved_until; /* a wgmma's accumulators take every second read of each bank */
     Cycle collector_free[MAX_COLLECTORS];
     uint32_t next_collector;
 } RegisterFile;
@@ -43,12 +44,14 @@ Cycle register_file_read_banks(RegisterFile *file, const TimedInstr *instr, uint
 BankReads register_file_bank_reads(const TimedInstr *instr, uint32_t pair);
 
 /* Books the reads of two banks, and returns by how many cycles they are late. */
-static IN_LINE Cycle bank_pair_book(BankPair *pair, const uint64_t times[2], const TimedInstr *instr,
-                                    Cycle now)
+static IN_LINE Cycle bank_pair_book(RegisterFile *file, uint32_t index, const uint64_t times[2],
+                                    const TimedInstr *instr, Cycle now)
 {
+    BankPair *pair = &file->pairs[index];
+    bool is_halved = now < file->halved_until;
     uint64_t deadline = now * BANK_TIME_PER_CYCLE + instr->read_time, late = 0;
     for (int bank = 0; bank < 2; bank++)
-        pair->free[bank] = max_u64(pair->free[bank], now * BANK_TIME_PER_CYCLE) + times[bank];
+        pair->free[bank] = max_u64(pair->free[bank], now * BANK_TIME_PER_CYCLE) + (times[bank] << is_halved);
     for (int bank = 0; RARELY(pair->free[0] > deadline || pair->free[1] > deadline) && bank < 2; bank++) {
         if (times[bank] && pair->free[bank] > deadline)
             late = max_u64(late, (pair->free[bank] - deadline) / BANK_TIME_PER_CYCLE);
@@ -65,7 +68,7 @@ static IN_LINE Cycle register_file_read(RegisterFile *file, uint32_t pairs, cons
         uint64_t times[2];
         bank_reads_look_up(i ? &instr->more_bank_reads[i - 1] : &instr->bank_reads, &file->pairs[i].reuse,
                            owner, times);
-        late = max_u64(late, bank_pair_book(&file->pairs[i], times, instr, now));
+        late = max_u64(late, bank_pair_book(file, i, times, instr, now));
     }
     return late;
 }

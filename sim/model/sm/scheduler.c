@@ -1,10 +1,48 @@
 #include "sim/model/sm/scheduler.h"
 
-/* Ranks go from the oldest warp to the youngest, unless a greedy policy prefers the youngest. */
-void scheduler_add_warp(const Sm *sm, Subcore *subcore, uint32_t position)
+/* Of two warps that wake together: the older block's, and within a block the younger. */
+static bool goes_before(const Warp *warp, const Warp *other)
 {
-    lineup_add_rank(&subcore->lineup, position,
-                    sm->shape.is_greedy && sm->config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST);
+    int32_t block_order = (int32_t)((other->serial - other->index) - (warp->serial - warp->index));
+    return block_order > 0 || (block_order == 0 && warp->index > other->index);
+}
+
+static void rank_as_just_awake(Warp *warp, Cycle now)
+{
+    Lineup *lineup = &warp->subcore->lineup;
+    uint32_t outranked = 0;
+    for (; outranked < lineup->ranked_warps; outranked++) {
+        const Warp *other =
+            &warp->subcore->warps[lineup_ranking(lineup)[lineup->ranked_warps - outranked - 1]];
+        if (other->awake_since != now || !goes_before(warp, other))
+            break;
+    }
+    warp->awake_since = now;
+    lineup_add_rank(lineup, warp->position, outranked);
+}
+
+static bool prefers(const Sm *sm, uint32_t policy)
+{
+    return sm->shape.is_greedy && sm->config->sm_scheduler_policy == policy;
+}
+
+/* Ranks go from the oldest warp to the youngest, unless a greedy policy prefers another order. */
+void scheduler_add_warp(const Sm *sm, Warp *warp, Cycle now)
+{
+    Lineup *lineup = &warp->subcore->lineup;
+    if (prefers(sm, POLICY_GREEDY_LONGEST_AWAKE))
+        rank_as_just_awake(warp, now);
+    else
+        lineup_add_rank(lineup, warp->position,
+                        prefers(sm, POLICY_GREEDY_YOUNGEST) ? lineup->ranked_warps : 0);
+}
+
+void scheduler_wake_warp(const Sm *sm, Warp *warp, Cycle now)
+{
+    if (!prefers(sm, POLICY_GREEDY_LONGEST_AWAKE))
+        return;
+    lineup_remove_rank(&warp->subcore->lineup, warp->position);
+    rank_as_just_awake(warp, now);
 }
 
 void scheduler_remove_warp(Subcore *subcore, uint32_t position)

@@ -9,11 +9,14 @@
 static inline bool scheduler_is_greedy(const GpuConfig *config)
 {
     return !policy_is_set(config, HOOK_WARP_SCHEDULER) &&
-           (config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST ||
+           (config->sm_scheduler_policy == POLICY_GREEDY_LONGEST_AWAKE ||
+            config->sm_scheduler_policy == POLICY_GREEDY_YOUNGEST ||
             config->sm_scheduler_policy == POLICY_GREEDY_OLDEST);
 }
 
-void scheduler_add_warp(const Sm *sm, Subcore *subcore, uint32_t position);
+void scheduler_add_warp(const Sm *sm, Warp *warp, Cycle now);
+/* For a warp that was parked, before it joins the lineup again. */
+void scheduler_wake_warp(const Sm *sm, Warp *warp, Cycle now);
 void scheduler_remove_warp(Subcore *subcore, uint32_t position);
 Warp *scheduler_ask_policy(Sm *sm, Subcore *subcore, Cycle now);
 

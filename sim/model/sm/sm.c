@@ -105,7 +105,7 @@ static Block *resident_block_of(const Sm *sm, const Launch *launch)
 }
 
 /* Warp w of an SM lives on sub-core w mod the number of sub-cores; a new warp takes the lowest free w. */
-static Warp *claim_warp_place(Sm *sm)
+static Warp *claim_warp_place(Sm *sm, uint32_t index, Cycle now)
 {
     Subcore *best = sm->subcores;
     for (Subcore *subcore = best + 1; subcore < sm->subcores + sm->subcore_count; subcore++) {
@@ -115,12 +115,13 @@ static Warp *claim_warp_place(Sm *sm)
     }
     uint32_t position = lowest_bit(~best->occupied);
     best->occupied |= bit(position);
-    scheduler_add_warp(sm, best, position);
     register_file_forget(&best->registers, sm->shape.bank_pairs, position);
     best->warps[position] = (Warp){.subcore = best,
                                    .position = position,
                                    .reuse_owner = register_file_owner(position),
+                                   .index = (uint8_t)index,
                                    .serial = ++sm->warps_started};
+    scheduler_add_warp(sm, &best->warps[position], now);
     return &best->warps[position];
 }
 
@@ -132,6 +133,8 @@ static void start_block(Sm *sm, Block *block, Cycle now)
         tags_resize(&sm->l1.tags, block->l1_lines);
     }
     sm->l1_lines = block->l1_lines;
+    if (block->is_first_on_sm)
+        code_cache_take_prefetched(sm, block, now);
 
     prefetch_bytes(block->slots, (size_t)block->launch->block_warps * block->warp_slots * sizeof(Slot));
     const Block *sibling = resident_block_of(sm, block->launch);
@@ -141,8 +144,8 @@ static void start_block(Sm *sm, Block *block, Cycle now)
     block->resident_warps = block->launch->block_warps;
     block->running = low_bits(block->resident_warps);
     for (uint32_t i = 0; i < block->resident_warps; i++) {
-        block->warps[i] = claim_warp_place(sm);
-        warp_start(sm, block->warps[i], block, i, now);
+        block->warps[i] = claim_warp_place(sm, i, now);
+        warp_start(sm, block->warps[i], block, now);
     }
 }
 

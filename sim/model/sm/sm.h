@@ -160,6 +160,7 @@ struct Sm {
     Port l1_stage;
     Ticks shared_pass_time;
     Ticks l1_pass_time;
+    Ticks l1_transfer_time; /* in the data stage, for a sector on its way to or from L2 */
     Ticks l1_request_time;
     bool saturated;        /* it has no free MSHR */
     bool has_closed_gates; /* for that reason, which it does a cycle later */

@@ -4,6 +4,7 @@
 #include "sim/model/sm/barrier.h"
 #include "sim/model/sm/code_cache.h"
 #include "sim/model/sm/fetch.h"
+#include "sim/model/sm/scheduler.h"
 #include "sim/model/sm/subcore.h"
 #include "sim/model/sm/waits.h"
 
@@ -21,10 +22,10 @@ OUT_OF_LINE void warp_send_event(const Sm *sm, const Warp *warp, Event event)
     sm->observer->receive(sm->observer->context, &event);
 }
 
-void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now)
+void warp_start(Sm *sm, Warp *warp, Block *block, Cycle now)
 {
+    uint32_t index = warp->index;
     warp->block = block;
-    warp->index = (uint8_t)index;
     warp->stream = block->trace->warps[index];
     warp->stream->sm = sm->index;
     warp->stream->place = warp->position * sm->subcore_count + warp->subcore->index;
@@ -80,6 +81,7 @@ bool warp_advance(Sm *sm, Warp *warp, Cycle now, bool is_observed)
 VECTORISED static void resume(Sm *sm, Warp *warp, Cycle until, Cycle now)
 {
     warp->parked = PARKED_NOT;
+    scheduler_wake_warp(sm, warp, now);
     accounts_charge_wait(sm, warp, until, warp->parked_stall, sm->observer);
     if (waits_take(sm, warp, warp->parked_after, warp->waits_left, now, sm->observer))
         subcore_add_ready(sm, warp);

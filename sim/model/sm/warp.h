@@ -23,7 +23,7 @@ static inline void warp_complete_copy(const Warp *warp, Cycle issued, Cycle done
         warp->stream->complete_copy(warp->stream, issued, done);
 }
 
-void warp_start(Sm *sm, Warp *warp, Block *block, uint32_t index, Cycle now);
+void warp_start(Sm *sm, Warp *warp, Block *block, Cycle now);
 
 /* Moves on from the instruction just issued. Returns false if the warp has parked. Otherwise it is ready, or
  * ready to retire, at warp->charged_until. */

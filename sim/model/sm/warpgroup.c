@@ -67,6 +67,8 @@ void warpgroup_start_product(Sm *sm, const Due *product, Cycle now)
     sm_counters(sm, product->block)->warpgroup_passes += reading / sm->shared_pass_time;
     Cycle end = max_u64(now + product_time(sm, product->instr) / TICKS_PER_CYCLE,
                         port_free_cycle(sm_shared_stage(sm)));
+    if (product->instr->sass->mma.fp32_accumulator)
+        product->warp->subcore->registers.halved_until = now + product->instr->interval / TICKS_PER_CYCLE;
     dependences_deliver_result(product->warp, product->instr, product->group_slot,
                                end + product->instr->latency_cycles);
     warp_observe_result(sm, product->warp, product->instr, NEVER, end + product->instr->latency_cycles);
