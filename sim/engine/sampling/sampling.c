@@ -17,6 +17,9 @@
 #define COSTLY_WAVES_EFFORT 40e6
 #define LONG_BLOCKS_GAIN 1.8
 #define LONG_BLOCKS_GAIN_WITH_TRAFFIC 4
+/* An estimate that is less sure than this is dropped, if the other methods take no more than that effort. */
+#define MOST_LONG_BLOCKS_UNCERTAINTY 0.1
+#define AFFORDABLE_EFFORT 150e6
 
 typedef struct {
     Sampler calls;
@@ -130,14 +133,20 @@ static const char *obstacle_to_long_blocks(Site site, const Survey *survey)
     return NULL;
 }
 
-static bool estimate_long_blocks(Site site, const Survey *survey)
+/* Returns why there is no estimate, or NULL. */
+static const char *estimate_long_blocks(Site site, const Survey *survey, double other_effort)
 {
     enum { WAVES_WITH_COMPANY = 16 };
     /* An observer is shown the launch's own instructions. */
     timed_program_update(&site.run->launch.program);
     LongBlocks estimate;
     if (!long_blocks_estimate(site, survey, &estimate))
-        return false;
+        return "its blocks cannot run without their effects";
+    if (estimate.time.uncertainty > MOST_LONG_BLOCKS_UNCERTAINTY * estimate.time.cycles &&
+        other_effort <= AFFORDABLE_EFFORT) {
+        launch_counts_free(&estimate.counts);
+        return "a few of its blocks are no sure guide to the rest";
+    }
     pass_launch(site, &survey->outline);
     take_estimate(site,
                   (Estimate){ESTIMATE_FROM_SMS, estimate.simulated_instructions, estimate.time.uncertainty},
@@ -145,7 +154,7 @@ static bool estimate_long_blocks(Site site, const Survey *survey)
                   launch_counts_give(&estimate.counts, site.run, estimate.by_work, estimate.by_time),
                   may_have_company(site) ? WAVES_WITH_COMPANY : 1);
     launch_counts_free(&estimate.counts);
-    return true;
+    return NULL;
 }
 
 /* A miniature's share of L2 and DRAM is a poor guide to a kernel that lives on them, so it must save more
@@ -165,8 +174,8 @@ static void choose_method(Site site, const Survey *survey)
     if (effort > (has_plan ? COSTLY_WAVES_EFFORT : COSTLY_WHOLE_EFFORT) &&
         effort > least_gain_of_long_blocks(&survey->outline.work) * long_blocks_effort(site, survey) &&
         !(obstacle = obstacle_to_long_blocks(site, survey))) {
-        obstacle = "its blocks cannot run without their effects";
-        if (estimate_long_blocks(site, survey)) {
+        obstacle = estimate_long_blocks(site, survey, effort);
+        if (!obstacle) {
             waves_free(&sample->waves);
             return;
         }

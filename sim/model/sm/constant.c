@@ -71,7 +71,8 @@ VECTORISED static void issue_load(Sm *sm, Warp *warp, const WarpStep *step, Cycl
     uint32_t count = distinct_lines(warp, step, sm->config->constant_line_bytes, addresses);
 
     /* LDC replays once for each line. */
-    Port *port = &warp->subcore->pipes[GATE_CONSTANT];
+    Port *port =
+        sm->config->sm_special_shared ? &sm->shared_units[GATE_ADU] : &warp->subcore->pipes[GATE_CONSTANT];
     Cycle replays = (max_u32(count, 1) - 1) * warp->instr->interval / TICKS_PER_CYCLE;
     Cycle start = port_reserve(port, now, max_u32(count, 1) * warp->instr->interval) + replays;
     subcore_close_gate(warp->subcore, GATE_CONSTANT, now, port_free_cycle(port));

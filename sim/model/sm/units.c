@@ -117,6 +117,11 @@ static bool uses_mbarrier(const SassInstr *sass)
     return sass->async != ASYNC_NONE && sass->async <= ASYNC_REMOTE_STORE;
 }
 
+static bool reads_thread_index(const SassInstr *sass)
+{
+    return NAMED("S2R") && strstr(sass->text, "SR_TID");
+}
+
 uint32_t units_sleep_cycles(const GpuConfig *config, uint64_t ns)
 {
     return (uint32_t)config_cycles_of_ns(config, (double)min_u64(ns, LONGEST_SLEEP_NS));
@@ -154,7 +159,8 @@ UnitUse units_use_of(const SassInstr *sass, const GpuConfig *config)
                    .latency_cycles = work.latency_cycles,
                    .result_stall = work.result_stall};
     IssueRoute route = use.unit.route;
-    bool is_shared = route == ROUTE_SHARED_PIPE || route == ROUTE_LSU || route == ROUTE_TEXTURE;
+    bool is_shared = route == ROUTE_SHARED_PIPE || route == ROUTE_LSU || route == ROUTE_TEXTURE ||
+                     (route == ROUTE_CONSTANT && config->sm_special_shared);
     bool is_half = (config->sm_fp32_split && (use.gate == GATE_FMA || use.gate == GATE_FMA_HEAVY) &&
                     !units_takes_both_halves(sass, config)) ||
                    (config->sm_light_alu_lanes && use.gate == GATE_ALU);
