@@ -29,14 +29,15 @@ Test(departure, is_weighed_by_what_a_counter_can_matter)
         {"smsp__inst_executed.sum", 1e6, 1e6},
         {"gpu__time_duration.sum", 100, 900},                         /* only the error again */
         {"l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum", 0, 7}, /* 7 of at least 10,000 */
+        {"l1tex__data_pipe_lsu_wavefronts_mem_shared.sum", 0, 65536}, /* not counted alike */
         {"lts__t_sector_hit_rate.pct", 1, 11},                        /* 0.1 */
         {"dram__bytes_read.sum", 8e6, 10e6},                          /* 0.2 */
         {STALL_METRIC_PREFIX "wait_per_issue_active.ratio", 6, 6},
         {STALL_METRIC_PREFIX "barrier_per_issue_active.ratio", 1, 4}}; /* 3 of 10 */
-    cr_assert_str_eq(departure_among(rows, 3), "none");
-    cr_assert_str_eq(departure_among(rows, 4), rows[3].metric);
-    cr_assert_str_eq(departure_among(rows, 6), rows[4].metric);
-    cr_assert_str_eq(departure_among(rows, 7), rows[6].metric);
+    cr_assert_str_eq(departure_among(rows, 4), "none");
+    cr_assert_str_eq(departure_among(rows, 5), rows[4].metric);
+    cr_assert_str_eq(departure_among(rows, 7), rows[5].metric);
+    cr_assert_str_eq(departure_among(rows, 8), rows[7].metric);
 }
 
 /* This ncu prints the file that it is told to import. */

@@ -9,7 +9,7 @@ typedef struct {
     uint64_t active_places; /* of the two-level scheduler */
 } WarpSchedulerState;
 
-/* `policy` is a value of sm.scheduler_policy. */
+/* `policy` is a value of sm.scheduler_policy. It is not gtw, whose order only the lineup keeps. */
 SmsimScheduleHook warp_scheduler_hook(uint32_t policy);
 
 #endif

@@ -15,7 +15,8 @@ typedef struct {
 } Scales;
 
 /* Rates and percentages of peak only restate the cycles, so they get 0. So do the counts of pipes, which
- * hardware divides up in another way. */
+ * hardware divides up in another way, and the total of shared memory's passes, where it also counts shuffles
+ * and reads of a thread's index. */
 static double departure_of(const char *name, Pair pair, Scales scales)
 {
     double difference = fabs(pair.simulated - pair.hardware);
@@ -24,7 +25,7 @@ static double departure_of(const char *name, Pair pair, Scales scales)
     if (ends_with(name, "hit_rate.pct"))
         return difference / 100;
     if (!ends_with(name, ".sum") || starts_with(name, "gpu__") ||
-        starts_with(name, "sm__inst_executed_pipe_"))
+        starts_with(name, "sm__inst_executed_pipe_") || ends_with(name, "wavefronts_mem_shared.sum"))
         return 0;
     double least =
         LEAST_SHARE_OF_INSTRUCTIONS * scales.instructions * (strstr(name, "bytes") ? SECTOR_BYTES : 1);
