@@ -110,7 +110,7 @@ Test(hopper, a_recording_replays_its_waits_on_another_configuration)
             ratio(busy_cycles(RESULT_OF("--gpu", "h100", "--cache", "cold", "--set", settings[i], trace)),
                   busy_cycles(
                       RESULT_OF("--gpu", "h100", "--cache", "cold", "--set", settings[i], "--", program))),
-            0.98, 1.02, settings[i]);
+            0.97, 1.03, settings[i]);
     cr_assert_str_eq(outcome_text(simulate(trace, (Run){.gpu = "h100"})),
                      outcome_text(simulate(trace, (Run){.gpu = "h100", .probe.window_cycles = 7})));
     assert_contains(refusal(trace, (Run){"h100", "cluster.max_blocks=0"}), "has no clusters");

@@ -44,7 +44,7 @@ Test(explain, names_the_planted_bottleneck_of_a_listing_first_and_its_instructio
         {"issue", "", "FADD R8, R0, R1\nIADD3 R9, R0, R1, RZ\nFADD R10, R0, R1\nNOP\n", "sm.schedulers=2"},
         {"uniform", "UMOV", "UMOV UR4, 0x1\nUMOV UR5, 0x1\n", "sm.uniform_lanes=32"},
         {"branches", "BRA", "NOP\nBRA 0x0\n", "sm.branch_lanes=16"},
-        {"special", "S2R", FOUR("S2R", "SR_TID.X"), "sm.special_lanes=16"},
+        {"special", "S2R", FOUR("S2R", "SR_CTAID.X"), "sm.special_lanes=16"},
         {"texture", "TEX", "TEX R8, R0\n", "texture.units=2"},
         {"register_banks", "FFMA", FOUR("FFMA", "R0, R2, R4"), "sm.reuse_cache=false"},
         {"l2_bandwidth", "STG", "STG.E.128 [R0.64], R4\n", "l2.size_kib=4096"},

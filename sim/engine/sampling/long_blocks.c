@@ -275,7 +275,7 @@ static LongBlocks combine(const Study *study, Calibration calibration, const Sid
                          hypot(excess * bound / 2, outline->unseen_share));
     /* What SMs share in L2 changes as the grid goes on, and that matters as far as DRAM sets the pace. */
     doubt = hypot(doubt, study->sharing < 2 ? 0 : 5 * LEAST_UNCERTAINTY * bound);
-    doubt = hypot(hypot(doubt, small.uncertainty / small.cycles), 2 * LEAST_UNCERTAINTY);
+    doubt = hypot(hypot(doubt, small.uncertainty / small.cycles), 3 * LEAST_UNCERTAINTY);
     Milestone end = side_run_end(timed);
     LongBlocks estimate = {{cycles, doubt * cycles},
                            study->simulated_instructions,
