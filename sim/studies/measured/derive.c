@@ -77,9 +77,11 @@ static void derive_chip(Derivation *d)
                    "assumed", "GPCs as full as the inherited GPU's");
     derive_key(d, "host.link_gbs", figure(d, "device.host_link"), "measured", "device.host_link");
     derive_directly(d, "host.integrated", "device.integrated");
+    const GpuConfig *values = &d->config->values;
+    bool waits_for_l2 = !values->icache_launch_prefetch_kib || values->constant_parameters_from_l2;
     derive_key(d, "gpu.launch_cycles",
-               figure(d, "launches.empty_kernel") - figure(d, "memory_latency.l2") -
-                   d->config->values.constant_miss_cycles,
+               figure(d, "launches.empty_kernel") - (waits_for_l2 ? figure(d, "memory_latency.l2") : 0) -
+                   values->constant_miss_cycles,
                "fitted", "launches.empty_kernel, less the misses of its code and constants");
 }
 
